@@ -10,7 +10,7 @@ add_link_options(LINKER:--as-needed)
 set(strict_warnings
     -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual -Wformat=2 -Wvla -Wundef
     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
-    -Wimplicit-fallthrough)
+    -Wimplicit-fallthrough -Wenum-conversion -Wenum-compare)
 
 if(PROFQ_DEVELOPER)
   add_compile_options(-g -Werror)

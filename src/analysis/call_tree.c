@@ -6,7 +6,7 @@
 
 // One of the real stacks that a call node stands for, and how far along it that node is.
 struct call_cursor {
-    uint32_t at; // a position in the view's order; in an inverted tree, a stack id
+    uint32_t at; // a position in the subset's order; in an inverted tree, a stack id
     uint32_t level;
     double weight;
     function_id function;
@@ -14,34 +14,34 @@ struct call_cursor {
     bool goes_on;
 };
 
-static bool has_exact_sums(const struct view *view) {
-    if (!(view->magnitude < 0x1p53))
+static bool has_exact_sums(const struct subset *subset) {
+    if (!(subset->magnitude < 0x1p53))
         return false;
-    for (size_t i = 0; i < view->row_count; i++)
-        if (view->rows[i].weight != (double)(int64_t)view->rows[i].weight)
+    for (size_t i = 0; i < subset->row_count; i++)
+        if (subset->rows[i].weight != (double)(int64_t)subset->rows[i].weight)
             return false;
     return true;
 }
 
-static double *subtree_magnitudes(const struct view *view) {
-    double *magnitudes = view_own_weights(view);
-    for (size_t id = 0; id < view->node_count; id++)
+static double *subtree_magnitudes(const struct subset *subset) {
+    double *magnitudes = subset_own_weights(subset);
+    for (size_t id = 0; id < subset->node_count; id++)
         magnitudes[id] = fabs(magnitudes[id]);
-    view_roll_up(view, magnitudes);
+    subset_roll_up(subset, magnitudes);
     return magnitudes;
 }
 
-struct call_tree *call_tree_new(const struct view *view, bool inverted) {
+struct call_tree *call_tree_new(const struct subset *subset, bool inverted) {
     struct call_tree *tree = NEW(struct call_tree);
-    tree->view = view;
+    tree->subset = subset;
     tree->inverted = inverted;
-    tree->child_of_function = NEW_ZEROED(uint32_t, view->profile->functions.len);
-    tree->own_weights = inverted || !has_exact_sums(view) ? view_own_weights(view) : NULL;
-    if (!inverted && view->magnitude != fabs(view->total))
-        tree->magnitudes = subtree_magnitudes(view);
-    VECTOR_PUSH(&tree->nodes, (struct call_node){.total = view->total,
-                                                 .magnitude = view->magnitude,
-                                                 .has_children = view->magnitude > 0});
+    tree->child_of_function = NEW_ZEROED(uint32_t, subset->profile->functions.len);
+    tree->own_weights = inverted || !has_exact_sums(subset) ? subset_own_weights(subset) : NULL;
+    if (!inverted && subset->magnitude != fabs(subset->total))
+        tree->magnitudes = subtree_magnitudes(subset);
+    VECTOR_PUSH(&tree->nodes, (struct call_node){.total = subset->total,
+                                                 .magnitude = subset->magnitude,
+                                                 .has_children = subset->magnitude > 0});
     return tree;
 }
 
@@ -59,43 +59,44 @@ void call_tree_drop(struct call_tree **tree) {
 }
 
 static void step_to(struct call_tree *tree, frame_id frame, struct call_cursor cursor) {
-    cursor.function = view_site(tree->view, frame, cursor.level)->function;
-    cursor.flags = (uint16_t)view_flags(tree->view, frame, cursor.level);
+    cursor.function = subset_site(tree->subset, frame, cursor.level)->function;
+    cursor.flags = (uint16_t)subset_flags(tree->subset, frame, cursor.level);
     VECTOR_PUSH(&tree->stepped, cursor);
 }
 
 static void step_to_caller(struct call_tree *tree, stack_id stack, uint32_t level, double weight) {
-    struct stack_node node = tree->view->nodes[stack];
+    struct stack_node node = tree->subset->nodes[stack];
     step_to(tree, node.frame,
             (struct call_cursor){stack, level, weight, .goes_on = level > 0 || node.parent});
 }
 
 static void step_to_innermost(struct call_tree *tree, stack_id stack, double weight) {
-    step_to_caller(tree, stack, view_depth(tree->view, tree->view->nodes[stack].frame) - 1, weight);
+    step_to_caller(tree, stack, subset_depth(tree->subset, tree->subset->nodes[stack].frame) - 1,
+                   weight);
 }
 
 static void step_up(struct call_tree *tree, struct call_cursor cursor) {
     if (cursor.level > 0)
         step_to_caller(tree, cursor.at, cursor.level - 1, cursor.weight);
     else
-        step_to_innermost(tree, tree->view->nodes[cursor.at].parent, cursor.weight);
+        step_to_innermost(tree, tree->subset->nodes[cursor.at].parent, cursor.weight);
 }
 
 static void step_to_callee(struct call_tree *tree, const struct ordered_node *order,
                            uint32_t position, uint32_t level, double weight) {
     struct ordered_node node = order[position];
-    bool goes_on = level + 1 < view_depth(tree->view, node.frame) || node.end > position + 1;
+    bool goes_on = level + 1 < subset_depth(tree->subset, node.frame) || node.end > position + 1;
     step_to(tree, node.frame, (struct call_cursor){position, level, weight, .goes_on = goes_on});
 }
 
 static void step_down(struct call_tree *tree, struct call_cursor cursor) {
-    const struct view *view = tree->view;
-    const struct ordered_node *order = view_order(view);
-    if (cursor.level + 1 < view_depth(view, order[cursor.at].frame)) {
+    const struct subset *subset = tree->subset;
+    const struct ordered_node *order = subset_order(subset);
+    if (cursor.level + 1 < subset_depth(subset, order[cursor.at].frame)) {
         step_to_callee(tree, order, cursor.at, cursor.level + 1, cursor.weight);
         return;
     }
-    const double *weights = view_subtree_weights(view);
+    const double *weights = subset_subtree_weights(subset);
     const double *magnitudes = tree->magnitudes ? tree->magnitudes : weights;
     for (uint32_t child = cursor.at + 1; child < order[cursor.at].end; child = order[child].end)
         if (magnitudes[order[child].id] != 0)
@@ -109,17 +110,17 @@ static void step_all(struct call_tree *tree, uint32_t id) {
         (tree->inverted ? step_up : step_down)(tree, tree->cursors.items[node->first_cursor + i]);
     if (id == 0 && !tree->inverted)
         step_down(tree, (struct call_cursor){0});
-    for (stack_id stack = 1; id == 0 && tree->inverted && stack < tree->view->node_count; stack++)
+    for (stack_id stack = 1; id == 0 && tree->inverted && stack < tree->subset->node_count; stack++)
         if (tree->own_weights[stack] != 0)
             step_to_innermost(tree, stack, tree->own_weights[stack]);
 }
 
 // Where no sum is rounded, it is what the callees leave, which spares a table of all stacks.
 static double own_weight(const struct call_tree *tree, uint32_t position) {
-    const struct ordered_node *order = view_order(tree->view);
+    const struct ordered_node *order = subset_order(tree->subset);
     if (tree->own_weights)
         return tree->own_weights[order[position].id];
-    const double *weights = view_subtree_weights(tree->view);
+    const double *weights = subset_subtree_weights(tree->subset);
     double own = weights[order[position].id];
     for (uint32_t child = position + 1; child < order[position].end; child = order[child].end)
         own -= weights[order[child].id];
@@ -129,13 +130,14 @@ static double own_weight(const struct call_tree *tree, uint32_t position) {
 static double weight_ending_at(const struct call_tree *tree, const struct call_cursor *cursor) {
     if (tree->inverted || !cursor->goes_on)
         return cursor->goes_on ? 0 : cursor->weight;
-    struct ordered_node node = view_order(tree->view)[cursor->at];
-    return cursor->level + 1 == view_depth(tree->view, node.frame) ? own_weight(tree, cursor->at)
-                                                                   : 0;
+    struct ordered_node node = subset_order(tree->subset)[cursor->at];
+    return cursor->level + 1 == subset_depth(tree->subset, node.frame)
+               ? own_weight(tree, cursor->at)
+               : 0;
 }
 
 static double magnitude_of(const struct call_tree *tree, const struct call_cursor *cursor) {
-    return tree->magnitudes ? tree->magnitudes[view_order(tree->view)[cursor->at].id]
+    return tree->magnitudes ? tree->magnitudes[subset_order(tree->subset)[cursor->at].id]
                             : fabs(cursor->weight);
 }
 
@@ -206,5 +208,5 @@ void call_tree_expand(struct call_tree *tree, uint32_t id) {
     node->expanded = true;
     node->child_count = (uint32_t)tree->nodes.len - first;
     sort_items(tree->nodes.items + first, node->child_count, sizeof *node, compare_nodes,
-               tree->view->profile);
+               tree->subset->profile);
 }

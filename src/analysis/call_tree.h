@@ -2,7 +2,7 @@
 // only when asked, so the cost follows what is shown and not the size of the profile.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 struct call_node {
     function_id function; // 0 for the root, which is node 0
@@ -21,7 +21,7 @@ struct call_node {
 
 struct call_tree {
     VECTOR(struct call_node) nodes;
-    const struct view *view;
+    const struct subset *subset;
     bool inverted;
 
     // The rest is private.
@@ -31,7 +31,7 @@ struct call_tree {
     uint32_t *child_of_function; // zero between expansions
 };
 
-struct call_tree *call_tree_new(const struct view *view, bool inverted);
+struct call_tree *call_tree_new(const struct subset *subset, bool inverted);
 void call_tree_drop(struct call_tree **tree); // *tree may be NULL
 
 // Gives a node its children, if it does not have them yet. The nodes may move.

@@ -43,24 +43,24 @@ call_edges call_edges_rank(const struct profile *profile, const double *weights)
 }
 
 // By frame: whether the function is at any level.
-static bool *frames_holding(const struct view *view, function_id function) {
-    bool *holds = NEW_ZEROED(bool, view->frame_count);
-    for (frame_id id = 1; id < view->frame_count; id++)
-        for (uint32_t level = 0; level < view_depth(view, id); level++)
-            holds[id] |= view_site(view, id, level)->function == function;
+static bool *frames_holding(const struct subset *subset, function_id function) {
+    bool *holds = NEW_ZEROED(bool, subset->frame_count);
+    for (frame_id id = 1; id < subset->frame_count; id++)
+        for (uint32_t level = 0; level < subset_depth(subset, id); level++)
+            holds[id] |= subset_site(subset, id, level)->function == function;
     return holds;
 }
 
-struct calls calls_compute(const struct view *view, function_id function) {
-    size_t function_count = view->profile->functions.len;
+struct calls calls_compute(const struct subset *subset, function_id function) {
+    size_t function_count = subset->profile->functions.len;
     SCOPED(edge_sums_free) struct edge_sums callers = edge_sums_new(function_count);
     SCOPED(edge_sums_free) struct edge_sums callees = edge_sums_new(function_count);
-    OWNED bool *holds = frames_holding(view, function);
-    const struct ordered_node *order = view_order(view);
-    const double *weights = view_subtree_weights(view);
+    OWNED bool *holds = frames_holding(subset, function);
+    const struct ordered_node *order = subset_order(subset);
+    const double *weights = subset_subtree_weights(subset);
     struct calls calls = {0};
     uint32_t open_until = 0;
-    for (uint32_t position = 1; position < view->node_count; position++) {
+    for (uint32_t position = 1; position < subset->node_count; position++) {
         struct ordered_node node = order[position];
         if (position >= open_until && !holds[node.frame])
             continue;
@@ -68,12 +68,12 @@ struct calls calls_compute(const struct view *view, function_id function) {
             open_until = node.end;
             calls.total += weights[node.id];
         }
-        frame_id above = view->nodes[view->nodes[node.id].parent].frame;
+        frame_id above = subset->nodes[subset->nodes[node.id].parent].frame;
         if (!holds[above] && !holds[node.frame])
             continue;
-        function_id caller = view_innermost(view, above)->function;
-        for (uint32_t level = 0; level < view_depth(view, node.frame); level++) {
-            function_id callee = view_site(view, node.frame, level)->function;
+        function_id caller = subset_innermost(subset, above)->function;
+        for (uint32_t level = 0; level < subset_depth(subset, node.frame); level++) {
+            function_id callee = subset_site(subset, node.frame, level)->function;
             if (callee == function)
                 add_once(&callers, caller, position, node.end, weights[node.id]);
             if (caller == function)
@@ -81,13 +81,13 @@ struct calls calls_compute(const struct view *view, function_id function) {
             caller = callee;
         }
     }
-    for (size_t i = 0; i < view->row_count; i++) {
-        frame_id frame = view->nodes[view->rows[i].stack].frame;
-        if (holds[frame] && view_innermost(view, frame)->function == function)
-            calls.self += view->rows[i].weight;
+    for (size_t i = 0; i < subset->row_count; i++) {
+        frame_id frame = subset->nodes[subset->rows[i].stack].frame;
+        if (holds[frame] && subset_innermost(subset, frame)->function == function)
+            calls.self += subset->rows[i].weight;
     }
-    calls.callers = call_edges_rank(view->profile, callers.weights);
-    calls.callees = call_edges_rank(view->profile, callees.weights);
+    calls.callers = call_edges_rank(subset->profile, callers.weights);
+    calls.callees = call_edges_rank(subset->profile, callees.weights);
     return calls;
 }
 

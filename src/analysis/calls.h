@@ -1,7 +1,7 @@
 // Who calls a function, and what it calls.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 struct call_edge {
     function_id function;
@@ -16,7 +16,7 @@ struct calls {
     call_edges callers, callees;
 };
 
-struct calls calls_compute(const struct view *view, function_id function);
+struct calls calls_compute(const struct subset *subset, function_id function);
 void calls_free(struct calls *calls);
 
 // Lists the functions with a weight other than 0 in that order. `weights` is by function id.

@@ -1,10 +1,11 @@
 #include "analysis/grouping.h"
 
-#include "analysis/labels.h"
-#include "analysis/package.h"
+#include "names/labels.h"
+#include "names/package.h"
 
-struct grouping grouping_begin(const struct view *view, enum group_by by, struct totals *totals) {
-    const struct profile *profile = view->profile;
+struct grouping grouping_begin(const struct subset *subset, enum group_by by,
+                               struct totals *totals) {
+    const struct profile *profile = subset->profile;
     if (by == BY_FUNCTION) {
         VECTOR_EXTEND(&totals->groups, profile->functions.len);
         for (function_id id = 0; id < profile->functions.len; id++) {
@@ -12,7 +13,7 @@ struct grouping grouping_begin(const struct view *view, enum group_by by, struct
             totals->groups.items[id].function = id;
         }
     }
-    return (struct grouping){.view = view, .by = by, .totals = totals};
+    return (struct grouping){.subset = subset, .by = by, .totals = totals};
 }
 
 void grouping_free(struct grouping *grouping) {
@@ -54,7 +55,7 @@ static struct text category_of(const struct profile *profile, const struct frame
 
 // Code without a line is still told apart by its function, and that by its library.
 static uint32_t group_of_line(struct grouping *grouping, const struct site *site, string_id file) {
-    const struct profile *profile = grouping->view->profile;
+    const struct profile *profile = grouping->subset->profile;
     struct buffer *name = &grouping->scratch;
     buffer_truncate(name, 0);
     if (file && site->line) {
@@ -74,7 +75,7 @@ static uint32_t group_of_line(struct grouping *grouping, const struct site *site
 
 static uint32_t find_group(struct grouping *grouping, const struct frame *frame,
                            const struct site *site, string_id file) {
-    const struct profile *profile = grouping->view->profile;
+    const struct profile *profile = grouping->subset->profile;
     struct text name = {0};
     switch (grouping->by) {
     case BY_LINE:
@@ -97,12 +98,12 @@ static uint32_t find_group(struct grouping *grouping, const struct frame *frame,
 
 uint32_t grouping_assign(void *context, frame_id id, uint32_t level) {
     struct grouping *grouping = context;
-    const struct frame *frame = &grouping->view->frames[id];
-    const struct site *site = view_site(grouping->view, id, level);
+    const struct frame *frame = &grouping->subset->frames[id];
+    const struct site *site = subset_site(grouping->subset, id, level);
     if (grouping->by == BY_FUNCTION)
         return site->function;
     string_id file =
-        site->file ? site->file : grouping->view->profile->functions.items[site->function].file;
+        site->file ? site->file : grouping->subset->profile->functions.items[site->function].file;
     if (grouping->by != BY_CRATE)
         return find_group(grouping, frame, site, file);
     // Finding a package parses a name, so it is done once for each function.

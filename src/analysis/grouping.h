@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 struct grouping {
-    const struct view *view;
+    const struct subset *subset;
     enum group_by by;
     struct totals *totals; // gains a named group for each one met
     struct string_pool names;
@@ -13,7 +13,8 @@ struct grouping {
     struct buffer scratch;
 };
 
-struct grouping grouping_begin(const struct view *view, enum group_by by, struct totals *totals);
+struct grouping grouping_begin(const struct subset *subset, enum group_by by,
+                               struct totals *totals);
 // A group_function, with a grouping as its context.
 uint32_t grouping_assign(void *context, frame_id frame, uint32_t level);
 void grouping_free(struct grouping *grouping);

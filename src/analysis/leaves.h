@@ -1,7 +1,7 @@
 // Named groups of functions by self and total weight, with the direct callers of the heaviest.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 struct leaf_share {
     string_id group; // among callers, 0 is none: the stack begins with the leaf
@@ -17,6 +17,6 @@ struct leaves {
 };
 
 // `group_of` gives each function's group, as an id in `names`.
-struct leaves leaves_compute(const struct view *view, const struct string_pool *names,
+struct leaves leaves_compute(const struct subset *subset, const struct string_pool *names,
                              const string_id *group_of, size_t with_callers);
 void leaves_free(struct leaves *leaves);

@@ -1,11 +1,10 @@
 #include "analysis/lookup.h"
 
-#include "analysis/labels.h"
-#include "analysis/short_name.h"
 #include "analysis/totals.h"
 #include "base/escape.h"
 #include "base/nearest.h"
-#include "base/regex.h"
+#include "names/labels.h"
+#include "names/short_name.h"
 
 enum { CANDIDATES_SHOWN = 10, CANDIDATE_BYTES = 160 };
 
@@ -75,7 +74,7 @@ static void refuse_unknown(const struct labels *labels, const u32_vector *ranked
               buffer_string(&advice));
 }
 
-static void refuse_ambiguous(const struct view *view, const struct totals *totals,
+static void refuse_ambiguous(const struct subset *subset, const struct totals *totals,
                              const struct labels *labels, const u32_vector *candidates,
                              const char *wanted, struct error *err) {
     error_set(err, STATUS_USAGE, "'%.200s' matches %zu functions; name one of them:", wanted,
@@ -85,16 +84,16 @@ static void refuse_ambiguous(const struct view *view, const struct totals *total
         LOCAL_BUFFER(shown);
         escape_clipped(&shown, text_of(labels->of_function[id]), CANDIDATE_BYTES);
         error_append(err, ERROR_NEW_LINE "%6.1f%%  %s",
-                     view_percent(view, totals->groups.items[id].total), buffer_string(&shown));
+                     subset_percent(subset, totals->groups.items[id].total), buffer_string(&shown));
     }
     if (candidates->len > CANDIDATES_SHOWN)
         error_append(err, ERROR_NEW_LINE "and %zu more", candidates->len - CANDIDATES_SHOWN);
 }
 
-function_id lookup_function(const struct view *view, const char *wanted, struct error *err) {
-    const struct profile *profile = view->profile;
-    SCOPED(totals_free) struct totals totals = totals_compute(view, BY_FUNCTION, TOTALS_TOTAL);
-    SCOPED(vector_free) u32_vector ranked = totals_rank(&totals, view, SORT_TOTAL, 0, NULL);
+function_id lookup_function(const struct subset *subset, const char *wanted, struct error *err) {
+    const struct profile *profile = subset->profile;
+    SCOPED(totals_free) struct totals totals = totals_compute(subset, BY_FUNCTION, TOTALS_TOTAL);
+    SCOPED(vector_free) u32_vector ranked = totals_rank(&totals, subset, SORT_TOTAL, 0, NULL);
     SCOPED(spellings_free)
     struct spellings spellings = {labels_make(profile, false), labels_make(profile, true), {0}};
     SCOPED(vector_free) u32_vector candidates = {0};
@@ -111,38 +110,8 @@ function_id lookup_function(const struct view *view, const char *wanted, struct 
     if (candidates.len == 1)
         return candidates.items[0];
     if (candidates.len)
-        refuse_ambiguous(view, &totals, &spellings.brief, &candidates, wanted, err);
+        refuse_ambiguous(subset, &totals, &spellings.brief, &candidates, wanted, err);
     else
         refuse_unknown(&spellings.brief, &ranked, wanted, err);
     return 0;
-}
-
-bool lookup_pattern(const struct profile *profile, const char *pattern, const char *what,
-                    const struct limits *limits, bool *matched, struct error *err) {
-    SCOPED(regex_drop) struct regex *regex = regex_compile(pattern, 0, what, limits, err);
-    bool may_name_library =
-        strchr(pattern, '!') && !strstr(pattern, "?!") && !strstr(pattern, "?<!");
-    LOCAL_BUFFER(qualified);
-    bool any = false;
-    for (function_id id = 1; regex && id < profile->functions.len; id++) {
-        const struct function *function = &profile->functions.items[id];
-        bool matches = regex_matches(regex, profile_text(profile, function->name), err);
-        if (!matches && may_name_library && function->library) {
-            buffer_truncate(&qualified, 0);
-            buffer_printf(&qualified, "%s!%s", profile_library_name(profile, function->library),
-                          profile_string(profile, function->name));
-            matches = regex_matches(regex, buffer_text(&qualified), err);
-        }
-        matched[id] |= matches;
-        any |= matches;
-    }
-    return any && !error_is_set(err);
-}
-
-void lookup_warn_unmatched(const struct profile *profile, const char *pattern, const char *what,
-                           struct warnings *warnings) {
-    struct nearest nearest = {.wanted = pattern};
-    for (function_id id = 1; id < profile->functions.len; id++)
-        nearest_offer_part(&nearest, profile_function_name(profile, id));
-    warnings_add_unmatched(warnings, what, "function", &nearest);
 }

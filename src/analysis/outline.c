@@ -15,7 +15,7 @@ struct pending {
 };
 
 struct outliner {
-    const struct view *view;
+    const struct subset *subset;
     struct outline_options options;
     struct call_tree *tree;
     outline lines;
@@ -24,7 +24,7 @@ struct outliner {
 
 static bool is_shown(const struct outliner *outliner, const struct call_node *node, size_t rank) {
     const struct outline_options *options = &outliner->options;
-    return view_percent(outliner->view, node->magnitude) >= options->min_percent &&
+    return subset_percent(outliner->subset, node->magnitude) >= options->min_percent &&
            (!options->max_depth || node->depth <= options->max_depth) &&
            (!options->max_children || rank < options->max_children);
 }
@@ -80,7 +80,7 @@ static void fold_chain(struct outliner *outliner, size_t first) {
     for (size_t at = first + 1; at < outliner->lines.len;) {
         size_t end = at;
         while (end + 1 < outliner->lines.len &&
-               fabs(view_percent(outliner->view, lines[at].total - lines[end + 1].total)) <
+               fabs(subset_percent(outliner->subset, lines[at].total - lines[end + 1].total)) <
                    STEADY_PERCENT)
             end++;
         struct outline_line line = lines[at++];
@@ -117,9 +117,9 @@ static void list_chain(struct outliner *outliner, uint32_t id, struct outline_li
     queue_children(outliner, id, shown, pruned, place.level + 1);
 }
 
-outline outline_make(const struct view *view, struct outline_options options) {
-    SCOPED(call_tree_drop) struct call_tree *tree = call_tree_new(view, options.inverted);
-    struct outliner outliner = {.view = view, .options = options, .tree = tree};
+outline outline_make(const struct subset *subset, struct outline_options options) {
+    SCOPED(call_tree_drop) struct call_tree *tree = call_tree_new(subset, options.inverted);
+    struct outliner outliner = {.subset = subset, .options = options, .tree = tree};
     struct outline_line pruned = {0};
     uint32_t shown = split_children(&outliner, 0, &pruned);
     queue_children(&outliner, 0, shown, pruned, 0);
@@ -176,7 +176,7 @@ static double step_to_heaviest(struct path_walk *walk) {
     VECTOR_EACH (id, &walk->callees) {
         function_id function = nodes[*id].function;
         int order = COMPARE(walk->magnitudes[best], walk->magnitudes[function]);
-        if ((order ? order : function_compare(walk->tree->view->profile, function, best)) < 0)
+        if ((order ? order : function_compare(walk->tree->subset->profile, function, best)) < 0)
             best = function;
     }
     double magnitude = walk->magnitudes[best];
@@ -189,15 +189,15 @@ static double step_to_heaviest(struct path_walk *walk) {
     return magnitude;
 }
 
-outline outline_hot_path(const struct view *view, double min_percent) {
+outline outline_hot_path(const struct subset *subset, double min_percent) {
     SCOPED(path_walk_free)
-    struct path_walk walk = {.tree = call_tree_new(view, false),
-                             .magnitudes = NEW_ZEROED(double, view->profile->functions.len)};
+    struct path_walk walk = {.tree = call_tree_new(subset, false),
+                             .magnitudes = NEW_ZEROED(double, subset->profile->functions.len)};
     outline path = {0};
     VECTOR_PUSH(&walk.nodes, 0);
     gather_callees(&walk);
     while (walk.callees.len) {
-        if (view_percent(view, step_to_heaviest(&walk)) < min_percent && path.len)
+        if (subset_percent(subset, step_to_heaviest(&walk)) < min_percent && path.len)
             break;
         const struct call_node *nodes = walk.tree->nodes.items;
         struct outline_line step = line_of(&nodes[walk.nodes.items[0]], (struct outline_line){0});

@@ -35,8 +35,8 @@ struct outline_options {
 typedef VECTOR(struct outline_line) outline;
 
 // In depth-first order. The caller frees it.
-outline outline_make(const struct view *view, struct outline_options options);
+outline outline_make(const struct subset *subset, struct outline_options options);
 
 // The functions met by always taking the heaviest callee, as long as it has at least `min_percent`.
 // A function and its direct calls to itself are one step.
-outline outline_hot_path(const struct view *view, double min_percent);
+outline outline_hot_path(const struct subset *subset, double min_percent);

@@ -22,28 +22,28 @@ struct hash_step {
     uint64_t factor, term;
 };
 
-static uint64_t *hash_stacks(const struct view *view) {
-    OWNED struct hash_step *steps = NEW_ARRAY(struct hash_step, view->frame_count);
-    for (frame_id id = 0; id < view->frame_count; id++) {
+static uint64_t *hash_stacks(const struct subset *subset) {
+    OWNED struct hash_step *steps = NEW_ARRAY(struct hash_step, subset->frame_count);
+    for (frame_id id = 0; id < subset->frame_count; id++) {
         struct hash_step step = {1, 0};
-        for (uint32_t level = 0; level < view_depth(view, id); level++) {
-            uint64_t function = hash_number(view_site(view, id, level)->function) >> 4;
+        for (uint32_t level = 0; level < subset_depth(subset, id); level++) {
+            uint64_t function = hash_number(subset_site(subset, id, level)->function) >> 4;
             step = (struct hash_step){multiply_add(step.factor, BASE, 0),
                                       multiply_add(step.term, BASE, function)};
         }
         steps[id] = step;
     }
-    uint64_t *hashes = NEW_ARRAY(uint64_t, view->node_count);
+    uint64_t *hashes = NEW_ARRAY(uint64_t, subset->node_count);
     hashes[0] = 1;
-    for (size_t id = 1; id < view->node_count; id++) {
-        struct hash_step step = steps[view->nodes[id].frame];
-        hashes[id] = multiply_add(hashes[view->nodes[id].parent], step.factor, step.term);
+    for (size_t id = 1; id < subset->node_count; id++) {
+        struct hash_step step = steps[subset->nodes[id].frame];
+        hashes[id] = multiply_add(hashes[subset->nodes[id].parent], step.factor, step.term);
     }
     return hashes;
 }
 
 struct path_order {
-    const struct view *view;
+    const struct subset *subset;
     const struct path *paths;
     u32_vector *first, *second;
 };
@@ -54,25 +54,25 @@ static int compare_paths(const void *a, const void *b, const void *context) {
     struct path second = order->paths[*(const uint32_t *)b];
     if (fabs(first.weight) != fabs(second.weight))
         return COMPARE(fabs(second.weight), fabs(first.weight));
-    view_stack_functions(order->view, first.stack, order->first);
-    view_stack_functions(order->view, second.stack, order->second);
+    subset_stack_functions(order->subset, first.stack, order->first);
+    subset_stack_functions(order->subset, second.stack, order->second);
     for (size_t i = 0; i < MIN(order->first->len, order->second->len); i++)
         if (order->first->items[i] != order->second->items[i])
-            return function_compare(order->view->profile, order->first->items[i],
+            return function_compare(order->subset->profile, order->first->items[i],
                                     order->second->items[i]);
     return COMPARE(order->first->len, order->second->len);
 }
 
 // Fills `all->hottest` with every path, unordered, after an empty entry 0.
-static void gather_paths(const struct view *view, struct paths *all) {
+static void gather_paths(const struct subset *subset, struct paths *all) {
     enum { LOOK_AHEAD = 16 };
-    OWNED uint64_t *hashes = hash_stacks(view);
+    OWNED uint64_t *hashes = hash_stacks(subset);
     SCOPED(hash_index_free) struct hash_index index = {0};
     VECTOR_EXTEND(&all->hottest, 1);
-    for (size_t i = 0; i < view->row_count; i++) {
-        if (i + LOOK_AHEAD < view->row_count)
-            hash_index_prefetch(&index, hashes[view->rows[i + LOOK_AHEAD].stack]);
-        stack_id stack = view->rows[i].stack;
+    for (size_t i = 0; i < subset->row_count; i++) {
+        if (i + LOOK_AHEAD < subset->row_count)
+            hash_index_prefetch(&index, hashes[subset->rows[i + LOOK_AHEAD].stack]);
+        stack_id stack = subset->rows[i].stack;
         struct hash_probe probe = hash_index_probe(&index, hashes[stack]);
         uint32_t at;
         while ((at = hash_probe_next(&probe)) &&
@@ -83,16 +83,16 @@ static void gather_paths(const struct view *view, struct paths *all) {
             hash_probe_insert(&probe, at);
             VECTOR_PUSH(&all->hottest, (struct path){.stack = stack});
         }
-        all->hottest.items[at].weight += view->rows[i].weight;
+        all->hottest.items[at].weight += subset->rows[i].weight;
     }
 }
 
-struct paths paths_compute(const struct view *view, size_t limit) {
+struct paths paths_compute(const struct subset *subset, size_t limit) {
     SCOPED(paths_free) struct paths all = {0};
-    gather_paths(view, &all);
+    gather_paths(subset, &all);
     SCOPED(vector_free) u32_vector first = {0};
     SCOPED(vector_free) u32_vector second = {0};
-    const struct path_order order = {view, all.hottest.items, &first, &second};
+    const struct path_order order = {subset, all.hottest.items, &first, &second};
     struct shortlist list = {.limit = limit, .compare = compare_paths, .context = &order};
     for (uint32_t at = 1; at < all.hottest.len; at++)
         if (all.hottest.items[at].weight != 0)

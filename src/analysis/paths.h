@@ -1,10 +1,10 @@
 // Whole call paths by function: stacks that differ only in addresses or lines are one path.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 struct path {
-    stack_id stack; // one of the stacks that spell it; see view_stack_functions
+    stack_id stack; // one of the stacks that spell it; see subset_stack_functions
     double weight;
 };
 
@@ -14,5 +14,5 @@ struct paths {
 };
 
 // Keeps the first `limit`, or all if that is 0.
-struct paths paths_compute(const struct view *view, size_t limit);
+struct paths paths_compute(const struct subset *subset, size_t limit);
 void paths_free(struct paths *paths);

@@ -15,11 +15,11 @@ static void membership_free(struct membership *membership) {
     vector_free(&membership->groups);
 }
 
-static struct membership assign_groups(const struct view *view, group_function *group_of,
+static struct membership assign_groups(const struct subset *subset, group_function *group_of,
                                        void *context) {
-    struct membership membership = {.first = NEW_ZEROED(uint32_t, view->frame_count + 1)};
-    for (frame_id frame = 1; frame < view->frame_count; frame++) {
-        for (uint32_t level = 0; level < view_depth(view, frame); level++) {
+    struct membership membership = {.first = NEW_ZEROED(uint32_t, subset->frame_count + 1)};
+    for (frame_id frame = 1; frame < subset->frame_count; frame++) {
+        for (uint32_t level = 0; level < subset_depth(subset, frame); level++) {
             uint32_t group = group_of(context, frame, level);
             if (level == 0 || group != VECTOR_LAST(&membership.groups))
                 VECTOR_PUSH(&membership.groups, group);
@@ -33,10 +33,10 @@ struct self_sums {
     double weight, count, cpu;
 };
 
-static void add_row(struct self_sums *sums, const struct view *view, size_t row) {
-    sums->weight += view->rows[row].weight;
-    sums->count += view->rows[row].count;
-    sums->cpu += view->cpu ? view->cpu[row] : 0;
+static void add_row(struct self_sums *sums, const struct subset *subset, size_t row) {
+    sums->weight += subset->rows[row].weight;
+    sums->count += subset->rows[row].count;
+    sums->cpu += subset->cpu ? subset->cpu[row] : 0;
 }
 
 static void add_sums(struct group *group, struct self_sums sums) {
@@ -46,26 +46,26 @@ static void add_sums(struct group *group, struct self_sums sums) {
 }
 
 // Frames are few beside rows, so their sums stay in the cache where the groups would not.
-static void add_self(struct totals *totals, const struct view *view,
+static void add_self(struct totals *totals, const struct subset *subset,
                      const struct membership *membership) {
-    OWNED struct self_sums *by_frame = NEW_ZEROED(struct self_sums, view->frame_count);
-    for (size_t i = 0; i < view->row_count; i++)
-        add_row(&by_frame[view->nodes[view->rows[i].stack].frame], view, i);
-    for (size_t frame = 1; frame < view->frame_count; frame++)
+    OWNED struct self_sums *by_frame = NEW_ZEROED(struct self_sums, subset->frame_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        add_row(&by_frame[subset->nodes[subset->rows[i].stack].frame], subset, i);
+    for (size_t frame = 1; frame < subset->frame_count; frame++)
         add_sums(&totals->groups.items[membership->groups.items[membership->first[frame + 1] - 1]],
                  by_frame[frame]);
 }
 
 // A sample counts once per group: a subtree is added only where the group is not already open,
 // which in depth-first order is any position past the end of the last one added.
-static double *sum_outermost(const struct view *view, const struct membership *membership,
+static double *sum_outermost(const struct subset *subset, const struct membership *membership,
                              size_t group_count, const double *subtree_amounts) {
-    const struct ordered_node *order = view_order(view);
+    const struct ordered_node *order = subset_order(subset);
     const uint32_t *first = membership->first;
     const uint32_t *groups = membership->groups.items;
     double *sums = NEW_ZEROED(double, group_count);
     OWNED uint32_t *open_until = NEW_ZEROED(uint32_t, group_count);
-    for (uint32_t position = 1; position < view->node_count; position++) {
+    for (uint32_t position = 1; position < subset->node_count; position++) {
         struct ordered_node node = order[position];
         double amount = subtree_amounts[node.id];
         for (uint32_t at = first[node.frame]; at < first[node.frame + 1]; at++) {
@@ -78,35 +78,35 @@ static double *sum_outermost(const struct view *view, const struct membership *m
     return sums;
 }
 
-static void add_counts(struct totals *totals, const struct view *view,
+static void add_counts(struct totals *totals, const struct subset *subset,
                        const struct membership *membership) {
-    OWNED double *counts = NEW_ZEROED(double, view->node_count);
-    for (size_t i = 0; i < view->row_count; i++)
-        counts[view->rows[i].stack] += view->rows[i].count;
-    view_roll_up(view, counts);
-    OWNED double *sums = sum_outermost(view, membership, totals->groups.len, counts);
+    OWNED double *counts = NEW_ZEROED(double, subset->node_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        counts[subset->rows[i].stack] += subset->rows[i].count;
+    subset_roll_up(subset, counts);
+    OWNED double *sums = sum_outermost(subset, membership, totals->groups.len, counts);
     for (size_t i = 0; i < totals->groups.len; i++)
         totals->groups.items[i].count = sums[i];
 }
 
-static void add_up(struct totals *totals, const struct view *view,
+static void add_up(struct totals *totals, const struct subset *subset,
                    const struct membership *membership, unsigned parts) {
     if (!totals->groups.items || !membership->groups.items)
         return;
 
-    add_self(totals, view, membership);
+    add_self(totals, subset, membership);
     if (parts == TOTALS_SELF)
         return;
     OWNED double *sums =
-        sum_outermost(view, membership, totals->groups.len, view_subtree_weights(view));
-    bool calls = view->profile->count_kind == COUNT_CALLS;
+        sum_outermost(subset, membership, totals->groups.len, subset_subtree_weights(subset));
+    bool calls = subset->profile->count_kind == COUNT_CALLS;
     for (size_t i = 0; i < totals->groups.len; i++) {
         struct group *group = &totals->groups.items[i];
         group->total = sums[i];
-        group->count = calls ? group->self_count : view->count_is_weight ? sums[i] : 0;
+        group->count = calls ? group->self_count : subset->count_is_weight ? sums[i] : 0;
     }
-    if (parts & TOTALS_COUNT && !calls && !view->count_is_weight)
-        add_counts(totals, view, membership);
+    if (parts & TOTALS_COUNT && !calls && !subset->count_is_weight)
+        add_counts(totals, subset, membership);
 }
 
 const char *thread_label(const struct profile *profile, thread_id id, struct arena *arena) {
@@ -118,40 +118,40 @@ const char *thread_label(const struct profile *profile, thread_id id, struct are
     return arena_printf(arena, *name ? "%s (%s)" : "%sthread %s", name, number);
 }
 
-static struct totals totals_by_thread(const struct view *view) {
+static struct totals totals_by_thread(const struct subset *subset) {
     struct totals totals = {0};
-    totals.groups.len = totals.groups.capacity = view->profile->threads.len;
+    totals.groups.len = totals.groups.capacity = subset->profile->threads.len;
     totals.groups.items = NEW_ZEROED(struct group, totals.groups.len);
     OWNED struct self_sums *sums = NEW_ZEROED(struct self_sums, totals.groups.len);
-    for (size_t i = 0; i < view->row_count; i++)
-        add_row(&sums[view->rows[i].thread], view, i);
+    for (size_t i = 0; i < subset->row_count; i++)
+        add_row(&sums[subset->rows[i].thread], subset, i);
     for (thread_id id = 0; id < totals.groups.len; id++) {
         struct group *group = &totals.groups.items[id];
         add_sums(group, sums[id]);
-        group->name = thread_label(view->profile, id, &totals.names);
+        group->name = thread_label(subset->profile, id, &totals.names);
         group->total = group->self;
         group->count = group->self_count;
     }
     return totals;
 }
 
-struct totals totals_compute(const struct view *view, enum group_by by, unsigned parts) {
+struct totals totals_compute(const struct subset *subset, enum group_by by, unsigned parts) {
     if (by == BY_THREAD)
-        return totals_by_thread(view);
+        return totals_by_thread(subset);
     struct totals totals = {0};
-    SCOPED(grouping_free) struct grouping grouping = grouping_begin(view, by, &totals);
+    SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, by, &totals);
     SCOPED(membership_free)
-    struct membership membership = assign_groups(view, grouping_assign, &grouping);
-    add_up(&totals, view, &membership, parts);
+    struct membership membership = assign_groups(subset, grouping_assign, &grouping);
+    add_up(&totals, subset, &membership, parts);
     return totals;
 }
 
-struct totals totals_compute_custom(const struct view *view, size_t count, group_function *group_of,
-                                    void *context, unsigned parts) {
+struct totals totals_compute_custom(const struct subset *subset, size_t count,
+                                    group_function *group_of, void *context, unsigned parts) {
     struct totals totals = {0};
     VECTOR_EXTEND(&totals.groups, count);
-    SCOPED(membership_free) struct membership membership = assign_groups(view, group_of, context);
-    add_up(&totals, view, &membership, parts);
+    SCOPED(membership_free) struct membership membership = assign_groups(subset, group_of, context);
+    add_up(&totals, subset, &membership, parts);
     return totals;
 }
 
@@ -160,16 +160,16 @@ void totals_free(struct totals *totals) {
     arena_free(&totals->names);
 }
 
-struct site *totals_hottest_lines(const struct view *view) {
+struct site *totals_hottest_lines(const struct subset *subset) {
     bool has_lines = false;
-    for (frame_id id = 1; id < view->frame_count && !has_lines; id++)
-        has_lines = view_innermost(view, id)->line;
-    OWNED double *by_frame = NEW_ZEROED(double, view->frame_count);
-    for (size_t i = 0; has_lines && i < view->row_count; i++)
-        by_frame[view->nodes[view->rows[i].stack].frame] += fabs(view->rows[i].weight);
+    for (frame_id id = 1; id < subset->frame_count && !has_lines; id++)
+        has_lines = subset_innermost(subset, id)->line;
+    OWNED double *by_frame = NEW_ZEROED(double, subset->frame_count);
+    for (size_t i = 0; has_lines && i < subset->row_count; i++)
+        by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->rows[i].weight);
     SCOPED(id_map_free) struct id_map first_frame_of_line = {0};
-    for (frame_id id = 1; id < view->frame_count; id++) {
-        const struct site *site = view_innermost(view, id);
+    for (frame_id id = 1; id < subset->frame_count; id++) {
+        const struct site *site = subset_innermost(subset, id);
         if (by_frame[id] == 0 || !site->line)
             continue;
         uint32_t *first = id_map_at(&first_frame_of_line,
@@ -181,10 +181,10 @@ struct site *totals_hottest_lines(const struct view *view) {
             *first = id;
         }
     }
-    struct site *hottest = NEW_ZEROED(struct site, view->profile->functions.len);
-    OWNED double *best = NEW_ZEROED(double, view->profile->functions.len);
-    for (frame_id id = 1; id < view->frame_count; id++) {
-        const struct site *site = view_innermost(view, id);
+    struct site *hottest = NEW_ZEROED(struct site, subset->profile->functions.len);
+    OWNED double *best = NEW_ZEROED(double, subset->profile->functions.len);
+    for (frame_id id = 1; id < subset->frame_count; id++) {
+        const struct site *site = subset_innermost(subset, id);
         bool ties =
             by_frame[id] == best[site->function] && site->line < hottest[site->function].line;
         if (site->line && (by_frame[id] > best[site->function] || ties)) {
@@ -193,4 +193,21 @@ struct site *totals_hottest_lines(const struct view *view) {
         }
     }
     return hottest;
+}
+
+double *totals_charged_to_own(const struct subset *subset, const bool *own) {
+    OWNED function_id *of_frame = NEW_ZEROED(function_id, subset->frame_count);
+    for (frame_id id = 1; id < subset->frame_count; id++)
+        for (uint32_t level = 0; level < subset_depth(subset, id); level++)
+            if (own[subset_site(subset, id, level)->function])
+                of_frame[id] = subset_site(subset, id, level)->function;
+    OWNED function_id *of_stack = NEW_ZEROED(function_id, subset->node_count);
+    for (size_t id = 1; id < subset->node_count; id++) {
+        function_id innermost = of_frame[subset->nodes[id].frame];
+        of_stack[id] = innermost ? innermost : of_stack[subset->nodes[id].parent];
+    }
+    double *charged = NEW_ZEROED(double, subset->profile->functions.len);
+    for (size_t i = 0; i < subset->row_count; i++)
+        charged[of_stack[subset->rows[i].stack]] += subset->rows[i].weight;
+    return charged;
 }

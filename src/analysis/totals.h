@@ -1,7 +1,7 @@
 // Self and total weight by function, or by any other group of sites.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 enum group_by { BY_FUNCTION, BY_LINE, BY_FILE, BY_LIBRARY, BY_CRATE, BY_THREAD, BY_CATEGORY };
 
@@ -14,7 +14,7 @@ struct group {
     double self, total;
     double count;      // samples that hold the group, or its calls
     double self_count; // samples that end in it
-    double self_cpu;   // nanoseconds, where the view has them
+    double self_cpu;   // nanoseconds, where the subset has them
 };
 
 enum totals_parts {
@@ -23,19 +23,19 @@ enum totals_parts {
     TOTALS_COUNT = 2,
 };
 
-// Groups of which the view has no sample are present, with zeros.
+// Groups of which the subset has no sample are present, with zeros.
 struct totals {
     VECTOR(struct group) groups;
     struct arena names;
 };
 
-struct totals totals_compute(const struct view *view, enum group_by by, unsigned parts);
+struct totals totals_compute(const struct subset *subset, enum group_by by, unsigned parts);
 
 // For groupings of one's own. `group_of` gives an index below `count` for a level of a frame, and
 // is called once for each; the groups have no names.
 typedef uint32_t group_function(void *context, frame_id frame, uint32_t level);
-struct totals totals_compute_custom(const struct view *view, size_t count, group_function *group_of,
-                                    void *context, unsigned parts);
+struct totals totals_compute_custom(const struct subset *subset, size_t count,
+                                    group_function *group_of, void *context, unsigned parts);
 void totals_free(struct totals *totals);
 
 enum sort_by { SORT_SELF, SORT_TOTAL, SORT_COUNT, SORT_NAME };
@@ -43,14 +43,18 @@ enum sort_by { SORT_SELF, SORT_TOTAL, SORT_COUNT, SORT_NAME };
 // The indexes of the groups that have any weight or calls, heaviest first and then by name. Only
 // the first `limit` are returned, unless that is 0; `*present` may be NULL, else gets how many
 // there are.
-u32_vector totals_rank(const struct totals *totals, const struct view *view, enum sort_by by,
+u32_vector totals_rank(const struct totals *totals, const struct subset *subset, enum sort_by by,
                        size_t limit, size_t *present);
 
 // Orders functions by name, library, file and position: the tie-break everywhere.
 int function_compare(const struct profile *profile, function_id a, function_id b);
 
 // By function id: the source line with the most self weight, or zeros. The caller frees it.
-struct site *totals_hottest_lines(const struct view *view);
+struct site *totals_hottest_lines(const struct subset *subset);
 
 // "name (tid)", or as much of that as is known.
 const char *thread_label(const struct profile *profile, thread_id id, struct arena *arena);
+
+// By function id: the self weight that each own function would have under --mine. Entry 0 has that
+// of stacks without own code. The caller frees it.
+double *totals_charged_to_own(const struct subset *subset, const bool *own);

@@ -17,6 +17,10 @@
 // -1, 0 or 1, for sort callbacks.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+// Declares the index of one table. As an enum it is a plain uint32_t to the processor, while the
+// compiler refuses to assign it to an id of another table, or to compare the two.
+#define ID_TYPE(name) typedef enum { name##_none } name
+
 static inline void cache_prefetch(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile(""); // GCC drops calls to a function whose only effect is a prefetch

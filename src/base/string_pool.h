@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/vector.h"
 
-typedef uint32_t string_id; // 0 is the empty string
+ID_TYPE(string_id); // 0 is the empty string
 
 struct string_pool {
     VECTOR(struct text) texts; // by id; may be empty while only id 0 exists

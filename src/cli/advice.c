@@ -1,7 +1,7 @@
 #include "cli/advice.h"
 
-#include "analysis/ownership.h"
 #include "base/escape.h"
+#include "names/ownership.h"
 
 #include <math.h>
 
@@ -69,8 +69,8 @@ struct own_code own_code_find(const struct query *query, const struct ranking *f
         own_weight += own.functions[group->function] ? fabs(group->self) : 0;
     }
     if (!query->invocation->shared.selection.mine &&
-        view_percent(query->view, own_weight) < MOSTLY_PERCENT) {
-        OWNED double *charged = ownership_charge(query->view, own.functions);
+        subset_percent(query->subset, own_weight) < MOSTLY_PERCENT) {
+        OWNED double *charged = totals_charged_to_own(query->subset, own.functions);
         own.charged = call_edges_rank(query->profile, charged);
     }
     return own;
@@ -106,10 +106,10 @@ struct advice advice_make(struct query *query, const struct ranking *functions,
     spell_tail(query, &adviser.tail);
     bool sleeps = health_is_off_cpu(&query->health);
     if (sleeps)
-        suggest(&adviser, "summary", 0, query->view->cpu ? " --weight cpu" : " --on-cpu",
+        suggest(&adviser, "summary", 0, query->subset->cpu ? " --weight cpu" : " --on-cpu",
                 "Only the time spent computing");
-    if (query->view->row_count)
-        suggest_for_code(&adviser, functions, own, sleeps && query->view->cpu);
+    if (query->subset->row_count)
+        suggest_for_code(&adviser, functions, own, sleeps && query->subset->cpu);
     else
         suggest(&adviser, "info", 0, "", "What the file holds");
     buffer_free(&adviser.tail);

@@ -1,8 +1,8 @@
 #include "cli/annotate_document.h"
 
-#include "analysis/short_name.h"
 #include "base/escape.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
+#include "names/short_name.h"
 
 #include <math.h>
 
@@ -217,15 +217,15 @@ static void add_instructions(struct page *page) {
 
 static void add_summary(struct page *page) {
     const struct annotation *annotation = page->annotation;
-    const struct view *view = page->query->view;
-    enum unit unit = view->profile->weight.unit;
+    const struct subset *subset = page->query->subset;
+    enum unit unit = subset->profile->weight.unit;
     result_add_scope(&page->document, page->query);
     document_add(&page->document, BLOCK_LINE, "%s: self %s (%s), total %s (%s)",
                  query_label(page->query, annotation->function),
                  number_weight(annotation->self, unit).text,
-                 number_percent(view_percent(view, annotation->self)).text,
+                 number_percent(subset_percent(subset, annotation->self)).text,
                  number_weight(annotation->total, unit).text,
-                 number_percent(view_percent(view, annotation->total)).text);
+                 number_percent(subset_percent(subset, annotation->total)).text);
 }
 
 static struct cell line_cell(uint32_t line) {

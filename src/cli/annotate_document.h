@@ -1,7 +1,7 @@
 // An annotation as text, Markdown or CSV.
 #pragma once
 
-#include "analysis/annotation_code.h"
+#include "analysis/annotate/code.h"
 #include "cli/result.h"
 
 #define HOTTEST_MARK ">"

@@ -81,14 +81,14 @@ static void check_rate(struct comparison *comparison, const struct profile *prof
                      1e9 / comparison->interval, 1e9 / interval);
 }
 
-static double inlined_percent(const struct view *view) {
+static double inlined_percent(const struct subset *subset) {
     double inlined = 0;
-    for (size_t row = 0; row < view->row_count; row++) {
-        frame_id frame = view->nodes[view->rows[row].stack].frame;
-        if (view_flags(view, frame, view_depth(view, frame) - 1) & FRAME_INLINED)
-            inlined += fabs(view->rows[row].weight);
+    for (size_t row = 0; row < subset->row_count; row++) {
+        frame_id frame = subset->nodes[subset->rows[row].stack].frame;
+        if (subset_flags(subset, frame, subset_depth(subset, frame) - 1) & FRAME_INLINED)
+            inlined += fabs(subset->rows[row].weight);
     }
-    return view_percent(view, inlined);
+    return subset_percent(subset, inlined);
 }
 
 static bool load_side(struct comparison *comparison, enum side which, struct invocation *invocation,
@@ -106,11 +106,11 @@ static bool load_side(struct comparison *comparison, enum side which, struct inv
             !check_weight(comparison, query))
             return false;
         check_rate(comparison, query->profile);
-        side->inlined_percent = fmax(side->inlined_percent, inlined_percent(query->view));
+        side->inlined_percent = fmax(side->inlined_percent, inlined_percent(query->subset));
         note_flaws(comparison, which, run, flaws);
         if (!query->profile->samples.rows.len && query->profile->unselected_weight == 0)
             comparison->empty_run = side->paths[run];
-        diff_add_run(&comparison->diff, which, query->view);
+        diff_add_run(&comparison->diff, which, query->subset);
         if (!comparison->keep_runs && comparison->diff.options.metric == METRIC_SELF)
             query_free(query);
     }

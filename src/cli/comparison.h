@@ -1,14 +1,14 @@
 // Loading the two sides of a diff, each file as a run of its own, and comparing them.
 #pragma once
 
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 #include "cli/query.h"
 
 struct comparison_side {
     // Set these two before comparison_open; they must outlive the comparison.
     const char *const *paths;
     size_t run_count;
-    struct query *runs; // one for each path; their views are NULL unless `keep_runs` is set
+    struct query *runs; // one for each path; their subsets are NULL unless `keep_runs` is set
 
     // The rest is private.
     struct naming *naming;

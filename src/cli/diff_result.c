@@ -1,8 +1,8 @@
 #include "cli/diff_result.h"
 
-#include "analysis/diff_labels.h"
+#include "analysis/diff/labels.h"
 #include "cli/ranking.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/rescue.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 // Options as data. One table drives parsing, --help, the man page and shell completion.
 #pragma once
 
-#include "analysis/selection.h"
 #include "base/buffer.h"
 #include "read/options.h"
+#include "select/selection.h"
 #include "symbols/options.h"
 
 // Each says what stands at the option's `offset`.

@@ -1,10 +1,10 @@
 #include "cli/picture.h"
 
-#include "analysis/diff_labels.h"
+#include "analysis/diff/labels.h"
 #include "cli/recording.h"
 #include "cli/result.h"
+#include "model/numbers.h"
 #include "output/flame/page.h"
-#include "output/numbers.h"
 
 #include <strings.h>
 
@@ -59,7 +59,7 @@ bool picture_write_query(struct query *query, const struct picture_settings *set
     SCOPED(flame_free)
     struct flame flame = {.warnings = &query->warnings,
                           .full_names = query->invocation->shared.full_names};
-    flame_set_view(&flame, query->view, query_labels(query));
+    flame_set_subset(&flame, query->subset, query_labels(query));
     LOCAL_BUFFER(line);
     recording_describe_source(query, &line);
     add_scope(&flame, &line);
@@ -110,7 +110,7 @@ bool picture_write_comparison(const struct invocation *invocation,
     add_scope(&flame, &line);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
-            flame_add_run(&flame, side, comparison->sides[side].runs[run].view);
+            flame_add_run(&flame, side, comparison->sides[side].runs[run].subset);
         describe_side(comparison, side, &line);
         add_scope(&flame, &line);
     }

@@ -1,7 +1,7 @@
 #include "cli/progress.h"
 
 #include "base/rescue.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #include "base/nearest.h"
 #include "base/regex.h"
 #include "cli/progress.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "read/load.h"
 
 static bool check_patterns(const struct invocation *invocation, const char *option,
@@ -75,12 +75,12 @@ static void warn_of_unmatched_tags(const struct query *query, struct warnings *w
 static void warn_if_nothing_is_left(struct query *query) {
     const struct shared_options *shared = &query->invocation->shared;
     const struct profile *profile = query->profile;
-    if (query->view->row_count || (!profile->samples.rows.len && profile->unselected_weight == 0))
+    if (query->subset->row_count || (!profile->samples.rows.len && profile->unselected_weight == 0))
         return;
     size_t before = query->warnings.list.len;
     if (!profile->samples.rows.len)
         warn_of_unmatched_tags(query, &query->warnings);
-    if (query->view->warnings.list.len || query->warnings.list.len > before)
+    if (query->subset->warnings.list.len || query->warnings.list.len > before)
         return;
     if (shared->time && !profile->samples.rows.len)
         warnings_add(&query->warnings, "no-match",
@@ -93,21 +93,21 @@ static void warn_if_nothing_is_left(struct query *query) {
 
 bool query_select(struct query *query, const struct selection *selection) {
     const struct shared_options *shared = &query->invocation->shared;
-    struct view *view =
-        view_new(query->profile, selection, &shared->read.input.limits, query->invocation->err);
-    if (!view)
+    struct subset *subset =
+        subset_new(query->profile, selection, &shared->read.input.limits, query->invocation->err);
+    if (!subset)
         return false;
-    view_drop(&query->view);
+    subset_drop(&query->subset);
     labels_free(&query->labels);
     warnings_free(&query->warnings);
-    query->view = view;
+    query->subset = subset;
     if (query->wants_totals)
-        view_work_ahead(view, shared->read.input.jobs);
-    warnings_merge(&query->warnings, &view->warnings);
+        subset_work_ahead(subset, shared->read.input.jobs);
+    warnings_merge(&query->warnings, &subset->warnings);
     warn_if_nothing_is_left(query);
     warnings_merge(&query->warnings, &query->profile->warnings);
     SCOPED(warnings_free) struct warnings doubts = {0};
-    query->health = health_check(view, &shared->symbols, &doubts);
+    query->health = health_check(subset, &shared->symbols, &doubts);
     warnings_merge(&query->warnings, &doubts);
     return true;
 }
@@ -126,7 +126,7 @@ bool query_open_operands(struct query *query, struct invocation *invocation, siz
 void query_free(struct query *query) {
     labels_free(&query->labels);
     warnings_free(&query->warnings);
-    view_drop(&query->view);
+    subset_drop(&query->subset);
     profile_drop(&query->profile);
     if (query->owns_naming)
         naming_drop(&query->naming);

@@ -1,9 +1,9 @@
 // The steps that every command starts with: load the files, apply the selection, check the result.
 #pragma once
 
-#include "analysis/health.h"
-#include "analysis/labels.h"
+#include "analysis/health/health.h"
 #include "cli/command.h"
+#include "names/labels.h"
 #include "symbols/naming.h"
 
 // Declare as `SCOPED(query_free) struct query query = {0}`.
@@ -16,7 +16,7 @@ struct query {
     bool full_labels;  // may also be set before: labels keep their generics and arguments
     bool wants_totals; // likewise: work on them starts early
     struct profile *profile;
-    struct view *view;
+    struct subset *subset;
     struct health health;
     struct warnings warnings; // all of them: from reading, from filters and from health checks
 
@@ -31,7 +31,7 @@ bool query_open(struct query *query, struct invocation *invocation, const char *
 // The same for the operands from `first` on.
 bool query_open_operands(struct query *query, struct invocation *invocation, size_t first);
 
-// The two halves of query_open. The second may be repeated; when it fails, the view stays as it
+// The two halves of query_open. The second may be repeated; when it fails, the subset stays as it
 // was.
 bool query_load(struct query *query, struct invocation *invocation, const char *const *paths,
                 size_t count);

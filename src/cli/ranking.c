@@ -7,10 +7,10 @@ static struct ranking rank_groups(const struct query *query, enum group_by by, e
     struct ranking ranking = {.by = by,
                               .sort = sort,
                               .title = group_title(by),
-                              .totals = totals_compute(query->view, by, parts)};
-    ranking.order = totals_rank(&ranking.totals, query->view, sort, limit, &ranking.present);
+                              .totals = totals_compute(query->subset, by, parts)};
+    ranking.order = totals_rank(&ranking.totals, query->subset, sort, limit, &ranking.present);
     if (by == BY_FUNCTION)
-        ranking.hottest_lines = totals_hottest_lines(query->view);
+        ranking.hottest_lines = totals_hottest_lines(query->subset);
     return ranking;
 }
 
@@ -71,7 +71,7 @@ static const char *group_label(struct query *query, const struct ranking *rankin
 void ranking_add_table(struct document *document, struct query *query,
                        const struct ranking *ranking, size_t rows) {
     const struct profile *profile = query->profile;
-    const struct view *view = query->view;
+    const struct subset *subset = query->subset;
     bool of_functions = ranking->by == BY_FUNCTION;
     bool calls = profile->count_kind == COUNT_CALLS;
     bool has_total = ranking->by != BY_THREAD;
@@ -83,7 +83,7 @@ void ranking_add_table(struct document *document, struct query *query,
         {"Self", "self", COLUMN_WEIGHT},
         {"Self%", "self_percent", COLUMN_PERCENT},
         {"", NULL, COLUMN_BAR},
-        {view->cpu && health_is_off_cpu(&query->health) ? "Self CPU" : NULL, NULL, COLUMN_TIME},
+        {subset->cpu && health_is_off_cpu(&query->health) ? "Self CPU" : NULL, NULL, COLUMN_TIME},
         {has_total ? "Total" : NULL, "total", COLUMN_WEIGHT},
         {has_total ? "Total%" : NULL, "total_percent", COLUMN_PERCENT},
         {calls                         ? "Calls"
@@ -108,12 +108,12 @@ void ranking_add_table(struct document *document, struct query *query,
             {.text = profile_string(profile, function->file)},
             {.number = function->line ? (double)function->line : (double)NAN},
             {.number = group->self},
-            {.number = view_percent(view, group->self)},
+            {.number = subset_percent(subset, group->self)},
             {.number =
-                 view_percent(view, ranking->sort == SORT_TOTAL ? group->total : group->self)},
+                 subset_percent(subset, ranking->sort == SORT_TOTAL ? group->total : group->self)},
             {.number = group->self_cpu},
             {.number = group->total},
-            {.number = view_percent(view, group->total)},
+            {.number = subset_percent(subset, group->total)},
             {.number = group->count},
             {.text = group_label(query, ranking, group)},
             {.text = note},
@@ -144,7 +144,7 @@ void ranking_put_json(struct json_writer *json, const char *key, const struct qu
             struct site hottest = ranking->hottest_lines[group->function];
             json_put_known_number(json, "hottest_line", hottest.line);
         }
-        if (query->view->cpu)
+        if (query->subset->cpu)
             json_put_number(json, "self_cpu", group->self_cpu);
         json_end_object(json);
     }

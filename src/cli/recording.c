@@ -1,6 +1,6 @@
 #include "cli/recording.h"
 
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 
@@ -37,22 +37,22 @@ static void describe_weight(const struct profile *profile, bool is_cpu, struct b
 
 void recording_describe_amount(const struct query *query, struct buffer *out) {
     const struct profile *profile = query->profile;
-    const struct view *view = query->view;
+    const struct subset *subset = query->subset;
     const char *weight = profile_string(profile, profile->weight.name);
-    buffer_add_string(out, number_weight_with_unit(view->total, profile->weight.unit).text);
+    buffer_add_string(out, number_weight_with_unit(subset->total, profile->weight.unit).text);
     double cpu = 0;
-    for (size_t i = 0; view->cpu && i < view->row_count; i++)
-        cpu += view->cpu[i];
+    for (size_t i = 0; subset->cpu && i < subset->row_count; i++)
+        cpu += subset->cpu[i];
     bool is_cpu = profile->weight.unit == UNIT_NANOSECONDS &&
-                  (strcmp(weight, "cpu") == 0 || (view->cpu && cpu == view->total));
+                  (strcmp(weight, "cpu") == 0 || (subset->cpu && cpu == subset->total));
     describe_weight(profile, is_cpu, out);
     if (profile->weight.unit != UNIT_SAMPLES && profile->count_kind == COUNT_SAMPLES)
-        buffer_printf(out, " in %s", number_weight_with_unit(view->count, UNIT_SAMPLES).text);
+        buffer_printf(out, " in %s", number_weight_with_unit(subset->count, UNIT_SAMPLES).text);
     if (profile->sources.items[0].interval > 0)
         buffer_printf(
             out, " at %s Hz",
             number_weight(round(1e11 / profile->sources.items[0].interval) / 100, UNIT_COUNT).text);
-    if (view->cpu && !is_cpu)
+    if (subset->cpu && !is_cpu)
         buffer_printf(out, " (%s of CPU)",
                       cpu != 0 ? number_weight(cpu, UNIT_NANOSECONDS).text : "0 s");
     if (query->health.threads > 1)

@@ -1,7 +1,7 @@
 #include "cli/result.h"
 
 #include "base/escape.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,13 +104,14 @@ bool result_write(const struct invocation *invocation, const struct document *do
 }
 
 void result_describe_filters(const struct query *query, struct buffer *out) {
-    const struct view *view = query->view;
+    const struct subset *subset = query->subset;
     LOCAL_BUFFER(filters);
     shared_options_spell_filters(&query->invocation->shared, &filters);
     if (filters.len)
-        buffer_printf(out, "Filters:%s (%s of the profile's %s is left)", filters.data,
-                      number_percent(view->whole != 0 ? 100 * view->total / view->whole : 0).text,
-                      number_weight_with_unit(view->whole, view->profile->weight.unit).text);
+        buffer_printf(
+            out, "Filters:%s (%s of the profile's %s is left)", filters.data,
+            number_percent(subset->whole != 0 ? 100 * subset->total / subset->whole : 0).text,
+            number_weight_with_unit(subset->whole, subset->profile->weight.unit).text);
 }
 
 void result_add_filters(struct document *document, const struct query *query) {
@@ -122,7 +123,7 @@ void result_add_filters(struct document *document, const struct query *query) {
 
 void result_add_scope(struct document *document, const struct query *query) {
     const struct profile *profile = query->profile;
-    struct number total = number_weight_with_unit(query->view->total, profile->weight.unit);
+    struct number total = number_weight_with_unit(query->subset->total, profile->weight.unit);
     const char *weight = profile_string(profile, profile->weight.name);
     if (strcmp(weight, "samples") == 0)
         document_add(document, BLOCK_LINE, "Total: %s", total.text);
@@ -161,8 +162,8 @@ bool json_result_open(struct json_writer *json, const struct query *query) {
     const struct profile *profile = query->profile;
     json_put_string(json, "unit", unit_name(profile->weight.unit));
     json_put_string(json, "weight", profile_string(profile, profile->weight.name));
-    json_put_number(json, "total", query->view->total);
-    json_put_number(json, "unfiltered_total", query->view->whole);
+    json_put_number(json, "total", query->subset->total);
+    json_put_number(json, "unfiltered_total", query->subset->whole);
     LOCAL_BUFFER(filters);
     shared_options_spell_filters(&query->invocation->shared, &filters);
     json_put_text(json, "filters", text_trim(buffer_text(&filters)));
@@ -186,16 +187,17 @@ void json_put_function(struct json_writer *json, const struct profile *profile, 
     json_put_known_number(json, "line", function->line);
 }
 
-void json_put_paths(struct json_writer *json, const struct view *view, const struct paths *paths) {
+void json_put_paths(struct json_writer *json, const struct subset *subset,
+                    const struct paths *paths) {
     SCOPED(vector_free) u32_vector functions = {0};
     json_put_array(json, "stacks");
     VECTOR_EACH (path, &paths->hottest) {
-        view_stack_functions(view, path->stack, &functions);
+        subset_stack_functions(subset, path->stack, &functions);
         json_put_object(json, NULL);
         json_put_number(json, "weight", path->weight);
         json_put_array(json, "frames");
         VECTOR_EACH (function, &functions) {
-            json_put_string(json, NULL, profile_function_name(view->profile, *function));
+            json_put_string(json, NULL, profile_function_name(subset->profile, *function));
         }
         json_end_array(json);
         json_end_object(json);

@@ -45,4 +45,5 @@ void json_result_free(struct json_writer *json);
 // Writes "name", "library", "file" and "line" into the open object.
 void json_put_function(struct json_writer *json, const struct profile *profile, function_id id);
 // Writes the array "stacks".
-void json_put_paths(struct json_writer *json, const struct view *view, const struct paths *paths);
+void json_put_paths(struct json_writer *json, const struct subset *subset,
+                    const struct paths *paths);

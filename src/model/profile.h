@@ -7,8 +7,8 @@
 #include "model/samples.h"
 #include "model/warnings.h"
 
-typedef uint32_t library_id;
-typedef uint32_t function_id;
+ID_TYPE(library_id);
+ID_TYPE(function_id);
 
 enum unit { UNIT_SAMPLES, UNIT_NANOSECONDS, UNIT_BYTES, UNIT_COUNT };
 

@@ -3,7 +3,7 @@
 
 #include "model/stack_tree.h"
 
-typedef uint32_t thread_id; // 0 is the one nameless thread of a format that has none
+ID_TYPE(thread_id); // 0 is the one nameless thread of a format that has none
 
 struct sample_row {
     stack_id stack; // never the empty stack

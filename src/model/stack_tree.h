@@ -5,8 +5,8 @@
 #include "base/hash.h"
 #include "base/vector.h"
 
-typedef uint32_t frame_id; // 0 is no frame
-typedef uint32_t stack_id; // 0 is the empty stack
+ID_TYPE(frame_id); // 0 is no frame
+ID_TYPE(stack_id); // 0 is the empty stack
 
 struct stack_node {
     stack_id parent;

@@ -25,26 +25,26 @@ void warnings_add_unmatched(struct warnings *warnings, const char *option, const
                  buffer_string(&advice));
 }
 
-struct tally {
+struct code_count {
     const char *code;
     size_t count;
 };
 
 void warnings_merge(struct warnings *into, const struct warnings *from) {
-    SCOPED(vector_free) VECTOR(struct tally) tallies = {0};
+    SCOPED(vector_free) VECTOR(struct code_count) counts = {0};
     VECTOR_EACH (warning, &from->list) {
         size_t at = 0;
-        while (at < tallies.len && strcmp(tallies.items[at].code, warning->code) != 0)
+        while (at < counts.len && strcmp(counts.items[at].code, warning->code) != 0)
             at++;
-        if (at == tallies.len)
-            VECTOR_PUSH(&tallies, (struct tally){warning->code, 0});
-        if (++tallies.items[at].count <= KEPT_PER_CODE)
+        if (at == counts.len)
+            VECTOR_PUSH(&counts, (struct code_count){warning->code, 0});
+        if (++counts.items[at].count <= KEPT_PER_CODE)
             warnings_add(into, warning->code, "%s", warning->message);
     }
-    VECTOR_EACH (tally, &tallies) {
-        if (tally->count > KEPT_PER_CODE)
-            warnings_add(into, tally->code, "and %zu more warnings of the kind '%s'",
-                         tally->count - KEPT_PER_CODE, tally->code);
+    VECTOR_EACH (code_count, &counts) {
+        if (code_count->count > KEPT_PER_CODE)
+            warnings_add(into, code_count->code, "and %zu more warnings of the kind '%s'",
+                         code_count->count - KEPT_PER_CODE, code_count->code);
     }
 }
 

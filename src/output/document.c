@@ -1,6 +1,6 @@
 #include "output/document.h"
 
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "output/json_writer.h"
 
 #include "base/utf8.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "output/document.h"
 
 #include "base/escape.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "read/builder.h"
 
 #include "base/nearest.h"
-#include "symbols/demangle.h"
+#include "names/demangle.h"
 
 #include <math.h>
 #include <stdio.h>

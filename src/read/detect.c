@@ -1,7 +1,7 @@
 // Finding a file's format by its content.
 #include "base/nearest.h"
 #include "io/json.h"
-#include "read/foreign.h"
+#include "read/lookalikes.h"
 #include "read/reader.h"
 
 enum { SHORT_HEAD = 64 * 1024, LONG_HEAD = 8 << 20, KEY_DEPTH_MAX = 8 };
@@ -19,7 +19,7 @@ struct key_search {
     } open[KEY_DEPTH_MAX];
     size_t depth;
     const struct reader *reader;
-    const char *foreign;
+    const char *lookalike;
 };
 
 // Notes a format that has exactly this key path. Returns whether any has a longer one.
@@ -36,7 +36,7 @@ static bool compare_path(struct key_search *search) {
             leads_on = leads_on || text_starts_with(rest, ".");
         }
     }
-    search->foreign = foreign_by_json_key(path);
+    search->lookalike = lookalike_by_json_key(path);
     return leads_on;
 }
 
@@ -67,13 +67,13 @@ static void search_keys(struct key_search *search) {
         buffer_add(&search->path, key);
         bool searched = !level->is_array || level->members_seen++ < ITEMS_SEARCHED;
         bool leads_on = searched && compare_path(search);
-        if (search->reader || search->foreign)
+        if (search->reader || search->lookalike)
             return;
         enter_or_skip(search, leads_on);
     }
 }
 
-static const struct reader *refuse_foreign(struct input *in, const char *what) {
+static const struct reader *refuse_lookalike(struct input *in, const char *what) {
     error_set(in->err, STATUS_BAD_INPUT, "%s: byte 0: this is %s", in->path, what);
     return NULL;
 }
@@ -90,8 +90,8 @@ static const struct reader *choose_json_reader(struct input *in, struct error *f
         search_keys(&search);
         json_free(&search.json);
         buffer_free(&search.path);
-        if (search.foreign)
-            return refuse_foreign(in, search.foreign);
+        if (search.lookalike)
+            return refuse_lookalike(in, search.lookalike);
         if (search.reader)
             return search.reader;
         if (whole || !search.json.hit_end) {
@@ -160,9 +160,9 @@ static const struct reader *refuse_unknown(struct input *in) {
 
 static const struct reader *choose_by_content(struct input *in) {
     input_need(in, SHORT_HEAD);
-    const char *foreign = foreign_by_content(text_head(input_window(in), SHORT_HEAD));
-    if (foreign)
-        return refuse_foreign(in, foreign);
+    const char *lookalike = lookalike_by_content(text_head(input_window(in), SHORT_HEAD));
+    if (lookalike)
+        return refuse_lookalike(in, lookalike);
     if (starts_like_json(input_window(in))) {
         struct error fault;
         const struct reader *reader = choose_json_reader(in, &fault);

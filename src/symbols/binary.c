@@ -1,11 +1,11 @@
 #include "symbols/binary.h"
 
 #include "base/hash.h"
-#include "symbols/demangle.h"
+#include "names/demangle.h"
 #include "symbols/elf/content.h"
 #include "symbols/elf/eh_frame.h"
-#include "symbols/foreign/headers.h"
-#include "symbols/foreign/llvm_symbolizer.h"
+#include "symbols/mach_pe/headers.h"
+#include "symbols/mach_pe/llvm_symbolizer.h"
 
 #include <stdio.h>
 

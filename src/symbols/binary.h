@@ -4,7 +4,7 @@
 #include "io/input.h"
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/symbols.h"
-#include "symbols/locate.h"
+#include "symbols/find/locate.h"
 
 #include <pthread.h>
 

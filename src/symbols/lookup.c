@@ -1,6 +1,6 @@
 #include "symbols/lookup.h"
 
-#include "symbols/demangle.h"
+#include "names/demangle.h"
 
 void code_lookup_add(struct code_lookup *lookup, uint64_t address) {
     VECTOR_PUSH(&lookup->addresses, address);

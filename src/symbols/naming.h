@@ -1,8 +1,8 @@
 // Every source of names, in the order they are tried.
 #pragma once
 
-#include "symbols/jit.h"
-#include "symbols/kernel.h"
+#include "symbols/jit/jit.h"
+#include "symbols/kernel/kernel.h"
 #include "symbols/symbolizer.h"
 
 // May serve several profiles in turn, such as the runs on one side of a diff.

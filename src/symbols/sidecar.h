@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/input.h"
+#include "symbols/find/object.h"
 #include "symbols/lookup.h"
-#include "symbols/object.h"
 
 struct sidecar;
 struct sidecar_library;

@@ -1,8 +1,8 @@
 #include "symbols/symbolizer.h"
 
 #include "io/files.h"
+#include "symbols/find/prefetch.h"
 #include "symbols/frame_batch.h"
-#include "symbols/prefetch.h"
 #include "symbols/sidecar.h"
 
 #include <errno.h>

@@ -1,13 +1,13 @@
 // Changing filters and weight, and undoing that. A change that fails leaves a complaint.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/state.h"
 
 // `action` is ACTION_FOCUS, ACTION_HIDE, ACTION_IGNORE or ACTION_ROOT.
-void choices_add_pattern(struct session *session, enum action action, const char *pattern);
-void choices_add_selected(struct session *session, enum action action);
-void choices_toggle_mine(struct session *session);
+void choices_add_pattern(struct explorer *explorer, enum action action, const char *pattern);
+void choices_add_selected(struct explorer *explorer, enum action action);
+void choices_toggle_mine(struct explorer *explorer);
 // The words are those of --thread; none is all threads.
-bool choices_set_threads(struct session *session, const string_vector *words);
-bool choices_set_weight(struct session *session, const char *name);
-void choices_undo(struct session *session);
+bool choices_set_threads(struct explorer *explorer, const string_vector *words);
+bool choices_set_weight(struct explorer *explorer, const char *name);
+void choices_undo(struct explorer *explorer);

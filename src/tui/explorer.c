@@ -7,11 +7,11 @@
 
 #include <limits.h>
 
-static void open_prompt(struct session *session, enum action purpose) {
-    session->prompt = purpose;
-    buffer_truncate(&session->typed, 0);
+static void open_prompt(struct explorer *explorer, enum action purpose) {
+    explorer->prompt = purpose;
+    buffer_truncate(&explorer->typed, 0);
     if (purpose == ACTION_SEARCH)
-        search_begin(session);
+        search_begin(explorer);
 }
 
 static void erase_character(struct buffer *typed) {
@@ -21,109 +21,109 @@ static void erase_character(struct buffer *typed) {
     buffer_truncate(typed, len);
 }
 
-static void type_key(struct session *session, int key, enum action action) {
-    enum action purpose = session->prompt;
-    struct buffer *typed = &session->typed;
+static void type_key(struct explorer *explorer, int key, enum action action) {
+    enum action purpose = explorer->prompt;
+    struct buffer *typed = &explorer->typed;
     if (key_erases(key) && typed->len) {
         erase_character(typed);
     } else if (action == ACTION_BACK) {
         buffer_truncate(typed, 0);
-        session->prompt = ACTION_NONE;
+        explorer->prompt = ACTION_NONE;
     } else if (action == ACTION_OPEN) {
-        session->prompt = ACTION_NONE;
+        explorer->prompt = ACTION_NONE;
         if (purpose != ACTION_SEARCH && typed->len)
-            choices_add_pattern(session, purpose, buffer_string(typed));
+            choices_add_pattern(explorer, purpose, buffer_string(typed));
     } else if (key >= ' ' && key <= UCHAR_MAX) {
         buffer_add_char(typed, (char)key);
     }
     if (purpose == ACTION_SEARCH)
-        search_change(session, buffer_text(typed));
+        search_change(explorer, buffer_text(typed));
 }
 
-static void act_on_session(struct session *session, const struct binding *binding) {
+static void act_on_explorer(struct explorer *explorer, const struct binding *binding) {
     enum action action = binding->action;
     switch (action) {
     case ACTION_SHOW:
-        if (binding->screen == session->current && session->current != session->tab)
-            session_go_back(session);
+        if (binding->screen == explorer->current && explorer->current != explorer->tab)
+            explorer_go_back(explorer);
         else
-            session_show(session, binding->screen);
+            explorer_show(explorer, binding->screen);
         break;
     case ACTION_NEXT_SCREEN:
-        session_show(session, (session->tab + 1) % TAB_COUNT);
+        explorer_show(explorer, (explorer->tab + 1) % TAB_COUNT);
         break;
     case ACTION_PREVIOUS_SCREEN:
-        session_show(session, (session->tab + TAB_COUNT - 1) % TAB_COUNT);
+        explorer_show(explorer, (explorer->tab + TAB_COUNT - 1) % TAB_COUNT);
         break;
     case ACTION_BACK:
-        session_go_back(session);
+        explorer_go_back(explorer);
         break;
     case ACTION_SEARCH:
-        open_prompt(session, action);
+        open_prompt(explorer, action);
         break;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
-        search_step(session, action == ACTION_NEXT_MATCH ? 1 : -1);
+        search_step(explorer, action == ACTION_NEXT_MATCH ? 1 : -1);
         break;
     case ACTION_FOCUS:
     case ACTION_HIDE:
     case ACTION_IGNORE:
     case ACTION_ROOT:
-        choices_add_selected(session, action);
+        choices_add_selected(explorer, action);
         break;
     case ACTION_FOCUS_TYPED:
     case ACTION_HIDE_TYPED:
-        open_prompt(session, action == ACTION_FOCUS_TYPED ? ACTION_FOCUS : ACTION_HIDE);
+        open_prompt(explorer, action == ACTION_FOCUS_TYPED ? ACTION_FOCUS : ACTION_HIDE);
         break;
     case ACTION_MINE:
-        choices_toggle_mine(session);
+        choices_toggle_mine(explorer);
         break;
     case ACTION_UNDO:
-        choices_undo(session);
+        choices_undo(explorer);
         break;
     case ACTION_QUIT:
-        if (session->current != session->tab)
-            session_go_back(session);
+        if (explorer->current != explorer->tab)
+            explorer_go_back(explorer);
         else
-            session->ended = true;
+            explorer->ended = true;
         break;
     default:
         break;
     }
 }
 
-static void take_key(struct session *session, int key) {
+static void take_key(struct explorer *explorer, int key) {
     const struct binding *binding = binding_of_key(key);
     if (binding->action == ACTION_REDRAW) {
         canvas_distrust();
         return;
     }
-    buffer_truncate(&session->message, 0);
-    if (session->prompt) {
-        type_key(session, key, binding->action);
+    buffer_truncate(&explorer->message, 0);
+    if (explorer->prompt) {
+        type_key(explorer, key, binding->action);
         return;
     }
-    struct screen *screen = session_screen(session, session->current);
+    struct screen *screen = explorer_screen(explorer, explorer->current);
     if (screen->row_count && screen->ops->act && screen->ops->act(screen, binding->action))
         return;
     if (!list_act(screen, binding->action))
-        act_on_session(session, binding);
+        act_on_explorer(explorer, binding);
 }
 
 bool explorer_run(struct terminal *terminal, const struct explorer_host *host,
                   const struct choice *first, struct shown shown, struct buffer *command) {
-    SCOPED(session_free) struct session session = {0};
-    session_init(&session, host, first, shown);
-    while (!session.ended) {
+    SCOPED(explorer_free) struct explorer explorer = {0};
+    explorer_init(&explorer, host, first, shown);
+    while (!explorer.ended) {
         if (host->may_use_threads)
-            figures_work_ahead(session.figures);
-        layout_draw(&session);
+            figures_work_ahead(explorer.figures);
+        layout_draw(&explorer);
         int key = terminal_read_key(terminal);
         if (key == TERMINAL_GONE)
             return false;
         if (key != TERMINAL_CHANGED)
-            take_key(&session, key);
+            take_key(&explorer, key);
     }
-    session_spell(&session, command);
+    explorer_spell(&explorer, command);
     return true;
 }

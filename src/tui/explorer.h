@@ -1,9 +1,9 @@
-// The terminal explorer. Keys become actions (actions.h), actions change a session (session.h), and
-// the session is drawn: its frame by layout.c, and its middle by one of the screens.
+// The terminal explorer. Keys become actions (actions.h), actions change its state (state.h), and
+// the state is drawn: the frame by layout.c, and the middle by one of the screens.
 #pragma once
 
-#include "analysis/view.h"
 #include "base/buffer.h"
+#include "select/subset.h"
 #include "tui/terminal.h"
 
 // All that the user can change about which figures are shown.
@@ -14,7 +14,7 @@ struct choice {
 
 // The outcome of a choice. It belongs to the host, and lasts until two more choices succeed.
 struct shown {
-    const struct view *view;
+    const struct subset *subset;
     const struct warnings *warnings;
 };
 

@@ -30,16 +30,16 @@ void figures_name_functions(struct figures *figures, bool full_names) {
         figures->keys[id] = key_of(profile, &profile->functions.items[id]);
 }
 
-struct figures *figures_new(const struct view *view, bool full_names) {
+struct figures *figures_new(const struct subset *subset, bool full_names) {
     struct figures *figures = NEW(struct figures);
-    figures->view = view;
-    figures->profile = view->profile;
+    figures->subset = subset;
+    figures->profile = subset->profile;
     figures_name_functions(figures, full_names);
     for (size_t part = 0; part < PART_COUNT; part++)
         pthread_mutex_init(&figures->locks[part], NULL);
-    // The view makes these on first use, which two threads must not do at once.
-    view_order(view);
-    view_subtree_weights(view);
+    // The subset makes these on first use, which two threads must not do at once.
+    subset_order(subset);
+    subset_subtree_weights(subset);
     return figures;
 }
 
@@ -64,13 +64,13 @@ void figures_drop(struct figures **figures) {
 // False if it was told to stop. Another call goes on from there.
 static bool grow_tree(struct figures *figures, bool inverted) {
     if (!figures->trees[inverted])
-        figures->trees[inverted] = call_tree_new(figures->view, inverted);
+        figures->trees[inverted] = call_tree_new(figures->subset, inverted);
     struct call_tree *tree = figures->trees[inverted];
     call_tree_expand(tree, 0);
     for (uint32_t id = 1; !inverted && id < tree->nodes.len; id++) {
         if (atomic_load(&figures->stopping))
             return false;
-        if (fabs(view_percent(figures->view, tree->nodes.items[id].total)) >= HEAVY_PERCENT)
+        if (fabs(subset_percent(figures->subset, tree->nodes.items[id].total)) >= HEAVY_PERCENT)
             call_tree_expand(tree, id);
     }
     return true;
@@ -80,10 +80,10 @@ static bool compute(struct figures *figures, size_t part) {
     if (part == PART_TREE || part == PART_INVERTED)
         return grow_tree(figures, part == PART_INVERTED);
     if (part == PART_HOTTEST_LINES)
-        figures->hottest_lines = totals_hottest_lines(figures->view);
+        figures->hottest_lines = totals_hottest_lines(figures->subset);
     else
         figures->totals[part] =
-            totals_compute(figures->view, (enum group_by)part, TOTALS_TOTAL | TOTALS_COUNT);
+            totals_compute(figures->subset, (enum group_by)part, TOTALS_TOTAL | TOTALS_COUNT);
     return true;
 }
 
@@ -141,6 +141,6 @@ function_id figures_find(struct figures *figures, uint64_t key) {
         if (figures->keys[group->function] == key && (group->total != 0 || group->self != 0))
             return group->function;
     }
-    SCOPED(vector_free) u32_vector first = totals_rank(totals, figures->view, SORT_SELF, 1, NULL);
+    SCOPED(vector_free) u32_vector first = totals_rank(totals, figures->subset, SORT_SELF, 1, NULL);
     return first.len ? first.items[0] : 0;
 }

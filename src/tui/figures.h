@@ -1,11 +1,11 @@
-// What the screens need of one view. Each part is computed once: ahead of time on another thread,
+// What the screens need of one subset. Each part is computed once: ahead of time on another thread,
 // or by whoever asks for it first.
 #pragma once
 
 #include "analysis/call_tree.h"
-#include "analysis/labels.h"
 #include "analysis/totals.h"
 #include "base/workers.h"
+#include "names/labels.h"
 
 #include <stdatomic.h>
 
@@ -15,7 +15,7 @@ enum { GROUPING_COUNT = BY_CATEGORY + 1 };
 enum { PART_TREE = GROUPING_COUNT, PART_INVERTED, PART_HOTTEST_LINES, PART_COUNT };
 
 struct figures {
-    const struct view *view;
+    const struct subset *subset;
     const struct profile *profile;
     struct labels labels;
     uint64_t *keys; // by function id: stands for the function in another reading of the files too
@@ -30,14 +30,15 @@ struct figures {
     atomic_bool stopping;
 };
 
-struct figures *figures_new(const struct view *view, bool full_names);
+struct figures *figures_new(const struct subset *subset, bool full_names);
 void figures_drop(struct figures **figures); // *figures may be NULL
-// Must be called again when another view of the profile was made, which may have added a function.
+// Must be called again when another subset of the profile was made, which may have added a
+// function.
 void figures_name_functions(struct figures *figures, bool full_names);
 
 // Starts on the missing parts in the background, unless that is under way.
 void figures_work_ahead(struct figures *figures);
-// Must come before the view or its profile changes.
+// Must come before the subset or its profile changes.
 void figures_stop(struct figures *figures);
 
 const struct totals *figures_totals(struct figures *figures, enum group_by by);

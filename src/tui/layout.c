@@ -1,6 +1,6 @@
 #include "tui/layout.h"
 
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "tui/list.h"
 
 // A small terminal gives up the parts of the frame one by one.
@@ -14,62 +14,62 @@ enum {
     ROOM_FOR_TITLES = 78,
 };
 
-static void draw_tabs(struct session *session, struct pen *pen) {
-    size_t warnings = session->shown.warnings->list.len;
+static void draw_tabs(struct explorer *explorer, struct pen *pen) {
+    size_t warnings = explorer->shown.warnings->list.len;
     for (size_t id = 0; id < TAB_COUNT; id++) {
-        enum style style = id == session->current ? STYLE_SELECTED : STYLE_BANNER;
+        enum style style = id == explorer->current ? STYLE_SELECTED : STYLE_BANNER;
         pen_printf(pen, style, " %zu ", id + 1);
-        if (pen->end >= ROOM_FOR_TITLES || id == session->current)
-            pen_printf(pen, style, "%s ", session->screens[id].ops->title);
+        if (pen->end >= ROOM_FOR_TITLES || id == explorer->current)
+            pen_printf(pen, style, "%s ", explorer->screens[id].ops->title);
         if (id == SCREEN_WARNINGS && warnings)
             pen_printf(pen, style, "(%zu) ", warnings);
     }
-    if (session->current != session->tab) {
+    if (explorer->current != explorer->tab) {
         LOCAL_BUFFER(title);
-        buffer_printf(&title, " %s ", session->screens[session->current].ops->title);
+        buffer_printf(&title, " %s ", explorer->screens[explorer->current].ops->title);
         pen_text(pen, STYLE_SELECTED, buffer_text(&title));
     }
     pen_trail(pen, STYLE_BANNER, "? keys");
     pen_space(pen, STYLE_BANNER, pen_room(pen));
 }
 
-static void draw_scope(struct session *session, struct pen *pen) {
-    const struct view *view = session->shown.view;
-    const struct profile *profile = view->profile;
+static void draw_scope(struct explorer *explorer, struct pen *pen) {
+    const struct subset *subset = explorer->shown.subset;
+    const struct profile *profile = subset->profile;
     const char *weight = profile_string(profile, profile->weight.name);
     pen_printf(pen, STYLE_STRONG, " %s",
-               number_weight_with_unit(view->total, profile->weight.unit).text);
+               number_weight_with_unit(subset->total, profile->weight.unit).text);
     if (profile->weight.unit != UNIT_SAMPLES || strcmp(weight, "samples") != 0)
         pen_printf(pen, STYLE_PLAIN, " (%s)", weight);
-    if (view->total != view->whole && view->whole > 0)
+    if (subset->total != subset->whole && subset->whole > 0)
         pen_printf(pen, STYLE_ACCENT, " · filtered to %s of %s",
-                   number_percent(100 * view->total / view->whole).text,
-                   number_weight(view->whole, profile->weight.unit).text);
-    if (session->shown.warnings->list.len && session->current != SCREEN_WARNINGS)
-        pen_printf(pen, STYLE_WARM, " · %zu warning%s", session->shown.warnings->list.len,
-                   session->shown.warnings->list.len == 1 ? "" : "s");
+                   number_percent(100 * subset->total / subset->whole).text,
+                   number_weight(subset->whole, profile->weight.unit).text);
+    if (explorer->shown.warnings->list.len && explorer->current != SCREEN_WARNINGS)
+        pen_printf(pen, STYLE_WARM, " · %zu warning%s", explorer->shown.warnings->list.len,
+                   explorer->shown.warnings->list.len == 1 ? "" : "s");
     struct text file = text_base_name(profile_text(profile, profile->sources.items[0].path));
     pen_printf(pen, STYLE_FAINT, " · %.*s", TEXT_ARG(file));
     if (profile->sources.len > 1)
         pen_printf(pen, STYLE_FAINT, " and %zu more", profile->sources.len - 1);
 }
 
-static void draw_details(struct session *session, struct pen *pen) {
-    const struct profile *profile = session->figures->profile;
-    function_id id = session_selected(session);
+static void draw_details(struct explorer *explorer, struct pen *pen) {
+    const struct profile *profile = explorer->figures->profile;
+    function_id id = explorer_selected(explorer);
     const struct function *function = &profile->functions.items[id];
-    LOCAL_BUFFER(place);
-    buffer_add(&place, profile_text(profile, function->file));
-    if (place.len && function->line)
-        buffer_printf(&place, ":%u", function->line);
-    if (!place.len)
-        buffer_add_string(&place, profile_library_name(profile, function->library));
+    LOCAL_BUFFER(bookmark);
+    buffer_add(&bookmark, profile_text(profile, function->file));
+    if (bookmark.len && function->line)
+        buffer_printf(&bookmark, ":%u", function->line);
+    if (!bookmark.len)
+        buffer_add_string(&bookmark, profile_library_name(profile, function->library));
     pen_space(pen, STYLE_BANNER, 1);
     pen_name(pen, STYLE_BANNER, profile_function_name(profile, id));
     size_t column = pen->column;
-    pen_trail(pen, STYLE_BANNER, buffer_string(&place));
+    pen_trail(pen, STYLE_BANNER, buffer_string(&bookmark));
     if (pen->column == column)
-        pen_trail(pen, STYLE_BANNER, text_base_name(buffer_text(&place)).data);
+        pen_trail(pen, STYLE_BANNER, text_base_name(buffer_text(&bookmark)).data);
     pen_space(pen, STYLE_BANNER, pen_room(pen));
 }
 
@@ -83,95 +83,95 @@ static void draw_hints(struct pen *pen, const char *hints) {
     }
 }
 
-static void draw_status(struct session *session, struct pen *pen) {
+static void draw_status(struct explorer *explorer, struct pen *pen) {
     static const char *const prompts[ACTION_COUNT] = {[ACTION_SEARCH] = " Search: ",
                                                       [ACTION_FOCUS] = " Focus on pattern: ",
                                                       [ACTION_HIDE] = " Hide pattern: "};
-    enum style tone = session->message_is_problem ? STYLE_HOT : STYLE_STRONG;
-    if (session->prompt) {
-        pen_string(pen, STYLE_ACCENT, prompts[session->prompt]);
-        pen_name(pen, STYLE_PLAIN, buffer_string(&session->typed));
+    enum style tone = explorer->message_is_problem ? STYLE_HOT : STYLE_STRONG;
+    if (explorer->prompt) {
+        pen_string(pen, STYLE_ACCENT, prompts[explorer->prompt]);
+        pen_name(pen, STYLE_PLAIN, buffer_string(&explorer->typed));
         pen_space(pen, STYLE_SELECTED, 1);
-        pen_trail(pen, tone, buffer_string(&session->message));
-    } else if (session->message.len) {
-        pen_printf(pen, tone, " %s", buffer_string(&session->message));
+        pen_trail(pen, tone, buffer_string(&explorer->message));
+    } else if (explorer->message.len) {
+        pen_printf(pen, tone, " %s", buffer_string(&explorer->message));
     } else {
-        draw_hints(pen, session->screens[session->current].ops->hints);
+        draw_hints(pen, explorer->screens[explorer->current].ops->hints);
     }
 }
 
 // The last row that it may have takes all the rest.
-static void draw_command(struct session *session, size_t top, size_t rows) {
+static void draw_command(struct explorer *explorer, size_t top, size_t rows) {
     LOCAL_BUFFER(command);
     buffer_add_string(&command, "$ ");
-    session_spell(session, &command);
+    explorer_spell(explorer, &command);
     struct text rest = buffer_text(&command);
     for (size_t row = 0; row < rows; row++) {
-        struct pen pen = pen_at(&session->canvas, top + row);
+        struct pen pen = pen_at(&explorer->canvas, top + row);
         pen_text(&pen, STYLE_PLAIN,
-                 row + 1 < rows ? canvas_wrap(&session->canvas, &rest, pen.end, false) : rest);
+                 row + 1 < rows ? canvas_wrap(&explorer->canvas, &rest, pen.end, false) : rest);
     }
 }
 
-static size_t count_command_rows(struct session *session) {
+static size_t count_command_rows(struct explorer *explorer) {
     size_t height = canvas_height(), rows = 0;
     if (height < ROWS_FOR_COMMAND)
         return 0;
     LOCAL_BUFFER(command);
     buffer_add_string(&command, "$ ");
-    session_spell(session, &command);
+    explorer_spell(explorer, &command);
     size_t most = MAX(1, MIN(height / ROWS_PER_COMMAND_ROW, COMMAND_ROWS_MAX));
     for (struct text rest = buffer_text(&command); rest.len && rows < most; rows++)
-        canvas_wrap(&session->canvas, &rest, canvas_width(), false);
+        canvas_wrap(&explorer->canvas, &rest, canvas_width(), false);
     return rows;
 }
 
-static void place_body(struct session *session, size_t command_rows) {
+static void bookmark_body(struct explorer *explorer, size_t command_rows) {
     size_t height = canvas_height();
     size_t top = (size_t)(height >= ROWS_FOR_TABS) + (height >= ROWS_FOR_DETAILS);
     size_t below = command_rows + (height >= ROWS_FOR_STATUS) + (height >= ROWS_FOR_DETAILS);
-    for (size_t id = 0; id < SCREEN_COUNT && session->body.width != canvas_width(); id++)
-        session->screens[id].built &= !session->screens[id].ops->is_text;
-    session->body = (struct area){top, height - top - below, canvas_width()};
+    for (size_t id = 0; id < SCREEN_COUNT && explorer->body.width != canvas_width(); id++)
+        explorer->screens[id].built &= !explorer->screens[id].ops->is_text;
+    explorer->body = (struct area){top, height - top - below, canvas_width()};
 }
 
-static void draw_body(struct session *session) {
-    struct screen *screen = session_screen(session, session->current);
-    struct pen pen = pen_at(&session->canvas, session->body.top + session->body.height / 2);
+static void draw_body(struct explorer *explorer) {
+    struct screen *screen = explorer_screen(explorer, explorer->current);
+    struct pen pen = pen_at(&explorer->canvas, explorer->body.top + explorer->body.height / 2);
     if (screen->row_count)
         (screen->ops->draw ? screen->ops->draw : list_draw)(screen);
     else
         pen_string(&pen, STYLE_WARM,
-                   session->steps.len > 1 ? " No samples are left: u undoes the last change."
-                                          : " There are no samples: 7 shows the warnings.");
+                   explorer->steps.len > 1 ? " No samples are left: u undoes the last change."
+                                           : " There are no samples: 7 shows the warnings.");
 }
 
-void layout_draw(struct session *session) {
-    struct canvas *canvas = &session->canvas;
+void layout_draw(struct explorer *explorer) {
+    struct canvas *canvas = &explorer->canvas;
     size_t height = canvas_height();
     // Screens are built for a size, and the command that they give then takes some of it.
-    place_body(session, 0);
-    size_t command_rows = count_command_rows(session);
-    place_body(session, command_rows);
-    size_t below = session->body.top + session->body.height;
+    bookmark_body(explorer, 0);
+    size_t command_rows = count_command_rows(explorer);
+    bookmark_body(explorer, command_rows);
+    size_t below = explorer->body.top + explorer->body.height;
     canvas_erase();
-    draw_body(session);
+    draw_body(explorer);
     struct pen tabs = pen_at(canvas, 0), scope = pen_at(canvas, 1);
     struct pen details = pen_at(canvas, below), status = pen_at(canvas, height - 1);
     if (height >= ROWS_FOR_TABS)
-        draw_tabs(session, &tabs);
+        draw_tabs(explorer, &tabs);
     if (height >= ROWS_FOR_DETAILS) {
-        draw_scope(session, &scope);
-        draw_details(session, &details);
+        draw_scope(explorer, &scope);
+        draw_details(explorer, &details);
     }
-    draw_command(session, height - 1 - command_rows, command_rows);
+    draw_command(explorer, height - 1 - command_rows, command_rows);
     if (height >= ROWS_FOR_STATUS)
-        draw_status(session, &status);
+        draw_status(explorer, &status);
     canvas_show();
 }
 
-void layout_show_busy(struct session *session, const char *doing) {
-    struct pen pen = pen_at(&session->canvas, canvas_height() - 1);
+void layout_show_busy(struct explorer *explorer, const char *doing) {
+    struct pen pen = pen_at(&explorer->canvas, canvas_height() - 1);
     pen_printf(&pen, STYLE_SELECTED, " %s ", doing);
     pen_space(&pen, STYLE_PLAIN, pen_room(&pen));
     canvas_show();

@@ -1,8 +1,9 @@
-// Drawing a session: the tabs and the scope above the screen, and the command and status below it.
+// Drawing the explorer: the tabs and the scope above the screen, and the command and status below
+// it.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/state.h"
 
-void layout_draw(struct session *session);
+void layout_draw(struct explorer *explorer);
 // Says at once what is about to take time, over the screen as it is.
-void layout_show_busy(struct session *session, const char *doing);
+void layout_show_busy(struct explorer *explorer, const char *doing);

@@ -1,6 +1,6 @@
 #include "tui/list.h"
 
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "tui/search.h"
 
 #include <math.h>
@@ -19,11 +19,11 @@ enum {
 };
 
 static bool has_heading(const struct screen *screen) {
-    return screen->ops->draw_heading && screen->session->body.height >= ROWS_FOR_HEADING;
+    return screen->ops->draw_heading && screen->explorer->body.height >= ROWS_FOR_HEADING;
 }
 
 size_t list_page(const struct screen *screen) {
-    return screen->session->body.height - has_heading(screen);
+    return screen->explorer->body.height - has_heading(screen);
 }
 
 static size_t last_scroll(const struct screen *screen) {
@@ -64,17 +64,17 @@ static void scroll_to_cursor(struct screen *screen) {
 }
 
 void list_draw(struct screen *screen) {
-    struct session *session = screen->session;
-    size_t top = session->body.top;
+    struct explorer *explorer = screen->explorer;
+    size_t top = explorer->body.top;
     if (has_heading(screen)) {
-        struct pen pen = pen_at(&session->canvas, top++);
+        struct pen pen = pen_at(&explorer->canvas, top++);
         pen_space(&pen, STYLE_PLAIN, 1);
         screen->ops->draw_heading(screen, &pen);
     }
     scroll_to_cursor(screen);
     size_t end = MIN(screen->row_count, screen->scroll + list_page(screen));
     for (size_t row = screen->scroll; row < end; row++) {
-        struct pen pen = pen_at(&session->canvas, top++);
+        struct pen pen = pen_at(&explorer->canvas, top++);
         pen.selected = row == screen->cursor && !screen->ops->is_text;
         pen_string(&pen, STYLE_PLAIN, pen.selected ? "›" : " ");
         screen->ops->draw_row(screen, row, &pen);
@@ -87,7 +87,7 @@ static const char *row_text(struct screen *screen, size_t row) {
     if (ops->row_text)
         return ops->row_text(screen, row);
     return ops->row_function
-               ? figures_label(screen->session->figures, ops->row_function(screen, row))
+               ? figures_label(screen->explorer->figures, ops->row_function(screen, row))
                : "";
 }
 
@@ -96,19 +96,19 @@ static uint64_t row_key(struct screen *screen, size_t row) {
     return hash_bytes(text, strlen(text));
 }
 
-void list_locate(struct screen *screen, struct place *place) {
+void list_locate(struct screen *screen, struct bookmark *bookmark) {
     if (screen->cursor < screen->row_count)
-        VECTOR_PUSH(&place->path, row_key(screen, screen->cursor));
+        VECTOR_PUSH(&bookmark->path, row_key(screen, screen->cursor));
 }
 
 // Rows may share a key, so the search starts from where the row was.
 void list_set_rows(struct screen *screen, size_t count) {
-    const struct place *place = &screen->place;
+    const struct bookmark *bookmark = &screen->bookmark;
     screen->row_count = count;
-    screen->cursor = MIN(place->row, MAX(count, 1) - 1);
-    for (size_t i = 0; place->path.len && i < count; i++) {
+    screen->cursor = MIN(bookmark->row, MAX(count, 1) - 1);
+    for (size_t i = 0; bookmark->path.len && i < count; i++) {
         size_t row = (screen->cursor + i) % count;
-        if (row_key(screen, row) == place->path.items[0]) {
+        if (row_key(screen, row) == bookmark->path.items[0]) {
             screen->cursor = row;
             return;
         }
@@ -119,7 +119,7 @@ bool list_find(struct screen *screen, int step) {
     size_t count = screen->row_count;
     for (size_t i = step != 0; i <= count && count; i++) {
         size_t row = (screen->cursor + (step < 0 ? count - i : i)) % count;
-        if (search_matches(screen->session, row_text(screen, row))) {
+        if (search_matches(screen->explorer, row_text(screen, row))) {
             screen->cursor = row;
             return true;
         }
@@ -129,10 +129,11 @@ bool list_find(struct screen *screen, int step) {
 
 // With the gap before it; 0 if there is no room for the column.
 static size_t weight_width(const struct screen *screen) {
-    const struct view *view = screen->session->shown.view;
-    enum unit unit = view->profile->weight.unit;
-    bool is_small = unit == UNIT_SAMPLES && view->count_is_weight && view->magnitude < SMALL_COUNT;
-    if (screen->session->body.width < ROOM_FOR_WEIGHTS + screen->ops->extra_room)
+    const struct subset *subset = screen->explorer->shown.subset;
+    enum unit unit = subset->profile->weight.unit;
+    bool is_small =
+        unit == UNIT_SAMPLES && subset->count_is_weight && subset->magnitude < SMALL_COUNT;
+    if (screen->explorer->body.width < ROOM_FOR_WEIGHTS + screen->ops->extra_room)
         return 0;
     return is_small ? SHARE_WIDTH : unit == UNIT_NANOSECONDS ? TIME_WIDTH : WEIGHT_WIDTH;
 }
@@ -148,12 +149,12 @@ void list_weight_heading(const struct screen *screen, struct pen *pen, const cha
 }
 
 void list_weight(const struct screen *screen, struct pen *pen, double weight) {
-    const struct view *view = screen->session->shown.view;
-    double percent = view_percent(view, weight);
+    const struct subset *subset = screen->explorer->shown.subset;
+    double percent = subset_percent(subset, weight);
     enum style heat = fabs(percent) >= HOT_PERCENT    ? STYLE_HOT
                       : fabs(percent) >= WARM_PERCENT ? STYLE_WARM
                                                       : STYLE_FAINT;
-    struct number amount = number_weight(weight, view->profile->weight.unit);
+    struct number amount = number_weight(weight, subset->profile->weight.unit);
     if (weight_width(screen)) {
         pen_space(pen, STYLE_PLAIN, 1);
         pen_cell(pen, STYLE_PLAIN, weight == 0 ? "" : amount.text, weight_width(screen) - 1);
@@ -169,7 +170,7 @@ void list_bar(struct pen *pen, double percent) {
 }
 
 void list_name(const struct screen *screen, struct pen *pen, const char *name, const char *note) {
-    pen_name(pen, search_matches(screen->session, name) ? STYLE_MATCH : STYLE_PLAIN, name);
+    pen_name(pen, search_matches(screen->explorer, name) ? STYLE_MATCH : STYLE_PLAIN, name);
     if (note)
         pen_trail(pen, STYLE_FAINT, note);
 }

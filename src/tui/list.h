@@ -1,16 +1,16 @@
 // What screens that are lists have in common: moving, scrolling, searching, and their columns.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/state.h"
 
 // How many rows fit under the heading.
 size_t list_page(const struct screen *screen);
 bool list_act(struct screen *screen, enum action action);
 void list_draw(struct screen *screen);
-void list_locate(struct screen *screen, struct place *place);
+void list_locate(struct screen *screen, struct bookmark *bookmark);
 bool list_find(struct screen *screen, int step);
 
-// Sets the number of rows, and moves to the one that the screen's place names.
+// Sets the number of rows, and moves to the one that the screen's bookmark names.
 void list_set_rows(struct screen *screen, size_t count);
 // Scrolls the cursor to the middle of the page.
 void list_center(struct screen *screen);

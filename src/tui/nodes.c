@@ -8,11 +8,11 @@
 enum { STACKS_REVEALED = 32 };
 
 void nodes_locate(const struct figures *figures, const struct call_tree *tree, uint32_t node,
-                  struct place *place) {
+                  struct bookmark *bookmark) {
     const struct call_node *nodes = tree->nodes.items;
-    VECTOR_EXTEND(&place->path, nodes[node].depth);
+    VECTOR_EXTEND(&bookmark->path, nodes[node].depth);
     for (; node; node = nodes[node].parent)
-        place->path.items[nodes[node].depth - 1] = figures->keys[nodes[node].function];
+        bookmark->path.items[nodes[node].depth - 1] = figures->keys[nodes[node].function];
 }
 
 // The node itself if it has no such child.
@@ -62,26 +62,26 @@ static int compare_stacks(const void *a, const void *b, const void *context) {
     return order ? order : COMPARE(first, second);
 }
 
-static u32_vector heaviest_matching_stacks(const struct view *view, const bool *matches) {
-    OWNED bool *frames = NEW_ZEROED(bool, view->frame_count);
-    for (frame_id id = 1; id < view->frame_count; id++)
-        for (uint32_t level = 0; level < view_depth(view, id); level++)
-            frames[id] |= matches[view_site(view, id, level)->function];
-    const double *weights = view_subtree_weights(view);
+static u32_vector heaviest_matching_stacks(const struct subset *subset, const bool *matches) {
+    OWNED bool *frames = NEW_ZEROED(bool, subset->frame_count);
+    for (frame_id id = 1; id < subset->frame_count; id++)
+        for (uint32_t level = 0; level < subset_depth(subset, id); level++)
+            frames[id] |= matches[subset_site(subset, id, level)->function];
+    const double *weights = subset_subtree_weights(subset);
     struct shortlist list = {
         .limit = STACKS_REVEALED, .compare = compare_stacks, .context = weights};
-    for (stack_id id = 1; id < view->node_count; id++)
-        if (frames[view->nodes[id].frame] && weights[id] != 0)
+    for (stack_id id = 1; id < subset->node_count; id++)
+        if (frames[subset->nodes[id].frame] && weights[id] != 0)
             shortlist_offer(&list, id);
     return shortlist_finish(&list);
 }
 
 static void reveal_matches(const struct figures *figures, struct call_tree *tree,
                            const bool *matches) {
-    SCOPED(vector_free) u32_vector stacks = heaviest_matching_stacks(tree->view, matches);
+    SCOPED(vector_free) u32_vector stacks = heaviest_matching_stacks(tree->subset, matches);
     SCOPED(vector_free) u32_vector functions = {0};
     VECTOR_EACH (stack, &stacks) {
-        view_stack_functions(tree->view, *stack, &functions);
+        subset_stack_functions(tree->subset, *stack, &functions);
         uint32_t node = 0;
         VECTOR_EACH (function, &functions) {
             node = child_with_key(figures, tree, node, figures->keys[*function]);
@@ -101,11 +101,11 @@ static uint32_t next_node(const struct call_node *nodes, uint32_t node) {
     return 0;
 }
 
-uint32_t nodes_find(struct session *session, struct call_tree *tree, uint32_t from, int step) {
-    const bool *matches = search_functions(session);
+uint32_t nodes_find(struct explorer *explorer, struct call_tree *tree, uint32_t from, int step) {
+    const bool *matches = search_functions(explorer);
     if (!step && matches[tree->nodes.items[from].function])
         return from;
-    reveal_matches(session->figures, tree, matches);
+    reveal_matches(explorer->figures, tree, matches);
     const struct call_node *nodes = tree->nodes.items;
     uint32_t found = matches[nodes[from].function] ? from : 0;
     for (uint32_t node = next_node(nodes, from); node != from; node = next_node(nodes, node)) {

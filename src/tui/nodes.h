@@ -1,11 +1,11 @@
 // Finding the way in a call tree, for the screens that draw one.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/state.h"
 
-// Fills the place's path.
+// Fills the bookmark's path.
 void nodes_locate(const struct figures *figures, const struct call_tree *tree, uint32_t node,
-                  struct place *place);
+                  struct bookmark *bookmark);
 // The node that comes nearest to the path. Functions that are no longer on the way are passed over.
 uint32_t nodes_follow(const struct figures *figures, struct call_tree *tree,
                       const u64_vector *path);
@@ -18,4 +18,4 @@ uint32_t nodes_hot_end(struct call_tree *tree, uint32_t node);
 
 // The match that is `step` on in a top-down tree, or 0. Looks at the nodes made so far, after
 // making those of the heaviest stacks that end in a match.
-uint32_t nodes_find(struct session *session, struct call_tree *tree, uint32_t from, int step);
+uint32_t nodes_find(struct explorer *explorer, struct call_tree *tree, uint32_t from, int step);

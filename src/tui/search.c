@@ -2,46 +2,46 @@
 
 #include "tui/list.h"
 
-bool search_matches(const struct session *session, const char *text) {
-    const char *wanted = buffer_string(&session->search);
+bool search_matches(const struct explorer *explorer, const char *text) {
+    const char *wanted = buffer_string(&explorer->search);
     if (strpbrk(wanted, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
         return strstr(text, wanted);
     return *wanted && strcasestr(text, wanted);
 }
 
-const bool *search_functions(struct session *session) {
-    const struct figures *figures = session->figures;
-    if (!session->matches) {
-        session->matches = NEW_ZEROED(bool, figures->profile->functions.len);
+const bool *search_functions(struct explorer *explorer) {
+    const struct figures *figures = explorer->figures;
+    if (!explorer->matches) {
+        explorer->matches = NEW_ZEROED(bool, figures->profile->functions.len);
         for (function_id id = 1; id < figures->profile->functions.len; id++)
-            session->matches[id] = search_matches(session, figures_label(figures, id));
+            explorer->matches[id] = search_matches(explorer, figures_label(figures, id));
     }
-    return session->matches;
+    return explorer->matches;
 }
 
-void search_begin(struct session *session) {
-    screen_locate(session_screen(session, session->current), &session->search_start);
-    search_change(session, text_of(""));
+void search_begin(struct explorer *explorer) {
+    screen_locate(explorer_screen(explorer, explorer->current), &explorer->search_start);
+    search_change(explorer, text_of(""));
 }
 
-void search_change(struct session *session, struct text text) {
-    buffer_truncate(&session->search, 0);
-    buffer_add(&session->search, text);
-    memory_free(session->matches);
-    session->matches = NULL;
-    struct screen *screen = &session->screens[session->current];
+void search_change(struct explorer *explorer, struct text text) {
+    buffer_truncate(&explorer->search, 0);
+    buffer_add(&explorer->search, text);
+    memory_free(explorer->matches);
+    explorer->matches = NULL;
+    struct screen *screen = &explorer->screens[explorer->current];
     if (screen->ops->locate)
-        screen_return_to(screen, &session->search_start);
+        screen_return_to(screen, &explorer->search_start);
     else
-        screen->cursor = session->search_start.row;
+        screen->cursor = explorer->search_start.row;
     if (text.len)
-        search_step(session, 0);
+        search_step(explorer, 0);
 }
 
-void search_step(struct session *session, int step) {
-    struct screen *screen = session_screen(session, session->current);
-    if (!session->search.len)
-        session_complain(session, "There is no search yet: / starts one");
+void search_step(struct explorer *explorer, int step) {
+    struct screen *screen = explorer_screen(explorer, explorer->current);
+    if (!explorer->search.len)
+        explorer_complain(explorer, "There is no search yet: / starts one");
     else if (!(screen->ops->find ? screen->ops->find : list_find)(screen, step))
-        session_complain(session, "No match for '%s'", buffer_string(&session->search));
+        explorer_complain(explorer, "No match for '%s'", buffer_string(&explorer->search));
 }

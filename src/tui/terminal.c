@@ -44,7 +44,7 @@ static void add_capability(struct buffer *out, const char *name) {
     }
 }
 
-static bool can_place_cursor(void) {
+static bool can_bookmark_cursor(void) {
     int problem;
     if (setupterm(NULL, STDOUT_FILENO, &problem) != OK)
         return false;
@@ -54,9 +54,9 @@ static bool can_place_cursor(void) {
 }
 
 struct terminal *terminal_find(const char **lack) {
-    *lack = !isatty(STDOUT_FILENO) ? "standard output is not one"
-            : !can_place_cursor()  ? "TERM names none that can be drawn on"
-                                   : NULL;
+    *lack = !isatty(STDOUT_FILENO)   ? "standard output is not one"
+            : !can_bookmark_cursor() ? "TERM names none that can be drawn on"
+                                     : NULL;
     if (*lack)
         return NULL;
     FILE *keys = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");

@@ -25,13 +25,13 @@ SOURCES = {
     "cpuprofile": "read/chrome/cpu_* read/chrome/node_* read/chrome/line_*",
     "heapprofile": "read/chrome/heap_* read/chrome/node_*",
     "trace-event": "read/chrome/trace* read/call_events.c",
-    "detection": "read/detect.c read/foreign.c io/stream.c io/stream_[guz]*",
+    "detection": "read/detect.c read/lookalikes.c io/stream.c io/stream_[guz]*",
     "sidecar": "symbols/sidecar.c",
-    "perf-map": "symbols/perf_map.c symbols/code_map.c",
-    "jitdump": "symbols/jitdump.c symbols/code_map.c",
-    "asm-dump": "symbols/asm_dump.c",
-    "kallsyms": "symbols/kallsyms.c",
-    "binary": "symbols/elf/* symbols/foreign/[mp]*",
+    "perf-map": "symbols/jit/perf_map.c symbols/jit/code_map.c",
+    "jitdump": "symbols/jit/jitdump.c symbols/jit/code_map.c",
+    "asm-dump": "symbols/disasm/asm_dump.c",
+    "kallsyms": "symbols/kernel/kallsyms.c",
+    "binary": "symbols/elf/* symbols/mach_pe/[mp]*",
     "dwarf": "symbols/dwarf/*",
 }
 
@@ -43,7 +43,7 @@ def sources_of(target):
 
 def write_dictionary(target):
     """The words that a parser looks for are the short string literals of its source."""
-    sources = sources_of(target) + list(ROOT.glob("src/analysis/[ops]*.c"))
+    sources = sources_of(target) + list(ROOT.glob("src/names/[ops]*.c"))
     code = "".join(re.sub(r"#include.*", "", path.read_text()) for path in sources)
     words = set(re.findall(r'"[^"\\\s%]{1,30}"', code))
     words |= {

@@ -1,7 +1,7 @@
 // The targets that read executables: headers, symbols and unwind tables, and DWARF.
 #include "symbols/binary.h"
 #include "symbols/naming.h"
-#include "symbols/unwind.h"
+#include "symbols/unwind/unwind.h"
 #include "targets.h"
 
 enum { ADDRESSES = 64, ADDRESS_STEP = 7, STACK_WORDS = 32, STACK_ADDRESS = 0x7000 };

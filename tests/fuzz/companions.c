@@ -1,8 +1,8 @@
 // The targets that read what comes with a profile: names, maps and dumps.
-#include "symbols/asm_dump.h"
-#include "symbols/code_map.h"
-#include "symbols/jitdump.h"
-#include "symbols/kernel.h"
+#include "symbols/disasm/asm_dump.h"
+#include "symbols/jit/code_map.h"
+#include "symbols/jit/jitdump.h"
+#include "symbols/kernel/kernel.h"
 #include "symbols/sidecar.h"
 #include "targets.h"
 

@@ -1,8 +1,8 @@
 // What must hold of every profile that a reader accepts.
 #include "analysis/call_tree.h"
-#include "analysis/health.h"
-#include "analysis/labels.h"
+#include "analysis/health/health.h"
 #include "analysis/totals.h"
+#include "names/labels.h"
 #include "targets.h"
 
 #include <math.h>
@@ -55,31 +55,31 @@ static void check_samples(const struct profile *profile) {
 }
 
 // Sums in another order round differently.
-static bool agree(const struct view *view, double a, double b) {
-    return fabs(a - b) <= 1e-9 * view->magnitude;
+static bool agree(const struct subset *subset, double a, double b) {
+    return fabs(a - b) <= 1e-9 * subset->magnitude;
 }
 
-static void check_totals(const struct view *view, enum group_by by) {
+static void check_totals(const struct subset *subset, enum group_by by) {
     SCOPED(totals_free)
-    struct totals totals = totals_compute(view, by, TOTALS_TOTAL | TOTALS_COUNT);
+    struct totals totals = totals_compute(subset, by, TOTALS_TOTAL | TOTALS_COUNT);
     double self = 0;
     VECTOR_EACH (group, &totals.groups) {
         self += group->self;
-        REQUIRE(fabs(view_percent(view, group->total)) <= 100.001);
+        REQUIRE(fabs(subset_percent(subset, group->total)) <= 100.001);
     }
-    REQUIRE(agree(view, self, view->total));
+    REQUIRE(agree(subset, self, subset->total));
 }
 
-static void check_call_tree(const struct view *view, bool inverted) {
-    SCOPED(call_tree_drop) struct call_tree *tree = call_tree_new(view, inverted);
-    REQUIRE(agree(view, tree->nodes.items[0].total, view->total));
+static void check_call_tree(const struct subset *subset, bool inverted) {
+    SCOPED(call_tree_drop) struct call_tree *tree = call_tree_new(subset, inverted);
+    REQUIRE(agree(subset, tree->nodes.items[0].total, subset->total));
     for (uint32_t id = 0; id < MIN(tree->nodes.len, EXPANDED_NODES_MAX); id++) {
         call_tree_expand(tree, id);
         const struct call_node *node = &tree->nodes.items[id];
         double sum = node->self;
         for (uint32_t child = 0; child < node->child_count; child++)
             sum += tree->nodes.items[node->first_child + child].total;
-        REQUIRE(agree(view, sum, node->total));
+        REQUIRE(agree(subset, sum, node->total));
     }
 }
 
@@ -90,15 +90,15 @@ void fuzz_check_profile(struct profile *profile, uint64_t choices) {
     selection.no_inline = !fuzz_choose(&choices, 4);
     selection.collapse_recursion = !fuzz_choose(&choices, 4);
     struct error err = {0};
-    SCOPED(view_drop)
-    struct view *view = view_new(profile, &selection, &fuzz_input_options.limits, &err);
-    REQUIRE(view);
-    check_totals(view, BY_CRATE);
-    check_totals(view, fuzz_choose(&choices, BY_CATEGORY + 1));
-    check_call_tree(view, fuzz_choose(&choices, 2));
+    SCOPED(subset_drop)
+    struct subset *subset = subset_new(profile, &selection, &fuzz_input_options.limits, &err);
+    REQUIRE(subset);
+    check_totals(subset, BY_CRATE);
+    check_totals(subset, fuzz_choose(&choices, BY_CATEGORY + 1));
+    check_call_tree(subset, fuzz_choose(&choices, 2));
 
     SCOPED(warnings_free) struct warnings warnings = {0};
-    health_check(view, &(struct symbol_options){0}, &warnings);
+    health_check(subset, &(struct symbol_options){0}, &warnings);
     struct labels labels = labels_make(profile, false);
     labels_free(&labels);
 }

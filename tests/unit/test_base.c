@@ -6,7 +6,7 @@
 #include "base/string_pool.h"
 #include "base/utf8.h"
 #include "base/workers.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 // argument sets the number of comparisons in the longest.
 #include "unit.h"
 
-#include "analysis/critical_values.h"
-#include "analysis/statistics.h"
+#include "analysis/diff/critical_values.h"
+#include "analysis/diff/statistics.h"
 #include "base/hash.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "cli/dropin/analyze.h"
 
 #include "cli/ranking.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 
@@ -27,12 +27,12 @@ static void analysis_free(struct analysis *analysis) {
 
 static uint32_t library_at(void *context, frame_id frame, uint32_t level) {
     const struct analysis *analysis = context;
-    return analysis->library_of[view_site(analysis->query->view, frame, level)->function];
+    return analysis->library_of[subset_site(analysis->query->subset, frame, level)->function];
 }
 
 static void add_up_libraries(struct analysis *analysis) {
     const struct profile *profile = analysis->query->profile;
-    const struct view *view = analysis->query->view;
+    const struct subset *subset = analysis->query->subset;
     analysis->library_of = NEW_ARRAY(string_id, profile->functions.len);
     for (function_id id = 0; id < profile->functions.len; id++) {
         const char *name = profile_library_name(profile, profile->functions.items[id].library);
@@ -40,7 +40,7 @@ static void add_up_libraries(struct analysis *analysis) {
             string_pool_intern(&analysis->library_names, text_of(*name ? name : "unknown"));
     }
     size_t count = string_pool_count(&analysis->library_names);
-    analysis->libraries = totals_compute_custom(view, count, library_at, analysis, TOTALS_TOTAL);
+    analysis->libraries = totals_compute_custom(subset, count, library_at, analysis, TOTALS_TOTAL);
     struct group *groups = analysis->libraries.groups.items;
     for (string_id id = 0; id < count; id++) {
         groups[id].name = string_pool_get(&analysis->library_names, id).data;
@@ -49,7 +49,7 @@ static void add_up_libraries(struct analysis *analysis) {
     VECTOR_EACH (id, &analysis->functions.order) {
         groups[analysis->library_of[*id]].count++;
     }
-    analysis->library_order = totals_rank(&analysis->libraries, view, SORT_SELF, 0, NULL);
+    analysis->library_order = totals_rank(&analysis->libraries, subset, SORT_SELF, 0, NULL);
 }
 
 static const char *library_name(const struct analysis *analysis, function_id id) {
@@ -90,7 +90,7 @@ void analyze_write_name(struct sink *out, const struct invocation *invocation, c
 }
 
 static void write_libraries(struct sink *out, const struct analysis *analysis) {
-    const struct view *view = analysis->query->view;
+    const struct subset *subset = analysis->query->subset;
     analyze_write_title(out, "LIBRARY BREAKDOWN (by self time)");
     sink_printf(out, "%-40s %10s %10s %8s\n", "Library", "Self %", "Total %", "Funcs");
     dropin_rule(out, "-");
@@ -99,8 +99,9 @@ static void write_libraries(struct sink *out, const struct analysis *analysis) {
             &analysis->libraries.groups.items[analysis->library_order.items[rank]];
         LOCAL_BUFFER(name);
         dropin_pad(&name, library->name, LIBRARY_COLUMNS);
-        sink_printf(out, "%s %9.1f%% %9.1f%% %8.0f\n", name.data, view_percent(view, library->self),
-                    view_percent(view, library->total), library->count);
+        sink_printf(out, "%s %9.1f%% %9.1f%% %8.0f\n", name.data,
+                    subset_percent(subset, library->self), subset_percent(subset, library->total),
+                    library->count);
     }
 }
 
@@ -110,7 +111,7 @@ static void write_summary(struct sink *out, const struct analysis *analysis) {
     enum unit unit = query->profile->weight.unit;
     analyze_write_title(out, "PROFILE SUMMARY");
     sink_printf(out, "Total samples: %s\nUnique functions: %s\nLibraries: %zu\n",
-                number_weight(query->view->total, unit).text,
+                number_weight(query->subset->total, unit).text,
                 number_grouped((double)analysis->functions.present, 0).text,
                 query->profile->libraries.len - 1);
     write_libraries(out, analysis);
@@ -125,7 +126,8 @@ static void write_summary(struct sink *out, const struct analysis *analysis) {
             out, "%8s %6.1f%% %6.1f%%  ",
             (unit == UNIT_SAMPLES ? number_exact(group->self) : number_weight(group->self, unit))
                 .text,
-            view_percent(query->view, group->self), view_percent(query->view, group->total));
+            subset_percent(query->subset, group->self),
+            subset_percent(query->subset, group->total));
         analyze_write_name(out, query->invocation, group->name, NAME_COLUMNS);
     }
 }
@@ -148,7 +150,7 @@ static bool write_json(const struct analysis *analysis) {
     SCOPED(json_result_free) struct json_writer json = {0};
     if (!json_result_open(&json, query))
         return false;
-    json_put_number(&json, "total_samples", query->view->total);
+    json_put_number(&json, "total_samples", query->subset->total);
     put_libraries(&json, analysis);
     json_put_array(&json, "functions");
     for (size_t rank = 0; rank < MIN(analysis->functions.order.len, JSON_FUNCTIONS); rank++) {
@@ -159,9 +161,9 @@ static bool write_json(const struct analysis *analysis) {
         json_put_number(&json, "self_samples", group->self);
         json_put_number(&json, "total_samples", group->total);
         json_put_number(&json, "self_pct",
-                        round(view_percent(query->view, group->self) * 100) / 100);
+                        round(subset_percent(query->subset, group->self) * 100) / 100);
         json_put_number(&json, "total_pct",
-                        round(view_percent(query->view, group->total) * 100) / 100);
+                        round(subset_percent(query->subset, group->total) * 100) / 100);
         json_end_object(&json);
     }
     json_end_array(&json);

@@ -1,7 +1,7 @@
 // The --diff mode of analyze: the script's table of shares, with the verdicts of `profq diff`.
 #include "cli/comparison.h"
 #include "cli/dropin/analyze.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 

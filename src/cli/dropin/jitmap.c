@@ -82,9 +82,9 @@ static bool fold_profile(struct job *job, struct input *in) {
     if (!query.profile || !query_select(&query, &shared->selection))
         return false;
     // The health checks would complain of the very addresses that are about to be named.
-    warnings_merge(&job->warnings, &query.view->warnings);
+    warnings_merge(&job->warnings, &query.subset->warnings);
     warnings_merge(&job->warnings, &query.profile->warnings);
-    mapped_stacks_fold_view(&job->stacks, query.view);
+    mapped_stacks_fold_subset(&job->stacks, query.subset);
     return true;
 }
 

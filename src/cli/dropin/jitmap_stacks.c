@@ -1,6 +1,6 @@
 #include "cli/dropin/jitmap_stacks.h"
 
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "read/folded/lines.h"
 
 struct mapped_frame {
@@ -56,7 +56,7 @@ static void start(struct mapped_stacks *stacks) {
 
 static void descend(struct mapped_stacks *stacks, struct mapped_frame frame) {
     struct mapped_step outer = VECTOR_LAST(&stacks->path);
-    struct mapped_step step = {stack_tree_child(&stacks->tree, outer.stack, frame.name),
+    struct mapped_step step = {stack_tree_child(&stacks->tree, outer.stack, (frame_id)frame.name),
                                frame.instruction,
                                frame.instruction ? stacks->path.len : outer.marked};
     VECTOR_PUSH(&stacks->path, step);
@@ -127,40 +127,41 @@ static string_id fold_name(struct mapped_stacks *stacks, struct text name) {
     return string_pool_intern(&stacks->names, buffer_text(&folded));
 }
 
-static void add_view_frame(struct mapped_stacks *stacks, const struct view *view, frame_id id) {
-    const struct frame *frame = &view->frames[id];
+static void add_subset_frame(struct mapped_stacks *stacks, const struct subset *subset,
+                             frame_id id) {
+    const struct frame *frame = &subset->frames[id];
     struct mapped_frame mapped;
     if (frame->address_kind == ADDRESS_ABSOLUTE &&
         map_address(stacks, frame->address, true, &mapped)) {
         VECTOR_PUSH(&stacks->frames, mapped);
         return;
     }
-    for (uint32_t level = 0; level < view_depth(view, id); level++) {
+    for (uint32_t level = 0; level < subset_depth(subset, id); level++) {
         const char *name =
-            profile_function_name(view->profile, view_site(view, id, level)->function);
+            profile_function_name(subset->profile, subset_site(subset, id, level)->function);
         VECTOR_PUSH(&stacks->frames, (struct mapped_frame){fold_name(stacks, text_of(name)), 0});
     }
 }
 
-void mapped_stacks_fold_view(struct mapped_stacks *stacks, const struct view *view) {
+void mapped_stacks_fold_subset(struct mapped_stacks *stacks, const struct subset *subset) {
     start(stacks);
-    // A frame of the view becomes those of ours from the end of the one before to its own.
-    OWNED size_t *ends = NEW_ZEROED(size_t, view->frame_count);
-    for (frame_id id = 1; id < view->frame_count; id++) {
-        add_view_frame(stacks, view, id);
+    // A frame of the subset becomes those of ours from the end of the one before to its own.
+    OWNED size_t *ends = NEW_ZEROED(size_t, subset->frame_count);
+    for (frame_id id = 1; id < subset->frame_count; id++) {
+        add_subset_frame(stacks, subset, id);
         ends[id] = stacks->frames.len;
     }
     SCOPED(vector_free) u32_vector leaf_first = {0};
-    for (size_t row = 0; row < view->row_count; row++) {
-        for (stack_id at = view->rows[row].stack; at; at = view->nodes[at].parent)
-            VECTOR_PUSH(&leaf_first, view->nodes[at].frame);
+    for (size_t row = 0; row < subset->row_count; row++) {
+        for (stack_id at = subset->rows[row].stack; at; at = subset->nodes[at].parent)
+            VECTOR_PUSH(&leaf_first, subset->nodes[at].frame);
         stacks->path.len = 1;
         while (leaf_first.len) {
             frame_id id = leaf_first.items[--leaf_first.len];
             for (size_t i = ends[id - 1]; i < ends[id]; i++)
                 descend(stacks, stacks->frames.items[i]);
         }
-        count_path(stacks, view->rows[row].weight);
+        count_path(stacks, subset->rows[row].weight);
     }
 }
 
@@ -192,7 +193,7 @@ static void spell_stack(const struct mapped_stacks *stacks, stack_id stack,
         stack_id added = VECTOR_LAST(&line->missing);
         VECTOR_PUSH(&line->parts, (struct line_part){added, line->text.len});
         buffer_add_char(&line->text, ';');
-        buffer_add(&line->text, string_pool_get(&stacks->names, nodes[added].frame));
+        buffer_add(&line->text, string_pool_get(&stacks->names, (string_id)nodes[added].frame));
     }
 }
 

@@ -2,10 +2,10 @@
 // and the weight that passes through each instruction.
 #pragma once
 
-#include "analysis/view.h"
 #include "io/sink.h"
-#include "symbols/asm_dump.h"
-#include "symbols/code_map.h"
+#include "select/subset.h"
+#include "symbols/disasm/asm_dump.h"
+#include "symbols/jit/code_map.h"
 
 // All but the first two members start out zero.
 struct mapped_stacks {
@@ -28,7 +28,7 @@ struct mapped_stacks {
 // Call one of these two, once. Folded frames that the map does not cover are kept byte for byte.
 bool mapped_stacks_read_folded(struct mapped_stacks *stacks, struct input *in,
                                struct warnings *warnings);
-void mapped_stacks_fold_view(struct mapped_stacks *stacks, const struct view *view);
+void mapped_stacks_fold_subset(struct mapped_stacks *stacks, const struct subset *subset);
 
 void mapped_stacks_write(const struct mapped_stacks *stacks, struct sink *out);
 void mapped_stacks_write_listing(const struct mapped_stacks *stacks, struct sink *out);

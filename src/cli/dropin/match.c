@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "cli/dropin/dropin.h"
 #include "cli/ranking.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <math.h>
 
@@ -79,16 +79,16 @@ static void add_amount(struct buffer *out, const struct match *match, double wei
 }
 
 static void write_head(struct sink *out, const struct match *match, const char *pattern) {
-    const struct view *view = match->query->view;
+    const struct subset *subset = match->query->subset;
     LOCAL_BUFFER(head);
     buffer_printf(&head, "Pattern: %s\nMatching frames: %zu\nTotal self time: ", pattern,
                   match->ranking.order.len);
     add_amount(&head, match, match->self, 0);
     buffer_printf(&head, "\nTotal calls: %s\n", number_exact(match->count).text);
-    if (view->total > 0) {
+    if (subset->total > 0) {
         buffer_add_string(&head, "Profile time: ");
-        add_amount(&head, match, view->total, 0);
-        buffer_printf(&head, " (%.1f%% in matched)\n", view_percent(view, match->self));
+        add_amount(&head, match, subset->total, 0);
+        buffer_printf(&head, " (%.1f%% in matched)\n", subset_percent(subset, match->self));
     }
     sink_char(out, '\n');
     dropin_rule(out, "=");
@@ -137,7 +137,7 @@ static void write_table(struct sink *out, const struct match *match) {
         buffer_add_string(&line, "  ");
         add_amount(&line, match, group->total, FIGURE_COLUMNS);
         sink_printf(out, "%s  %8s  %6.1f%%\n", line.data, number_exact(group->count).text,
-                    view_percent(match->query->view, group->self));
+                    subset_percent(match->query->subset, group->self));
     }
 }
 
@@ -176,7 +176,7 @@ static bool write_json(const struct match *match) {
     json_put_string(&json, "unit", match->unit);
     json_put_number(&json, "total_self_time", match->self / match->unit_size);
     json_put_number(&json, "total_count", match->count);
-    json_put_number(&json, "profile_time", query->view->total / match->unit_size);
+    json_put_number(&json, "profile_time", query->subset->total / match->unit_size);
     json_put_array(&json, "frames");
     for (size_t rank = 0; rank < match->ranking.order.len; rank++) {
         const struct group *group = ranking_group(&match->ranking, rank);

@@ -1,11 +1,11 @@
 // profq report: the sections and layout of samply_report.py.
 #include "analysis/paths.h"
-#include "analysis/short_name.h"
 #include "base/escape.h"
 #include "base/utf8.h"
 #include "cli/dropin/dropin.h"
 #include "cli/ranking.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
+#include "names/short_name.h"
 
 #include <math.h>
 
@@ -60,12 +60,13 @@ static void describe_total(const struct report *report, struct buffer *out) {
     const struct profile *profile = query->profile;
     double interval = profile->sources.items[0].interval;
     bool samples = profile->weight.unit == UNIT_SAMPLES;
-    buffer_add_string(out, number_weight_with_unit(query->view->total, profile->weight.unit).text);
+    buffer_add_string(out,
+                      number_weight_with_unit(query->subset->total, profile->weight.unit).text);
     if (!samples)
         buffer_printf(out, " of %s", profile_string(profile, profile->weight.name));
     if (interval > 0)
         buffer_printf(out, " at %g Hz", 1e9 / interval);
-    double sampled = samples ? query->view->total * interval / 1e9 : 0;
+    double sampled = samples ? query->subset->total * interval / 1e9 : 0;
     if (!isnan(report->cpu))
         buffer_printf(out, ": %.2f s of CPU", report->cpu / 1e9);
     else if (sampled > 0)
@@ -78,7 +79,7 @@ static void describe_total(const struct report *report, struct buffer *out) {
 
 static void add_head(struct document *document, const struct report *report) {
     const struct query *query = report->query;
-    const struct view *view = query->view;
+    const struct subset *subset = query->subset;
     LOCAL_BUFFER(total);
     describe_total(report, &total);
     document_add(document, BLOCK_LINE, "%s", title_of(query));
@@ -90,11 +91,12 @@ static void add_head(struct document *document, const struct report *report) {
                      unwound > TRUSTED_PERCENT ? "" : ", so inclusive figures are lower bounds");
     LOCAL_BUFFER(filters);
     shared_options_spell_filters(&query->invocation->shared, &filters);
-    if (view->whole != view->total)
+    if (subset->whole != subset->total)
         document_add(
             document, BLOCK_LINE, "left out: %s (%.1f%%), %s%s%s%s",
-            number_weight_with_unit(view->whole - view->total, query->profile->weight.unit).text,
-            view->whole != 0 ? 100 * (view->whole - view->total) / view->whole : 0,
+            number_weight_with_unit(subset->whole - subset->total, query->profile->weight.unit)
+                .text,
+            subset->whole != 0 ? 100 * (subset->whole - subset->total) / subset->whole : 0,
             query->profile->main_library ? "on threads that never ran " : "",
             profile_library_name(query->profile, query->profile->main_library),
             !filters.len                   ? ""
@@ -119,8 +121,8 @@ static void write_row(struct sink *out, const struct query *query, double weight
     struct number amount = number_weight(weight, unit);
     int width = (unit == UNIT_SAMPLES ? 7 : 9) +
                 (int)(strlen(amount.text) - utf8_width(text_of(amount.text)));
-    sink_printf(out, "%6.2f%%  %*s  %s\n", view_percent(query->view, weight), width, amount.text,
-                buffer_string(&safe));
+    sink_printf(out, "%6.2f%%  %*s  %s\n", subset_percent(query->subset, weight), width,
+                amount.text, buffer_string(&safe));
 }
 
 static void write_function(struct sink *out, const struct report *report, function_id id,
@@ -150,14 +152,14 @@ static void add_stack_name(struct buffer *out, const struct profile *profile, fu
                   brief.len && brief.data[0] == '<' ? brief.data : start);
 }
 
-static void describe_stack(const struct view *view, stack_id stack, struct buffer *out) {
+static void describe_stack(const struct subset *subset, stack_id stack, struct buffer *out) {
     SCOPED(vector_free) u32_vector functions = {0};
-    view_stack_functions(view, stack, &functions);
+    subset_stack_functions(subset, stack, &functions);
     size_t first = functions.len - MIN(functions.len, STACK_FRAMES);
     buffer_add_string(out, first ? "..." : "");
     for (size_t i = first; i < functions.len; i++) {
         buffer_add_string(out, i ? ";" : "");
-        add_stack_name(out, view->profile, functions.items[i]);
+        add_stack_name(out, subset->profile, functions.items[i]);
     }
 }
 
@@ -181,7 +183,7 @@ static void write_sections(struct sink *out, const struct report *report) {
                 report->paths.hottest.len, report->paths.count);
     VECTOR_EACH (path, &report->paths.hottest) {
         LOCAL_BUFFER(stack);
-        describe_stack(query->view, path->stack, &stack);
+        describe_stack(query->subset, path->stack, &stack);
         write_row(out, query, path->weight, buffer_text(&stack));
     }
 }
@@ -226,10 +228,10 @@ static bool write_tables(const struct report *report) {
                                              columns, COUNT_OF(columns));
     VECTOR_EACH (path, &report->paths.hottest) {
         LOCAL_BUFFER(stack);
-        describe_stack(query->view, path->stack, &stack);
+        describe_stack(query->subset, path->stack, &stack);
         table_add_row(table,
                       (struct cell[]){{.number = path->weight},
-                                      {.number = view_percent(query->view, path->weight)},
+                                      {.number = subset_percent(query->subset, path->weight)},
                                       {.text = arena_copy(&document.text, buffer_text(&stack))}});
     }
     bool shows_warnings = query->invocation->shared.format != FORMAT_CSV;
@@ -253,7 +255,7 @@ static bool write_json(const struct report *report) {
     ranking_put_json(&json, "crates", query, &report->crates);
     ranking_put_json(&json, "functions", query, &report->functions);
     ranking_put_json(&json, "inclusive", query, &inclusive);
-    json_put_paths(&json, query->view, &report->paths);
+    json_put_paths(&json, query->subset, &report->paths);
     return json_result_close(&json, query->invocation);
 }
 
@@ -274,14 +276,14 @@ static bool open_for_main_binary(struct query *query, struct invocation *invocat
 
 enum { PART_RANKINGS, PART_PATHS, PART_COUNT };
 
-// The two take about as long, and only the first makes anything in the view.
+// The two take about as long, and only the first makes anything in the subset.
 static void compute_part(void *context, size_t part, unsigned worker) {
     (void)worker;
     struct report *report = context;
     const struct invocation *invocation = report->query->invocation;
     const struct settings *settings = invocation->settings;
     if (part == PART_PATHS) {
-        report->paths = paths_compute(report->query->view, settings->stacks);
+        report->paths = paths_compute(report->query->subset, settings->stacks);
     } else {
         report->crates = ranking_make(report->query, BY_CRATE, SORT_SELF, invocation->shared.top);
         report->functions =
@@ -300,7 +302,7 @@ static bool run(struct invocation *invocation) {
                             .cpu = query.profile->has_cpu ? query.health.cpu : (double)NAN};
     workers_run(shared->read.input.jobs, PART_COUNT, compute_part, &report);
     report.by_total =
-        totals_rank(&report.functions.totals, query.view, SORT_TOTAL, shared->top, NULL);
+        totals_rank(&report.functions.totals, query.subset, SORT_TOTAL, shared->top, NULL);
     report.crates_with_self = keep_rows_with_self(&report.crates);
     report.with_self = keep_rows_with_self(&report.functions);
     return result_is_json(invocation)      ? write_json(&report)

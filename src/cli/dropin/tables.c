@@ -2,7 +2,7 @@
 #include "analysis/leaves.h"
 #include "cli/dropin/dropin.h"
 #include "cli/dropin/tables_names.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -61,14 +61,14 @@ static void write_leaves(struct sink *out, const struct tables *tables) {
     const struct settings *settings = tables->query->invocation->settings;
     sink_printf(out, "| # | %s | %% | Leaf |\n", tables->heading);
     write_rows(out, tables, &tables->leaves.by_self, settings->top_n,
-               tables->query->view->magnitude);
+               tables->query->subset->magnitude);
 }
 
 static void write_inclusive(struct sink *out, const struct tables *tables) {
     const struct settings *settings = tables->query->invocation->settings;
     sink_printf(out, "| # | Inclusive %s | Samples %% | Function |\n", tables->heading);
     write_rows(out, tables, &tables->leaves.by_total, settings->top_n,
-               tables->query->view->magnitude);
+               tables->query->subset->magnitude);
 }
 
 static size_t leaves_with_callers(const struct settings *settings) {
@@ -77,10 +77,10 @@ static size_t leaves_with_callers(const struct settings *settings) {
 
 static void write_callers(struct sink *out, const struct tables *tables) {
     const struct settings *settings = tables->query->invocation->settings;
-    const struct view *view = tables->query->view;
+    const struct subset *subset = tables->query->subset;
     sink_printf(out, "| # | Leaf %s | Leaf %% | Leaf |\n", tables->heading);
     write_rows(out, tables, &tables->leaves.by_self, leaves_with_callers(settings),
-               view->magnitude);
+               subset->magnitude);
     sink_string(out, "\n### Top immediate callers per hot leaf\n\n");
     for (size_t rank = 0; rank < tables->leaves.callers.len; rank++) {
         const struct leaf_share *leaf = &tables->leaves.by_self.items[rank];
@@ -88,7 +88,7 @@ static void write_callers(struct sink *out, const struct tables *tables) {
         markdown_code(&name, text_of(table_name(&tables->names, leaf->group)));
         sink_printf(out, "#### Leaf: %s (%s %s, %.1f%%)\n", buffer_string(&name),
                     amount(tables, leaf->weight).text, tables->unit,
-                    view_percent(view, leaf->weight));
+                    subset_percent(subset, leaf->weight));
         sink_printf(out, "| # | Caller %s | Caller %% of leaf | Caller |\n", tables->heading);
         write_rows(out, tables, &tables->leaves.callers.items[rank], settings->callers_n,
                    leaf->weight);
@@ -170,9 +170,9 @@ static bool run(struct invocation *invocation) {
                      "%s has no weight '%s', so the tables show '%s'", settings->profile,
                      invocation->shared.read.weight, weight);
     SCOPED(tables_free)
-    struct tables tables = {.query = &query, .names = table_names_make(query.view)};
+    struct tables tables = {.query = &query, .names = table_names_make(query.subset)};
     name_weight(&tables);
-    tables.leaves = leaves_compute(query.view, &tables.names.pool, tables.names.of_function,
+    tables.leaves = leaves_compute(query.subset, &tables.names.pool, tables.names.of_function,
                                    leaves_with_callers(settings));
     if (!make_folders(settings->out_dir, invocation->err) || !write_files(&tables))
         return false;

@@ -17,12 +17,12 @@ static bool *find_shared_names(const struct profile *profile) {
     return shared;
 }
 
-struct table_names table_names_make(const struct view *view) {
-    const struct profile *profile = view->profile;
+struct table_names table_names_make(const struct subset *subset) {
+    const struct profile *profile = subset->profile;
     OWNED bool *shared = find_shared_names(profile);
     OWNED bool *unresolved = NEW_ZEROED(bool, profile->functions.len);
-    for (size_t id = 1; id < view->frame_count; id++)
-        unresolved[view->frames[id].site.function] = view->frames[id].flags & FRAME_UNRESOLVED;
+    for (size_t id = 1; id < subset->frame_count; id++)
+        unresolved[subset->frames[id].site.function] = subset->frames[id].flags & FRAME_UNRESOLVED;
     struct table_names names = {.of_function = NEW_ZEROED(string_id, profile->functions.len)};
     LOCAL_BUFFER(spelled);
     for (function_id id = 1; id < profile->functions.len; id++) {

@@ -2,14 +2,14 @@
 // functions of one name and file are one row.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 struct table_names {
     struct string_pool pool;
     string_id *of_function; // in that pool
 };
 
-struct table_names table_names_make(const struct view *view);
+struct table_names table_names_make(const struct subset *subset);
 void table_names_free(struct table_names *names);
 
 // Id 0 stands for the caller of a stack's first frame.

@@ -1,10 +1,10 @@
 // The Firefox Profiler's processed format. Version 60 is the first whose threads share their
 // tables, and every later viewer upgrades it. Each stack is one weighted sample at a made-up time.
 #include "base/time_units.h"
+#include "model/numbers.h"
 #include "output/convert/flat.h"
 #include "output/convert/writers.h"
 #include "output/json_writer.h"
-#include "output/numbers.h"
 
 #include <math.h>
 
@@ -347,8 +347,8 @@ void write_firefox(const struct conversion *conversion) {
     SCOPED(writer_free)
     struct firefox_writer writer = {
         .json.out = conversion->out,
-        .profile = conversion->view->profile,
-        .flat = flat_make(conversion->view, conversion_details(conversion, possible)),
+        .profile = conversion->subset->profile,
+        .flat = flat_make(conversion->subset, conversion_details(conversion, possible)),
         .interval = interval > 0 ? interval / NANOSECONDS_PER_MILLISECOND : 1};
     json_put_object(&writer.json, NULL);
     write_meta(&writer, conversion_product(conversion));

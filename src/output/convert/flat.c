@@ -2,7 +2,7 @@
 
 struct flattening {
     struct flat *flat;
-    const struct view *view;
+    const struct subset *subset;
     unsigned details;
     struct hash_index place_index;
     u32_vector levels;     // a run of places for each frame that was met, outermost first
@@ -10,15 +10,15 @@ struct flattening {
 };
 
 static struct place describe_level(const struct flattening *work, frame_id frame, uint32_t level) {
-    const struct site *site = view_site(work->view, frame, level);
-    const struct function *function = &work->view->profile->functions.items[site->function];
+    const struct site *site = subset_site(work->subset, frame, level);
+    const struct function *function = &work->subset->profile->functions.items[site->function];
     unsigned details = work->details;
     unsigned kept_flags = (details & KEEP_INLINE_MARKS ? FRAME_INLINED : 0U) |
                           (details & KEEP_CODE_KINDS ? FRAME_KERNEL | FRAME_JIT : 0U);
     struct place place = {.function = site->function,
                           .category =
-                              details & KEEP_CATEGORIES ? work->view->frames[frame].category : 0,
-                          .flags = view_flags(work->view, frame, level) & kept_flags};
+                              details & KEEP_CATEGORIES ? work->subset->frames[frame].category : 0,
+                          .flags = subset_flags(work->subset, frame, level) & kept_flags};
     // No target can say that a line is in another file, such as a macro's.
     if (details & KEEP_LINES && site->file == function->file)
         place.line = site->line;
@@ -48,7 +48,7 @@ static uint32_t add_place(struct flattening *work, struct place place) {
 }
 
 static stack_id add_frame(struct flattening *work, stack_id stack, frame_id frame) {
-    uint32_t depth = view_depth(work->view, frame);
+    uint32_t depth = subset_depth(work->subset, frame);
     if (!work->level_start[frame]) {
         work->level_start[frame] = (uint32_t)work->levels.len;
         for (uint32_t level = 0; level < depth; level++)
@@ -61,28 +61,28 @@ static stack_id add_frame(struct flattening *work, stack_id stack, frame_id fram
 }
 
 static bool is_kept(const struct flattening *work, size_t row) {
-    return work->view->rows[row].weight != 0 || work->details & KEEP_WEIGHTLESS;
+    return work->subset->rows[row].weight != 0 || work->details & KEEP_WEIGHTLESS;
 }
 
 static void add_rows(struct flattening *work) {
-    const struct view *view = work->view;
+    const struct subset *subset = work->subset;
     // First whether a node is used, then what it became.
-    OWNED stack_id *stacks = NEW_ZEROED(stack_id, view->node_count);
-    for (size_t i = 0; i < view->row_count; i++)
-        stacks[view->rows[i].stack] |= is_kept(work, i);
-    for (size_t id = view->node_count - 1; id > 0; id--)
-        stacks[view->nodes[id].parent] |= stacks[id];
+    OWNED stack_id *stacks = NEW_ZEROED(stack_id, subset->node_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        stacks[subset->rows[i].stack] |= is_kept(work, i);
+    for (size_t id = subset->node_count - 1; id > 0; id--)
+        stacks[subset->nodes[id].parent] |= stacks[id];
     stacks[0] = 0;
-    for (size_t id = 1; id < view->node_count; id++)
+    for (size_t id = 1; id < subset->node_count; id++)
         if (stacks[id])
-            stacks[id] = add_frame(work, stacks[view->nodes[id].parent], view->nodes[id].frame);
-    for (size_t i = 0; i < view->row_count; i++) {
-        const struct sample_row *row = &view->rows[i];
+            stacks[id] = add_frame(work, stacks[subset->nodes[id].parent], subset->nodes[id].frame);
+    for (size_t i = 0; i < subset->row_count; i++) {
+        const struct sample_row *row = &subset->rows[i];
         if (is_kept(work, i))
             VECTOR_PUSH(&work->flat->rows,
                         (struct flat_row){work->details & KEEP_THREADS ? row->thread : 0,
                                           stacks[row->stack], row->weight, row->count,
-                                          view->cpu ? view->cpu[i] : 0});
+                                          subset->cpu ? subset->cpu[i] : 0});
     }
 }
 
@@ -172,14 +172,14 @@ static void find_shared_names(struct flat *flat) {
     }
 }
 
-struct flat flat_make(const struct view *view, unsigned details) {
-    struct flat flat = {.profile = view->profile,
-                        .function_numbers = NEW_ZEROED(uint32_t, view->profile->functions.len)};
+struct flat flat_make(const struct subset *subset, unsigned details) {
+    struct flat flat = {.profile = subset->profile,
+                        .function_numbers = NEW_ZEROED(uint32_t, subset->profile->functions.len)};
     VECTOR_EXTEND(&flat.places, 1);
     stack_tree_init(&flat.stacks);
-    OWNED uint32_t *level_start = NEW_ZEROED(uint32_t, view->frame_count);
+    OWNED uint32_t *level_start = NEW_ZEROED(uint32_t, subset->frame_count);
     struct flattening work = {
-        .flat = &flat, .view = view, .details = details, .level_start = level_start};
+        .flat = &flat, .subset = subset, .details = details, .level_start = level_start};
     VECTOR_EXTEND(&work.levels, 1);
     add_rows(&work);
     hash_index_free(&work.place_index);

@@ -1,8 +1,8 @@
-// A view in the shape that other formats have: one stack level for each call, inlined or not, no
+// A subset in the shape that other formats have: one stack level for each call, inlined or not, no
 // addresses, and nothing that no sample uses.
 #pragma once
 
-#include "analysis/view.h"
+#include "select/subset.h"
 
 // What tells places and rows apart, beside functions. Whatever is not kept is 0, and so merges.
 enum flat_detail {
@@ -39,7 +39,7 @@ struct flat {
     bool *name_is_shared;         // by string id: several of `functions` have it
 };
 
-struct flat flat_make(const struct view *view, unsigned details);
+struct flat flat_make(const struct subset *subset, unsigned details);
 void flat_free(struct flat *flat);
 
 static inline const struct function *flat_function(const struct flat *flat, uint32_t place) {

@@ -1,8 +1,8 @@
 // Folded stacks, with frames spelled as py-spy and the FlameGraph scripts do: `f (a.c:12)_[i]`.
 #include "base/words.h"
+#include "model/numbers.h"
 #include "output/convert/flat.h"
 #include "output/convert/writers.h"
-#include "output/numbers.h"
 #include "read/folded/frame.h"
 #include "read/folded/lines.h"
 
@@ -125,10 +125,10 @@ static void write_rows(const struct conversion *conversion, const struct flat *f
 }
 
 void write_folded(const struct conversion *conversion) {
-    const struct profile *profile = conversion->view->profile;
+    const struct profile *profile = conversion->subset->profile;
     unsigned possible = KEEP_LINES | KEEP_INLINE_MARKS | KEEP_CODE_KINDS | START_AS_LINE;
     SCOPED(flat_free)
-    struct flat flat = flat_make(conversion->view, conversion_details(conversion, possible));
+    struct flat flat = flat_make(conversion->subset, conversion_details(conversion, possible));
     SCOPED(profile_drop) struct profile *read_back = profile_new();
     OWNED bool *changed = NEW_ZEROED(bool, profile->functions.len);
     struct speller speller = {.flat = &flat, .reader.profile = read_back, .changed = changed};

@@ -74,14 +74,14 @@ static void write_type(struct pprof_writer *writer, unsigned field, const char *
 
 // The weight goes last, which makes it the default.
 static void write_types(struct pprof_writer *writer) {
-    const struct view *view = writer->conversion->view;
+    const struct subset *subset = writer->conversion->subset;
     const struct profile *profile = writer->profile;
     bool in_samples = profile->weight.unit == UNIT_SAMPLES;
     bool counted = profile->count_kind == COUNT_SAMPLES;
     const char *name = in_samples ? "samples" : profile_string(profile, profile->weight.name);
     bool is_cpu = strcmp(name, "cpu") == 0;
-    writer->has_count = counted && !(in_samples && view->count_is_weight);
-    writer->has_cpu = view->cpu && !is_cpu;
+    writer->has_count = counted && !(in_samples && subset->count_is_weight);
+    writer->has_cpu = subset->cpu && !is_cpu;
     if (writer->has_count)
         write_type(writer, PROFILE_SAMPLE_TYPE, in_samples ? PPROF_TYPE_RECORDED : "samples",
                    UNIT_SAMPLES);
@@ -234,13 +234,13 @@ static void writer_free(struct pprof_writer *writer) {
 }
 
 void write_pprof(const struct conversion *conversion) {
-    const struct profile *profile = conversion->view->profile;
+    const struct profile *profile = conversion->subset->profile;
     unsigned possible = KEEP_THREADS | KEEP_LINES | KEEP_INLINE_MARKS | KEEP_WEIGHTLESS;
     SCOPED(writer_free)
     struct pprof_writer writer = {
         .conversion = conversion,
         .profile = profile,
-        .flat = flat_make(conversion->view, conversion_details(conversion, possible)),
+        .flat = flat_make(conversion->subset, conversion_details(conversion, possible)),
         .mapping_of_library = NEW_ZEROED(uint32_t, profile->libraries.len)};
     stack_tree_init(&writer.locations);
     write_types(&writer);

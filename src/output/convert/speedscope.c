@@ -86,7 +86,7 @@ static void warn_of_losses(const struct conversion *conversion, const struct fla
 void write_speedscope(const struct conversion *conversion) {
     unsigned possible = KEEP_THREADS | KEEP_LINES | START_AS_LINE;
     SCOPED(flat_free)
-    struct flat flat = flat_make(conversion->view, conversion_details(conversion, possible));
+    struct flat flat = flat_make(conversion->subset, conversion_details(conversion, possible));
     struct json_writer json = {.out = conversion->out};
     json_put_object(&json, NULL);
     json_put_string(&json, "$schema", "https://www.speedscope.app/file-format-schema.json");

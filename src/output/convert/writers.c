@@ -8,7 +8,7 @@ unsigned conversion_details(const struct conversion *conversion, unsigned possib
 }
 
 void conversion_warn_of_unit(const struct conversion *conversion, const char *format) {
-    const struct profile *profile = conversion->view->profile;
+    const struct profile *profile = conversion->subset->profile;
     warnings_add(conversion->warnings, "unit-lost",
                  "%s files cannot say that weights are %s (%s), so they will be read as samples; "
                  "--to pprof keeps the unit",
@@ -18,13 +18,13 @@ void conversion_warn_of_unit(const struct conversion *conversion, const char *fo
 }
 
 const char *conversion_product(const struct conversion *conversion) {
-    const struct profile *profile = conversion->view->profile;
+    const struct profile *profile = conversion->subset->profile;
     return profile->main_library ? profile_library_name(profile, profile->main_library)
                                  : profile_string(profile, profile->sources.items[0].product);
 }
 
 double conversion_interval(const struct conversion *conversion) {
-    const struct profile *profile = conversion->view->profile;
+    const struct profile *profile = conversion->subset->profile;
     double interval = profile->sources.items[0].interval;
     for (size_t i = 1; i < profile->sources.len; i++)
         if (profile->sources.items[i].interval != interval)

@@ -2,11 +2,11 @@
 // changes a name, a weight or the unit.
 #pragma once
 
-#include "analysis/view.h"
 #include "io/sink.h"
+#include "select/subset.h"
 
 struct conversion {
-    const struct view *view;
+    const struct subset *subset;
     struct sink *out;
     struct warnings *warnings;
     bool merge_lines; // one frame for each function, without lines or inline marks

@@ -1,5 +1,5 @@
 #include "output/flame/flame.h"
-#include "analysis/short_name.h"
+#include "names/short_name.h"
 
 #include "analysis/grouping.h"
 #include "output/flame/palette.h"
@@ -11,19 +11,19 @@ struct occurrence {
 };
 
 // By function id; zeros for those that no sample holds, whose names must not reach the output.
-static struct occurrence *find_occurrences(const struct view *view) {
-    OWNED bool *stack_held = NEW_ZEROED(bool, view->node_count);
-    OWNED bool *frame_held = NEW_ZEROED(bool, view->frame_count);
-    for (size_t i = 0; i < view->row_count; i++)
-        stack_held[view->rows[i].stack] |= view->rows[i].weight != 0;
-    for (size_t id = view->node_count - 1; id > 0; id--) {
-        stack_held[view->nodes[id].parent] |= stack_held[id];
-        frame_held[view->nodes[id].frame] |= stack_held[id];
+static struct occurrence *find_occurrences(const struct subset *subset) {
+    OWNED bool *stack_held = NEW_ZEROED(bool, subset->node_count);
+    OWNED bool *frame_held = NEW_ZEROED(bool, subset->frame_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        stack_held[subset->rows[i].stack] |= subset->rows[i].weight != 0;
+    for (size_t id = subset->node_count - 1; id > 0; id--) {
+        stack_held[subset->nodes[id].parent] |= stack_held[id];
+        frame_held[subset->nodes[id].frame] |= stack_held[id];
     }
-    struct occurrence *found = NEW_ZEROED(struct occurrence, view->profile->functions.len);
-    for (frame_id frame = 1; frame < view->frame_count; frame++)
-        for (uint32_t level = 0; frame_held[frame] && level < view_depth(view, frame); level++)
-            found[view_site(view, frame, level)->function] = (struct occurrence){frame, level};
+    struct occurrence *found = NEW_ZEROED(struct occurrence, subset->profile->functions.len);
+    for (frame_id frame = 1; frame < subset->frame_count; frame++)
+        for (uint32_t level = 0; frame_held[frame] && level < subset_depth(subset, frame); level++)
+            found[subset_site(subset, frame, level)->function] = (struct occurrence){frame, level};
     return found;
 }
 
@@ -33,11 +33,11 @@ static void add_root(struct flame *flame) {
                 (struct flame_function){"all", "all", "all", "", "", .color = COLOR_NEUTRAL});
 }
 
-static uint32_t *begin_run(struct flame *flame, enum side side, const struct view *view) {
-    uint32_t *numbers = NEW_ZEROED(uint32_t, view->profile->functions.len);
+static uint32_t *begin_run(struct flame *flame, enum side side, const struct subset *subset) {
+    uint32_t *numbers = NEW_ZEROED(uint32_t, subset->profile->functions.len);
     double scale = flame->diff ? flame->diff->scales[side] : 1;
-    VECTOR_PUSH(&flame->runs, (struct flame_run){view, numbers, side, scale});
-    flame->unit = view->profile->weight.unit;
+    VECTOR_PUSH(&flame->runs, (struct flame_run){subset, numbers, side, scale});
+    flame->unit = subset->profile->weight.unit;
     return numbers;
 }
 
@@ -72,9 +72,10 @@ static int compare_functions(const void *a, const void *b, const void *profile) 
     return function_compare(profile, *(const function_id *)a, *(const function_id *)b);
 }
 
-void flame_set_view(struct flame *flame, const struct view *view, const struct labels *labels) {
-    const struct profile *profile = view->profile;
-    OWNED struct occurrence *occurrences = find_occurrences(view);
+void flame_set_subset(struct flame *flame, const struct subset *subset,
+                      const struct labels *labels) {
+    const struct profile *profile = subset->profile;
+    OWNED struct occurrence *occurrences = find_occurrences(subset);
     SCOPED(vector_free) u32_vector held = {0};
     for (function_id id = 1; id < profile->functions.len; id++)
         if (occurrences[id].frame)
@@ -82,9 +83,9 @@ void flame_set_view(struct flame *flame, const struct view *view, const struct l
     VECTOR_SORT(&held, compare_functions, profile);
 
     add_root(flame);
-    uint32_t *numbers = begin_run(flame, SIDE_AFTER, view);
+    uint32_t *numbers = begin_run(flame, SIDE_AFTER, subset);
     SCOPED(totals_free) struct totals groups = {0};
-    SCOPED(grouping_free) struct grouping grouping = grouping_begin(view, BY_CRATE, &groups);
+    SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, BY_CRATE, &groups);
     VECTOR_EACH (id, &held) {
         const struct function *source = &profile->functions.items[*id];
         struct flame_function function = {.name = profile_string(profile, source->name),
@@ -113,10 +114,10 @@ void flame_compare(struct flame *flame, const struct diff *diff, const struct la
     }
 }
 
-void flame_add_run(struct flame *flame, enum side side, const struct view *view) {
+void flame_add_run(struct flame *flame, enum side side, const struct subset *subset) {
     size_t run = flame->runs.len;
-    uint32_t *numbers = begin_run(flame, side, view);
-    for (function_id id = 1; id < view->profile->functions.len; id++) {
+    uint32_t *numbers = begin_run(flame, side, subset);
+    for (function_id id = 1; id < subset->profile->functions.len; id++) {
         const struct change *change = diff_change_of(flame->diff, run, id);
         numbers[id] = change ? (uint32_t)(change - flame->diff->changes.items) + 1 : 0;
     }

@@ -1,9 +1,9 @@
-// What a flame graph shows: one view, or the runs of a comparison, with their functions numbered
+// What a flame graph shows: one subset, or the runs of a comparison, with their functions numbered
 // alike. Both writers start from this.
 #pragma once
 
-#include "analysis/diff.h"
-#include "analysis/labels.h"
+#include "analysis/diff/diff.h"
+#include "names/labels.h"
 
 #include <math.h>
 
@@ -26,7 +26,7 @@ struct flame_group {
 };
 
 struct flame_run {
-    const struct view *view;
+    const struct subset *subset;
     uint32_t *numbers; // the flame's function for each of the profile's; 0 if no sample holds it
     enum side side;    // "after" outside a comparison
     double scale;      // of its weights
@@ -49,9 +49,10 @@ struct flame {
 };
 
 // Either this once, or flame_compare and then flame_add_run for each of the diff's runs, in order.
-void flame_set_view(struct flame *flame, const struct view *view, const struct labels *labels);
+void flame_set_subset(struct flame *flame, const struct subset *subset,
+                      const struct labels *labels);
 void flame_compare(struct flame *flame, const struct diff *diff, const struct labels *labels);
-void flame_add_run(struct flame *flame, enum side side, const struct view *view);
+void flame_add_run(struct flame *flame, enum side side, const struct subset *subset);
 void flame_free(struct flame *flame);
 
 // Whether weights are percentages of their side, and not in `unit`.

@@ -1,8 +1,8 @@
 #include "output/flame/markup.h"
 
-#include "analysis/short_name.h"
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "names/short_name.h"
 
 void markup_add_text(struct buffer *out, struct text text) {
     LOCAL_BUFFER(safe);

@@ -65,7 +65,7 @@ static void put_heading(struct data_writer *writer) {
 // A thread without weight has no name here, since a filter may have left it out.
 static void put_series(struct data_writer *writer, const struct path_tree *tree) {
     const struct flame *flame = writer->flame;
-    const struct profile *profile = flame->runs.items[0].view->profile;
+    const struct profile *profile = flame->runs.items[0].subset->profile;
     size_t count = flame->diff ? SIDE_COUNT : profile->threads.len;
     OWNED double *widths = NEW_ZEROED(double, count);
     bool has_negative = false;

@@ -2,10 +2,10 @@
 
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "model/numbers.h"
 #include "output/flame/markup.h"
 #include "output/flame/palette.h"
 #include "output/flame/tooltip.h"
-#include "output/numbers.h"
 
 // In pixels.
 enum { MARGIN = 12, ROW_HEIGHT = 17, LINE_HEIGHT = 17, PADDING = 3, SWATCH = 11 };

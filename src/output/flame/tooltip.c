@@ -1,8 +1,8 @@
 #include "output/flame/tooltip.h"
 
 #include "base/escape.h"
+#include "model/numbers.h"
 #include "output/flame/markup.h"
-#include "output/numbers.h"
 
 #include <math.h>
 

@@ -17,7 +17,7 @@ struct walked_run {
 // One of the real stacks that a frame stands for, and how far along it the frame is.
 struct cursor {
     uint32_t run;
-    uint32_t at; // a position in the view's order; inverted, a stack id
+    uint32_t at; // a position in the subset's order; inverted, a stack id
     uint32_t level;
     uint32_t function;
     struct sums sums;
@@ -41,24 +41,24 @@ struct walk {
 };
 
 static struct walked_run prepare_run(struct flame_run run, bool inverted) {
-    const struct view *view = run.view;
-    struct walked_run walked = {run, .sums = NEW_ZEROED(struct sums, view->node_count)};
-    for (size_t i = 0; i < view->row_count; i++) {
-        walked.sums[view->rows[i].stack].width += fabs(view->rows[i].weight);
-        walked.sums[view->rows[i].stack].weight += view->rows[i].weight;
+    const struct subset *subset = run.subset;
+    struct walked_run walked = {run, .sums = NEW_ZEROED(struct sums, subset->node_count)};
+    for (size_t i = 0; i < subset->row_count; i++) {
+        walked.sums[subset->rows[i].stack].width += fabs(subset->rows[i].weight);
+        walked.sums[subset->rows[i].stack].weight += subset->rows[i].weight;
     }
     if (inverted)
         return walked;
-    for (size_t id = view->node_count - 1; id > 0; id--) {
-        walked.sums[view->nodes[id].parent].width += walked.sums[id].width;
-        walked.sums[view->nodes[id].parent].weight += walked.sums[id].weight;
+    for (size_t id = subset->node_count - 1; id > 0; id--) {
+        walked.sums[subset->nodes[id].parent].width += walked.sums[id].width;
+        walked.sums[subset->nodes[id].parent].weight += walked.sums[id].weight;
     }
-    walked.order = view_order(view);
-    walked.first_row = NEW_ZEROED(uint32_t, view->node_count);
-    walked.next_row = NEW_ARRAY(uint32_t, view->row_count + 1);
-    for (uint32_t row = (uint32_t)view->row_count; row > 0; row--) {
-        walked.next_row[row] = walked.first_row[view->rows[row - 1].stack];
-        walked.first_row[view->rows[row - 1].stack] = row;
+    walked.order = subset_order(subset);
+    walked.first_row = NEW_ZEROED(uint32_t, subset->node_count);
+    walked.next_row = NEW_ARRAY(uint32_t, subset->row_count + 1);
+    for (uint32_t row = (uint32_t)subset->row_count; row > 0; row--) {
+        walked.next_row[row] = walked.first_row[subset->rows[row - 1].stack];
+        walked.first_row[subset->rows[row - 1].stack] = row;
     }
     return walked;
 }
@@ -81,7 +81,7 @@ static void walk_free(struct walk *walk) {
 static void step_to(struct walk *walk, const struct flame_frame *parent, frame_id frame,
                     struct cursor cursor) {
     const struct flame_run *run = &walk->runs[cursor.run].run;
-    cursor.function = run->numbers[view_site(run->view, frame, cursor.level)->function];
+    cursor.function = run->numbers[subset_site(run->subset, frame, cursor.level)->function];
     VECTOR_PUSH(&walk->stepped, cursor);
     uint32_t *place = &walk->place_of_function[cursor.function];
     if (!*place) {
@@ -91,31 +91,31 @@ static void step_to(struct walk *walk, const struct flame_frame *parent, frame_i
     }
     struct pending *child = &walk->pending.items[*place - 1];
     child->cursor_count++;
-    child->frame.flags &= view_flags(run->view, frame, cursor.level);
+    child->frame.flags &= subset_flags(run->subset, frame, cursor.level);
     child->frame.width += cursor.sums.width * run->scale;
     child->frame.total[run->side] += cursor.sums.weight * run->scale;
 }
 
 static void step_to_innermost(struct walk *walk, const struct flame_frame *parent,
                               struct cursor cursor) {
-    const struct view *view = walk->runs[cursor.run].run.view;
-    cursor.level = view_depth(view, view->nodes[cursor.at].frame) - 1;
-    step_to(walk, parent, view->nodes[cursor.at].frame, cursor);
+    const struct subset *subset = walk->runs[cursor.run].run.subset;
+    cursor.level = subset_depth(subset, subset->nodes[cursor.at].frame) - 1;
+    step_to(walk, parent, subset->nodes[cursor.at].frame, cursor);
 }
 
 static void step_up(struct walk *walk, const struct flame_frame *frame, struct cursor cursor) {
     const struct walked_run *run = &walk->runs[cursor.run];
-    const struct view *view = run->run.view;
+    const struct subset *subset = run->run.subset;
     if (!frame->depth) {
-        for (stack_id id = 1; id < view->node_count; id++)
+        for (stack_id id = 1; id < subset->node_count; id++)
             if (run->sums[id].width > 0)
                 step_to_innermost(walk, frame,
                                   (struct cursor){cursor.run, id, .sums = run->sums[id]});
     } else if (cursor.level > 0) {
         cursor.level--;
-        step_to(walk, frame, view->nodes[cursor.at].frame, cursor);
-    } else if (view->nodes[cursor.at].parent) {
-        cursor.at = view->nodes[cursor.at].parent;
+        step_to(walk, frame, subset->nodes[cursor.at].frame, cursor);
+    } else if (subset->nodes[cursor.at].parent) {
+        cursor.at = subset->nodes[cursor.at].parent;
         step_to_innermost(walk, frame, cursor);
     }
 }
@@ -123,7 +123,7 @@ static void step_up(struct walk *walk, const struct flame_frame *frame, struct c
 static void take_rows(struct walk *walk, struct flame_frame *frame, const struct walked_run *run,
                       stack_id stack) {
     for (uint32_t at = run->first_row[stack]; at; at = run->next_row[at]) {
-        const struct sample_row *row = &run->run.view->rows[at - 1];
+        const struct sample_row *row = &run->run.subset->rows[at - 1];
         double weight = row->weight * run->run.scale;
         frame->self[run->run.side] += weight;
         if (weight != 0)
@@ -135,7 +135,7 @@ static void take_rows(struct walk *walk, struct flame_frame *frame, const struct
 static void step_down(struct walk *walk, struct flame_frame *frame, struct cursor cursor) {
     const struct walked_run *run = &walk->runs[cursor.run];
     struct ordered_node node = run->order[cursor.at];
-    if (++cursor.level < view_depth(run->run.view, node.frame)) {
+    if (++cursor.level < subset_depth(run->run.subset, node.frame)) {
         step_to(walk, frame, node.frame, cursor);
         return;
     }
@@ -206,8 +206,8 @@ bool flame_walk(const struct flame *flame, bool inverted, struct flame_limits li
     for (uint32_t i = 0; i < flame->runs.len; i++) {
         struct flame_run run = flame->runs.items[i];
         walk.runs[i] = prepare_run(run, inverted);
-        root.frame.width += run.view->magnitude * run.scale;
-        root.frame.total[run.side] += run.view->total * run.scale;
+        root.frame.width += run.subset->magnitude * run.scale;
+        root.frame.total[run.side] += run.subset->total * run.scale;
         VECTOR_PUSH(&walk.cursors, (struct cursor){.run = i});
     }
     VECTOR_PUSH(&walk.pending, root);

@@ -1,7 +1,7 @@
 #include "read/firefox/samples.h"
 
 #include "base/time_units.h"
-#include "read/firefox/tally.h"
+#include "read/firefox/stack_sums.h"
 
 // Old versions of samply wrote a step back of the CPU clock as an unsigned number: 584 years.
 static const double WRAPPED_NANOSECONDS = 0x1p63;
@@ -35,18 +35,19 @@ static double cell(const struct walker *walker, enum column_name column, size_t 
     return column_get(&walker->table->columns[column], row);
 }
 
-// Leaves only the rows that the tally does not take, if there is one.
-static void load_span(const struct walker *walker, struct span *span, struct tally *tally) {
+// Leaves only the rows that the sums does not take, if there is one.
+static void load_span(const struct walker *walker, struct span *span, struct stack_sums *sums) {
     const struct number_column *columns = walker->table->columns;
     size_t len = MIN(walker->table->len - span->first, COLUMN_SPAN), kept = 0;
     column_get_span(&columns[COL_STACK], span->first, len, span->stacks);
     column_get_span(&columns[COL_WEIGHT], span->first, len, span->weights);
     column_get_span(&columns[COL_CPU], span->first, len, span->deltas);
-    for (size_t i = 0; tally->entries && i < len; i++)
-        if (span->stacks[i] < (double)(int64_t)tally->stack_count && span->stacks[i] >= 0)
-            cache_prefetch(&tally->entries[(int64_t)span->stacks[i]]);
+    for (size_t i = 0; sums->entries && i < len; i++)
+        if (span->stacks[i] < (double)(int64_t)sums->stack_count && span->stacks[i] >= 0)
+            cache_prefetch(&sums->entries[(int64_t)span->stacks[i]]);
     for (size_t i = 0; i < len; i++) {
-        if (tally->entries && tally_add(tally, span->stacks[i], span->weights[i], span->deltas[i]))
+        if (sums->entries &&
+            stack_sums_add(sums, span->stacks[i], span->weights[i], span->deltas[i]))
             continue;
         span->rows[kept] = span->first + i;
         span->stacks[kept] = span->stacks[i];
@@ -124,30 +125,30 @@ static void add_timed_samples(struct walker *walker, struct span *span, enum fir
 }
 
 // Its table has an entry for each stack, which pays only if there are about as many samples.
-static struct tally begin_tally(const struct walker *walker, enum firefox_weight kind) {
-    struct tally tally = {.stack_count = walker->stacks->len,
-                          .has_cpu = walker->table->columns[COL_CPU].len};
+static struct stack_sums begin_sums(const struct walker *walker, enum firefox_weight kind) {
+    struct stack_sums sums = {.stack_count = walker->stacks->len,
+                              .has_cpu = walker->table->columns[COL_CPU].len};
     bool suits = walker->table->weight_type == WEIGHT_SAMPLES && !walker->has_times &&
                  (kind == FIREFOX_SAMPLES ||
-                  (kind == FIREFOX_CPU && tally.has_cpu && walker->context->meta->cpu_unit > 0));
-    if (suits && walker->table->len >= tally.stack_count / 4)
-        tally.entries = NEW_ZEROED(struct tally_entry, tally.stack_count);
-    return tally;
+                  (kind == FIREFOX_CPU && sums.has_cpu && walker->context->meta->cpu_unit > 0));
+    if (suits && walker->table->len >= sums.stack_count / 4)
+        sums.entries = NEW_ZEROED(struct stack_sum, sums.stack_count);
+    return sums;
 }
 
-static void add_tally(const struct walker *walker, const struct tally *tally,
-                      enum firefox_weight kind, struct sample *batch) {
-    for (size_t stack = 0; tally->entries && stack < tally->stack_count;) {
+static void add_sums(const struct walker *walker, const struct stack_sums *sums,
+                     enum firefox_weight kind, struct sample *batch) {
+    for (size_t stack = 0; sums->entries && stack < sums->stack_count;) {
         size_t len = 0;
-        for (; stack < tally->stack_count && len < COLUMN_SPAN; stack++) {
-            struct tally_entry entry = tally->entries[stack];
+        for (; stack < sums->stack_count && len < COLUMN_SPAN; stack++) {
+            struct stack_sum entry = sums->entries[stack];
             double cpu = entry.cpu * walker->context->meta->cpu_unit;
             batch[len] = (struct sample){.thread = walker->thread,
                                          .stack = walker->stacks->items[stack],
                                          .weight = kind == FIREFOX_CPU ? cpu : entry.samples,
                                          .count = entry.samples,
                                          .cpu = cpu,
-                                         .state = tally->has_cpu ? CPU_RUNNING : CPU_UNKNOWN};
+                                         .state = sums->has_cpu ? CPU_RUNNING : CPU_UNKNOWN};
             len += entry.samples > 0;
         }
         builder_add_all(walker->context->builder, batch, len);
@@ -205,10 +206,10 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         .has_times = !context->meta->times_are_bytes &&
                      (table->columns[COL_TIME].len || table->columns[COL_TIME_DELTAS].len)};
     OWNED bool *freed = weight == FIREFOX_NATIVE_RETAINED ? find_freed(&walker) : NULL;
-    SCOPED(tally_free) struct tally tally = begin_tally(&walker, weight);
+    SCOPED(stack_sums_free) struct stack_sums sums = begin_sums(&walker, weight);
     struct span span = {0};
     for (; span.first < table->len; span.first += COLUMN_SPAN) {
-        load_span(&walker, &span, &tally);
+        load_span(&walker, &span, &sums);
         if (!begin_samples(&walker, &span))
             return false;
         if (name == TABLE_SAMPLES)
@@ -216,7 +217,7 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         else
             add_allocations(&walker, &span, weight, freed);
     }
-    add_tally(&walker, &tally, weight, span.samples);
+    add_sums(&walker, &sums, weight, span.samples);
     if (walker.wrapped_deltas)
         builder_warn(
             context->builder, "cpu-clock-wrapped",

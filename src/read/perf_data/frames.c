@@ -114,7 +114,7 @@ static struct frame user_frame(struct frames *frames, const struct frame_context
 }
 
 // Nothing that is known of the host applies to these.
-static frame_id foreign_frame(struct frames *frames, enum cpu_mode mode) {
+static frame_id guest_frame(struct frames *frames, enum cpu_mode mode) {
     const char *name = mode == MODE_HYPERVISOR     ? "[hypervisor]"
                        : mode == MODE_GUEST_KERNEL ? "[guest kernel]"
                                                    : "[guest]";
@@ -127,7 +127,7 @@ static frame_id foreign_frame(struct frames *frames, enum cpu_mode mode) {
 frame_id frames_find(struct frames *frames, const struct frame_context *context, enum cpu_mode mode,
                      uint64_t address) {
     if (UNLIKELY(mode >= MODE_HYPERVISOR))
-        return foreign_frame(frames, mode);
+        return guest_frame(frames, mode);
     bool in_kernel = mode == MODE_KERNEL || (mode == MODE_UNKNOWN && address_is_kernel(address));
     uint32_t space =
         in_kernel ? frames->machine->kernel_space.version * 2 + 1 : context->space.version * 2;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "read/perf_data/frames.h"
-#include "symbols/unwind.h"
+#include "symbols/unwind/unwind.h"
 
 // Start as {.frames = ...}.
 struct stack_dumps {

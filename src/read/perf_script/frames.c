@@ -1,7 +1,7 @@
 #include "read/perf_script/frames.h"
 
 #include "base/words.h"
-#include "symbols/perf_map.h"
+#include "symbols/jit/perf_map.h"
 
 // The frames that one line gives in one setting. Several come from a Java chain like `a->b`.
 struct script_run {

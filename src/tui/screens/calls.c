@@ -1,6 +1,6 @@
 // A function between its callers and its callees, the heaviest of each nearest to it.
 #include "analysis/calls.h"
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "tui/list.h"
 
 enum { ROLE_WIDTH = 6, SHARE_WIDTH = 10, OWN_ROWS = 2 };
@@ -38,17 +38,18 @@ static struct call_row row_at(const struct screen *screen, size_t row) {
 
 static void build(struct screen *screen) {
     struct walk *walk = screen->state;
-    struct session *session = screen->session;
-    if (walk->reached != session->subject)
+    struct explorer *explorer = screen->explorer;
+    if (walk->reached != explorer->subject)
         walk->earlier.len = 0;
-    walk->reached = session->subject;
-    walk->function = figures_find(session->figures, session->subject);
+    walk->reached = explorer->subject;
+    walk->function = figures_find(explorer->figures, explorer->subject);
     calls_free(&walk->calls);
     screen->row_count = 0;
     if (!walk->function)
         return;
-    walk->calls = calls_compute(session->figures->view, walk->function);
-    screen->place.row = screen->place.path.len ? screen->place.row : walk->calls.callers.len;
+    walk->calls = calls_compute(explorer->figures->subset, walk->function);
+    screen->bookmark.row =
+        screen->bookmark.path.len ? screen->bookmark.row : walk->calls.callers.len;
     list_set_rows(screen, walk->calls.callers.len + OWN_ROWS + walk->calls.callees.len);
     list_center(screen);
 }
@@ -65,19 +66,19 @@ static function_id row_function(struct screen *screen, size_t row) {
 
 static void walk_to(struct screen *screen, uint64_t subject) {
     struct walk *walk = screen->state;
-    walk->reached = screen->session->subject = subject;
-    screen_return_to(screen, &(struct place){0});
-    session_screen(screen->session, SCREEN_CALLS);
+    walk->reached = screen->explorer->subject = subject;
+    screen_return_to(screen, &(struct bookmark){0});
+    explorer_screen(screen->explorer, SCREEN_CALLS);
 }
 
 static bool act(struct screen *screen, enum action action) {
     struct walk *walk = screen->state;
-    const uint64_t *keys = screen->session->figures->keys;
+    const uint64_t *keys = screen->explorer->figures->keys;
     struct call_row row = row_at(screen, screen->cursor);
     bool goes_on = action == ACTION_OPEN || action == ACTION_RIGHT;
     bool goes_back = action == ACTION_BACK || action == ACTION_LEFT;
     if (goes_on && row.is_own) {
-        session_show(screen->session, SCREEN_SOURCE);
+        explorer_show(screen->explorer, SCREEN_SOURCE);
     } else if (goes_on) {
         VECTOR_PUSH(&walk->earlier, (struct visit){keys[walk->function], screen->cursor});
         walk_to(screen, keys[row.edge.function]);
@@ -86,7 +87,7 @@ static bool act(struct screen *screen, enum action action) {
         walk_to(screen, visit.subject);
         screen->cursor = MIN(visit.row, screen->row_count - 1);
     } else if (goes_back) {
-        session_go_back(screen->session);
+        explorer_go_back(screen->explorer);
     }
     return goes_on || goes_back;
 }
@@ -108,7 +109,7 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
 static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
     const struct walk *walk = screen->state;
     struct call_row row = row_at(screen, at);
-    const char *label = figures_label(screen->session->figures, row.edge.function);
+    const char *label = figures_label(screen->explorer->figures, row.edge.function);
     double percent = walk->calls.total != 0 ? 100 * row.edge.weight / walk->calls.total : 0;
     pen_printf(pen, row.is_own ? STYLE_STRONG : STYLE_FAINT, "%-*s", ROLE_WIDTH, row.role);
     list_weight(screen, pen, row.edge.weight);
@@ -131,7 +132,7 @@ static void spell(struct screen *screen, struct screen_command *command) {
         return;
     size_t own = walk->calls.callers.len;
     command->name = "calls";
-    command->function = figures_label(screen->session->figures, walk->function);
+    command->function = figures_label(screen->explorer->figures, walk->function);
     if (screen->cursor + EDGES_BY_DEFAULT < own ||
         screen->cursor >= own + OWN_ROWS + EDGES_BY_DEFAULT)
         buffer_add_string(&command->options, " --top 0");

@@ -1,7 +1,7 @@
-// The flame graph, with callers on top. A row is a depth, and row 0 is the whole view.
-#include "analysis/package.h"
-#include "analysis/short_name.h"
-#include "output/numbers.h"
+// The flame graph, with callers on top. A row is a depth, and row 0 is the whole subset.
+#include "model/numbers.h"
+#include "names/package.h"
+#include "names/short_name.h"
 #include "tui/list.h"
 #include "tui/nodes.h"
 #include "tui/search.h"
@@ -61,7 +61,7 @@ static void lay_out_row(struct screen *screen, size_t depth) {
     struct flame *flame = screen->state;
     uint32_t first = nodes_ancestor(flame->tree, flame->zoom, depth);
     flame->row.len = 0;
-    VECTOR_PUSH(&flame->row, (struct box){first, 0, (double)screen->session->body.width});
+    VECTOR_PUSH(&flame->row, (struct box){first, 0, (double)screen->explorer->body.width});
     for (size_t at = node_of(flame, first)->depth; at < depth && flame->row.len; at++)
         lay_out_next_row(flame);
 }
@@ -84,7 +84,7 @@ static void select_node(struct screen *screen, uint32_t node) {
     if (box_of(screen, node))
         return;
     double most =
-        fabs(node_of(flame, node)->total) * (double)screen->session->body.width / NAME_ROOM;
+        fabs(node_of(flame, node)->total) * (double)screen->explorer->body.width / NAME_ROOM;
     flame->zoom = node;
     while (flame->zoom && fabs(node_of(flame, node_of(flame, flame->zoom)->parent)->total) <= most)
         flame->zoom = node_of(flame, flame->zoom)->parent;
@@ -94,10 +94,10 @@ static void select_node(struct screen *screen, uint32_t node) {
 
 static void build(struct screen *screen) {
     struct flame *flame = screen->state;
-    struct figures *figures = screen->session->figures;
+    struct figures *figures = screen->explorer->figures;
     flame->tree = figures_tree(figures, false);
-    flame->selected = nodes_follow(figures, flame->tree, &screen->place.path);
-    flame->zoom = nodes_ancestor(flame->tree, flame->selected, screen->place.zoom);
+    flame->selected = nodes_follow(figures, flame->tree, &screen->bookmark.path);
+    flame->zoom = nodes_ancestor(flame->tree, flame->selected, screen->bookmark.zoom);
     screen->row_count = node_of(flame, 0)->child_count > 0;
 }
 
@@ -107,10 +107,10 @@ static void release(void *state) {
     vector_free(&flame->next_row);
 }
 
-static void locate(struct screen *screen, struct place *place) {
+static void locate(struct screen *screen, struct bookmark *bookmark) {
     const struct flame *flame = screen->state;
-    nodes_locate(screen->session->figures, flame->tree, flame->selected, place);
-    place->zoom = node_of(flame, flame->zoom)->depth;
+    nodes_locate(screen->explorer->figures, flame->tree, flame->selected, bookmark);
+    bookmark->zoom = node_of(flame, flame->zoom)->depth;
 }
 
 static void move_sideways(struct screen *screen, bool right) {
@@ -170,7 +170,7 @@ static bool act(struct screen *screen, enum action action) {
 
 static bool find(struct screen *screen, int step) {
     struct flame *flame = screen->state;
-    uint32_t found = nodes_find(screen->session, flame->tree, flame->selected, step);
+    uint32_t found = nodes_find(screen->explorer, flame->tree, flame->selected, step);
     if (found)
         select_node(screen, found);
     return found;
@@ -183,16 +183,16 @@ static function_id row_function(struct screen *screen, size_t row) {
 }
 
 // The hue follows the crate or library, and the shade the name.
-static enum style style_of(struct session *session, const struct call_node *node) {
-    const struct profile *profile = session->figures->profile;
-    if (search_functions(session)[node->function])
+static enum style style_of(struct explorer *explorer, const struct call_node *node) {
+    const struct profile *profile = explorer->figures->profile;
+    if (search_functions(explorer)[node->function])
         return STYLE_FLAME_MATCH;
     LOCAL_BUFFER(scratch);
     const struct function *function = &profile->functions.items[node->function];
     struct text group = package_of_function(profile, node->function, &scratch);
     if (!group.len)
         group = text_of(profile_library_name(profile, function->library));
-    uint64_t key = session->figures->keys[node->function];
+    uint64_t key = explorer->figures->keys[node->function];
     uint64_t group_key = group.len ? hash_bytes(group.data, group.len) : hash_number(key);
     size_t hue = node->flags & FRAME_KERNEL ? 0 : 1 + group_key % (FLAME_HUES - 1);
     return (enum style)(STYLE_FLAME + hue * FLAME_SHADES + key % FLAME_SHADES);
@@ -212,29 +212,30 @@ static void draw_name(struct pen *pen, enum style style, const char *name) {
 
 static void draw_box(struct screen *screen, const struct box *box, size_t row) {
     const struct flame *flame = screen->state;
-    struct session *session = screen->session;
+    struct explorer *explorer = screen->explorer;
     const struct call_node *node = node_of(flame, box->node);
-    struct pen pen = pen_at(&session->canvas, row);
+    struct pen pen = pen_at(&explorer->canvas, row);
     pen.end = MIN(pen.end, (size_t)lround(box->left + box->width));
     pen.column = MIN(pen.end, (size_t)lround(box->left));
     pen.selected = box->node == flame->selected;
     bool outside = !box->node || node->depth < node_of(flame, flame->zoom)->depth;
-    enum style style = outside ? STYLE_FLAME_OUTSIDE : style_of(session, node);
+    enum style style = outside ? STYLE_FLAME_OUTSIDE : style_of(explorer, node);
     pen_string(&pen, style, pen.selected ? "›" : "▏");
-    draw_name(&pen, style, box->node ? figures_label(session->figures, node->function) : "all");
-    pen_trail(&pen, style, number_percent(view_percent(flame->tree->view, node->total)).text);
+    draw_name(&pen, style, box->node ? figures_label(explorer->figures, node->function) : "all");
+    pen_trail(&pen, style, number_percent(subset_percent(flame->tree->subset, node->total)).text);
     pen_space(&pen, style, pen_room(&pen));
 }
 
 static void draw_heading(struct screen *screen, struct pen *pen) {
     const struct flame *flame = screen->state;
-    const struct view *view = flame->tree->view;
+    const struct subset *subset = flame->tree->subset;
     const struct call_node *node = node_of(flame, flame->selected);
-    enum unit unit = view->profile->weight.unit;
-    pen_printf(
-        pen, STYLE_STRONG, " Total %s (%s)  Self %s (%s)", number_weight(node->total, unit).text,
-        number_percent(view_percent(view, node->total)).text, number_weight(node->self, unit).text,
-        number_percent(view_percent(view, node->self)).text);
+    enum unit unit = subset->profile->weight.unit;
+    pen_printf(pen, STYLE_STRONG, " Total %s (%s)  Self %s (%s)",
+               number_weight(node->total, unit).text,
+               number_percent(subset_percent(subset, node->total)).text,
+               number_weight(node->self, unit).text,
+               number_percent(subset_percent(subset, node->self)).text);
     pen_printf(pen, STYLE_FAINT, "  depth %u%s%s", node->depth,
                node->flags & FRAME_INLINED ? ", inlined" : "",
                node->flags & FRAME_KERNEL ? ", kernel" : "");
@@ -272,12 +273,12 @@ static void retreat(struct screen *screen) {
 
 static void draw(struct screen *screen) {
     struct flame *flame = screen->state;
-    struct area body = screen->session->body;
+    struct area body = screen->explorer->body;
     size_t page = list_page(screen), top = body.top + body.height - page;
     if (!box_of(screen, flame->selected))
         retreat(screen);
     scroll_to_selected(screen);
-    struct pen heading = pen_at(&screen->session->canvas, body.top);
+    struct pen heading = pen_at(&screen->explorer->canvas, body.top);
     if (top > body.top)
         draw_heading(screen, &heading);
     for (size_t row = 0; row < page; row++) {

@@ -1,5 +1,5 @@
 // The keys, from the table that gives them their meaning, in as many columns as fit.
-#include "tui/session.h"
+#include "tui/state.h"
 
 enum { KEY_WIDTH = 11, COLUMN_WIDTH = 39 };
 
@@ -26,7 +26,7 @@ static size_t measure_column(size_t *first, size_t least) {
 
 static void build(struct screen *screen) {
     struct keys *keys = screen->state;
-    size_t columns = MAX(1, (screen->session->body.width - 1) / COLUMN_WIDTH);
+    size_t columns = MAX(1, (screen->explorer->body.width - 1) / COLUMN_WIDTH);
     size_t least = (binding_count + columns - 1) / columns;
     screen->row_count = screen->cursor = keys->lines.len = 0;
     for (size_t first = 0; first < binding_count;) {

@@ -1,5 +1,5 @@
 // A function's source, with the weight of each line.
-#include "analysis/annotation.h"
+#include "analysis/annotate/annotation.h"
 #include "base/utf8.h"
 #include "tui/list.h"
 #include "tui/search.h"
@@ -33,12 +33,12 @@ static void add_text(struct listing *listing, enum style style, struct text text
 
 static void add_warnings(struct screen *screen) {
     struct listing *listing = screen->state;
-    size_t width = screen->session->body.width;
+    size_t width = screen->explorer->body.width;
     VECTOR_EACH (warning, &listing->annotation.warnings.list) {
         for (struct text rest = text_of(warning->message); rest.len;)
             add_text(
                 listing, STYLE_WARM,
-                canvas_wrap(&screen->session->canvas, &rest, width - MIN(width, MARGINS), true));
+                canvas_wrap(&screen->explorer->canvas, &rest, width - MIN(width, MARGINS), true));
     }
 }
 
@@ -65,18 +65,18 @@ static void add_lines(struct listing *listing) {
 
 static void build(struct screen *screen) {
     struct listing *listing = screen->state;
-    struct session *session = screen->session;
-    function_id function = figures_find(session->figures, session->subject);
+    struct explorer *explorer = screen->explorer;
+    function_id function = figures_find(explorer->figures, explorer->subject);
     release(listing);
     *listing = (struct listing){0};
     screen->row_count = 0;
     if (!function)
         return;
-    struct annotation_options options = {session->host->source_paths, CONTEXT_LINES, 0};
-    listing->annotation = annotation_compute(session->figures->view, function, &options);
+    struct annotation_options options = {explorer->host->source_paths, CONTEXT_LINES, 0};
+    listing->annotation = annotation_compute(explorer->figures->subset, function, &options);
     add_warnings(screen);
     add_lines(listing);
-    screen->place.row = screen->place.path.len ? screen->place.row : listing->hottest_row;
+    screen->bookmark.row = screen->bookmark.path.len ? screen->bookmark.row : listing->hottest_row;
     list_set_rows(screen, listing->rows.len);
     list_center(screen);
 }
@@ -88,11 +88,11 @@ static bool act(struct screen *screen, enum action action) {
     else if (action == ACTION_LEFT && listing->shift)
         listing->shift -= SHIFT_COLUMNS;
     else if (action == ACTION_LEFT)
-        session_go_back(screen->session);
+        explorer_go_back(screen->explorer);
     else if (action == ACTION_HOT_PATH)
         screen->cursor = listing->hottest_row;
     else if (action == ACTION_OPEN)
-        session_show(screen->session, SCREEN_CALLS);
+        explorer_show(screen->explorer, SCREEN_CALLS);
     else
         return false;
     return true;
@@ -114,7 +114,7 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
     list_weight_heading(screen, pen, "Total", false);
     pen_cell(pen, STYLE_STRONG, "Line", NUMBER_WIDTH);
     pen_space(pen, STYLE_PLAIN, 3);
-    pen_name(pen, STYLE_STRONG, figures_label(screen->session->figures, row_function(screen, 0)));
+    pen_name(pen, STYLE_STRONG, figures_label(screen->explorer->figures, row_function(screen, 0)));
 }
 
 static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
@@ -132,7 +132,7 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
         pen_space(pen, STYLE_PLAIN, NUMBER_WIDTH);
     pen_string(pen, STYLE_FAINT, " │ ");
     struct text text = text_of(row->text);
-    pen_text(pen, search_matches(screen->session, row->text) ? STYLE_MATCH : row->style,
+    pen_text(pen, search_matches(screen->explorer, row->text) ? STYLE_MATCH : row->style,
              text_after(text, utf8_head(text, listing->shift).len));
 }
 
@@ -141,7 +141,7 @@ static void spell(struct screen *screen, struct screen_command *command) {
     if (!function)
         return;
     command->name = "annotate";
-    command->function = figures_label(screen->session->figures, function);
+    command->function = figures_label(screen->explorer->figures, function);
     command->reads_sources = true;
 }
 

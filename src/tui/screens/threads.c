@@ -1,5 +1,5 @@
 // Choosing threads. Weights are those of the whole profile, whatever the filters are.
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "tui/choices.h"
 #include "tui/list.h"
 
@@ -34,7 +34,7 @@ static int compare_rows(const void *a, const void *b, const void *context) {
 
 static void build(struct screen *screen) {
     struct threads *threads = screen->state;
-    const struct profile *profile = screen->session->figures->profile;
+    const struct profile *profile = screen->explorer->figures->profile;
     release(threads);
     *threads = (struct threads){0};
     OWNED double *weights = NEW_ZEROED(double, profile->threads.len);
@@ -62,8 +62,8 @@ static const char *word_for(const struct profile *profile, thread_id id) {
 }
 
 // The words in force, with this one added or taken away.
-static string_vector toggle_word(const struct session *session, const char *word) {
-    const string_vector *present = &session_choice(session)->selection.threads;
+static string_vector toggle_word(const struct explorer *explorer, const char *word) {
+    const string_vector *present = &explorer_choice(explorer)->selection.threads;
     string_vector words = {0};
     VECTOR_EACH (other, present) {
         if (strcmp(*other, word) != 0)
@@ -74,38 +74,38 @@ static string_vector toggle_word(const struct session *session, const char *word
     return words;
 }
 
-static void report_choice(struct session *session) {
-    const struct view *view = session->shown.view;
-    size_t chosen = 0, count = view->profile->threads.len - 1;
+static void report_choice(struct explorer *explorer) {
+    const struct subset *subset = explorer->shown.subset;
+    size_t chosen = 0, count = subset->profile->threads.len - 1;
     for (thread_id id = 1; id <= count; id++)
-        chosen += view->thread_selected[id];
+        chosen += subset->thread_selected[id];
     if (chosen == count)
-        session_say(session, "Showing all threads");
+        explorer_say(explorer, "Showing all threads");
     else
-        session_say(session, "Showing %zu of %zu threads; u undoes", chosen, count);
+        explorer_say(explorer, "Showing %zu of %zu threads; u undoes", chosen, count);
 }
 
 static bool act(struct screen *screen, enum action action) {
     const struct threads *threads = screen->state;
-    struct session *session = screen->session;
+    struct explorer *explorer = screen->explorer;
     if (action != ACTION_OPEN && action != ACTION_TOGGLE)
         return false;
     thread_id id = threads->rows.items[screen->cursor].id;
-    const char *word = word_for(session->figures->profile, id);
+    const char *word = word_for(explorer->figures->profile, id);
     if (id && !*word) {
-        session_complain(session, "This thread has neither a name nor an id to choose it by");
+        explorer_complain(explorer, "This thread has neither a name nor an id to choose it by");
         return true;
     }
     SCOPED(vector_free) string_vector words = {0};
     if (id && action == ACTION_TOGGLE)
-        words = toggle_word(session, word);
+        words = toggle_word(explorer, word);
     else if (id)
         VECTOR_PUSH(&words, word);
-    if (!choices_set_threads(session, &words))
+    if (!choices_set_threads(explorer, &words))
         return true;
-    report_choice(session);
+    report_choice(explorer);
     if (action == ACTION_OPEN)
-        session_go_back(session);
+        explorer_go_back(explorer);
     return true;
 }
 
@@ -126,11 +126,11 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
 static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
     const struct threads *threads = screen->state;
     const struct thread_row *row = &threads->rows.items[at];
-    const struct view *view = screen->session->shown.view;
-    const struct profile *profile = view->profile;
+    const struct subset *subset = screen->explorer->shown.subset;
+    const struct profile *profile = subset->profile;
     double percent = threads->magnitude > 0 ? 100 * row->weight / threads->magnitude : 0;
-    bool narrowed = session_choice(screen->session)->selection.threads.len;
-    bool marked = at ? narrowed && view->thread_selected[row->id] : !narrowed;
+    bool narrowed = explorer_choice(screen->explorer)->selection.threads.len;
+    bool marked = at ? narrowed && subset->thread_selected[row->id] : !narrowed;
     pen_cell(pen, STYLE_PLAIN, number_weight(row->weight, profile->weight.unit).text, WEIGHT_WIDTH);
     pen_cell(pen, STYLE_PLAIN, number_percent(percent).text, SHARE_WIDTH);
     list_bar(pen, percent);

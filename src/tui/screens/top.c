@@ -1,5 +1,5 @@
 // The ranked table, as `profq top` has it.
-#include "output/numbers.h"
+#include "model/numbers.h"
 #include "tui/list.h"
 
 enum { COUNT_WIDTH = 11, ROWS_BY_DEFAULT = 20 };
@@ -32,10 +32,10 @@ static void release(void *state) {
 
 static void build(struct screen *screen) {
     struct top *top = screen->state;
-    struct figures *figures = screen->session->figures;
+    struct figures *figures = screen->explorer->figures;
     release(top);
     top->totals = figures_totals(figures, top->by);
-    top->order = totals_rank(top->totals, figures->view, top->sort, 0, NULL);
+    top->order = totals_rank(top->totals, figures->subset, top->sort, 0, NULL);
     list_set_rows(screen, top->order.len);
 }
 
@@ -47,15 +47,15 @@ static const char *row_text(struct screen *screen, size_t row) {
     const struct top *top = screen->state;
     const struct group *group = group_at(screen, row);
     if (top->by == BY_FUNCTION)
-        return figures_label(screen->session->figures, group->function);
-    bool brief = group->file && group->line && !screen->session->host->full_names;
+        return figures_label(screen->explorer->figures, group->function);
+    bool brief = group->file && group->line && !screen->explorer->host->full_names;
     return brief ? text_base_name(text_of(group->name)).data : group->name;
 }
 
 // NULL if counts are not shown.
 static const char *count_title(const struct screen *screen) {
     const struct top *top = screen->state;
-    if (screen->session->figures->profile->count_kind == COUNT_CALLS)
+    if (screen->explorer->figures->profile->count_kind == COUNT_CALLS)
         return "Calls";
     return top->sort == SORT_COUNT ? "Count" : NULL;
 }
@@ -89,11 +89,11 @@ static void add_source(struct buffer *out, struct figures *figures, function_id 
 
 static void draw_row(struct screen *screen, size_t row, struct pen *pen) {
     const struct top *top = screen->state;
-    struct figures *figures = screen->session->figures;
+    struct figures *figures = screen->explorer->figures;
     const struct group *group = group_at(screen, row);
     list_weight(screen, pen, group->self);
     list_bar(pen,
-             view_percent(figures->view, top->sort == SORT_TOTAL ? group->total : group->self));
+             subset_percent(figures->subset, top->sort == SORT_TOTAL ? group->total : group->self));
     list_weight(screen, pen, group->total);
     if (count_title(screen))
         pen_cell(pen, STYLE_PLAIN, number_weight(group->count, UNIT_COUNT).text, COUNT_WIDTH);
@@ -110,7 +110,7 @@ static bool act(struct screen *screen, enum action action) {
     struct top *top = screen->state;
     if (action == ACTION_OPEN || action == ACTION_RIGHT) {
         if (row_function(screen, screen->cursor))
-            session_show(screen->session, top->by == BY_LINE ? SCREEN_SOURCE : SCREEN_CALLS);
+            explorer_show(screen->explorer, top->by == BY_LINE ? SCREEN_SOURCE : SCREEN_CALLS);
         return true;
     }
     if (action == ACTION_SORT)
@@ -119,7 +119,7 @@ static bool act(struct screen *screen, enum action action) {
         top->by = (top->by + 1) % GROUPING_COUNT;
     else
         return false;
-    screen_return_to(screen, &(struct place){0});
+    screen_return_to(screen, &(struct bookmark){0});
     return true;
 }
 

@@ -33,7 +33,7 @@ static const struct call_node *node_at(const struct screen *screen, size_t row) 
 static bool is_open(const struct screen *screen, const struct tree_row *row) {
     const struct tree *tree = screen->state;
     enum fold fold = id_map_get(&tree->folds, row->path);
-    double percent = view_percent(tree->calls->view, tree->calls->nodes.items[row->node].total);
+    double percent = subset_percent(tree->calls->subset, tree->calls->nodes.items[row->node].total);
     if (fold != FOLD_UNTOUCHED)
         return fold == FOLD_OPEN;
     return !is_inverted(screen) && !tree->all_closed && fabs(percent) >= OPEN_PERCENT;
@@ -43,7 +43,7 @@ static bool is_open(const struct screen *screen, const struct tree_row *row) {
 // its end.
 static void list_rows(struct screen *screen, uint32_t target) {
     struct tree *tree = screen->state;
-    const uint64_t *keys = screen->session->figures->keys;
+    const uint64_t *keys = screen->explorer->figures->keys;
     SCOPED(id_map_free) struct id_map on_the_way = {0};
     for (uint32_t id = target; id; id = tree->calls->nodes.items[id].parent)
         *id_map_at(&on_the_way, tree->calls->nodes.items[id].parent) = true;
@@ -70,9 +70,9 @@ static void list_rows(struct screen *screen, uint32_t target) {
 
 static void build(struct screen *screen) {
     struct tree *tree = screen->state;
-    struct figures *figures = screen->session->figures;
+    struct figures *figures = screen->explorer->figures;
     tree->calls = figures_tree(figures, is_inverted(screen));
-    list_rows(screen, nodes_follow(figures, tree->calls, &screen->place.path));
+    list_rows(screen, nodes_follow(figures, tree->calls, &screen->bookmark.path));
 }
 
 static void release(void *state) {
@@ -130,7 +130,7 @@ static bool act(struct screen *screen, enum action action) {
 
 static bool find_anywhere(struct screen *screen, int step) {
     struct tree *tree = screen->state;
-    uint32_t found = screen->row_count ? nodes_find(screen->session, tree->calls,
+    uint32_t found = screen->row_count ? nodes_find(screen->explorer, tree->calls,
                                                     tree->rows.items[screen->cursor].node, step)
                                        : 0;
     if (found)
@@ -138,12 +138,12 @@ static bool find_anywhere(struct screen *screen, int step) {
     return found;
 }
 
-static void locate(struct screen *screen, struct place *place) {
+static void locate(struct screen *screen, struct bookmark *bookmark) {
     struct tree *tree = screen->state;
     keep_open(tree);
     if (screen->row_count)
-        nodes_locate(screen->session->figures, tree->calls, tree->rows.items[screen->cursor].node,
-                     place);
+        nodes_locate(screen->explorer->figures, tree->calls, tree->rows.items[screen->cursor].node,
+                     bookmark);
 }
 
 static function_id row_function(struct screen *screen, size_t row) {
@@ -177,14 +177,14 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
     const struct tree_row *row = &tree->rows.items[at];
     const struct call_node *node = node_at(screen, at);
     list_weight(screen, pen, node->total);
-    list_bar(pen, view_percent(tree->calls->view, node->total));
+    list_bar(pen, subset_percent(tree->calls->subset, node->total));
     if (!is_inverted(screen))
         list_weight(screen, pen, node->self);
     draw_indent(screen, row, pen);
     if (row->continues)
         pen_string(pen, STYLE_FAINT, "↳");
     pen_string(pen, STYLE_ACCENT, !node->has_children ? "· " : row->open ? "▾ " : "▸ ");
-    list_name(screen, pen, figures_label(screen->session->figures, node->function),
+    list_name(screen, pen, figures_label(screen->explorer->figures, node->function),
               node->flags & FRAME_INLINED ? "inlined" : NULL);
 }
 
@@ -194,8 +194,8 @@ static void spell(struct screen *screen, struct screen_command *command) {
     buffer_add_string(&command->options, is_inverted(screen) ? " --invert" : "");
     if (!screen->row_count)
         return;
-    double percent =
-        fabs(view_percent(screen->session->shown.view, node_at(screen, screen->cursor)->total));
+    double percent = fabs(
+        subset_percent(screen->explorer->shown.subset, node_at(screen, screen->cursor)->total));
     if (percent < 1)
         buffer_printf(&command->options, " --min-pct %s",
                       percent >= 0.1    ? "0.1"

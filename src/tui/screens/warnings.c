@@ -21,17 +21,17 @@ static void release(void *state) {
 
 static void add_wrapped(struct screen *screen, const char *message) {
     struct page *page = screen->state;
-    size_t width = screen->session->body.width;
+    size_t width = screen->explorer->body.width;
     size_t room = width - MIN(width, INDENT + MARGINS);
     for (struct text rest = text_of(message); rest.len;) {
-        struct text line = canvas_wrap(&screen->session->canvas, &rest, room, true);
+        struct text line = canvas_wrap(&screen->explorer->canvas, &rest, room, true);
         VECTOR_PUSH(&page->lines, (struct page_line){arena_copy(&page->text, line), false});
     }
 }
 
 static void build(struct screen *screen) {
     struct page *page = screen->state;
-    const struct warnings *warnings = screen->session->shown.warnings;
+    const struct warnings *warnings = screen->explorer->shown.warnings;
     release(page);
     *page = (struct page){0};
     VECTOR_EACH (warning, &warnings->list) {

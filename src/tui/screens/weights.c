@@ -3,7 +3,7 @@
 #include "tui/list.h"
 
 static const struct profile *profile_of(const struct screen *screen) {
-    return screen->session->figures->profile;
+    return screen->explorer->figures->profile;
 }
 
 static bool is_in_force(const struct screen *screen, size_t row) {
@@ -25,8 +25,8 @@ static bool act(struct screen *screen, enum action action) {
     if (action != ACTION_OPEN && action != ACTION_TOGGLE)
         return false;
     if (is_in_force(screen, screen->cursor) ||
-        choices_set_weight(screen->session, row_text(screen, screen->cursor)))
-        session_go_back(screen->session);
+        choices_set_weight(screen->explorer, row_text(screen, screen->cursor)))
+        explorer_go_back(screen->explorer);
     return true;
 }
 

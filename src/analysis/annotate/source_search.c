@@ -1,0 +1,79 @@
+#include "analysis/annotate/source_search.h"
+
+#include "io/files.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+static void add_with_slashes(struct buffer *out, struct text path) {
+    for (size_t i = 0; i < path.len; i++)
+        buffer_add(out, path.data[i] == '\\' ? text_of("/") : (struct text){path.data + i, 1});
+}
+
+static struct text without_query(struct text path) {
+    const char *query = text_find(path, "://") ? text_find(path, "?") : NULL;
+    return query ? text_between(path.data, query) : path;
+}
+
+static bool try_path(struct text folder, struct text rest, struct buffer *found) {
+    while (folder.len && text_strip_prefix(&rest, "/"))
+        continue;
+    buffer_truncate(found, 0);
+    buffer_add(found, folder);
+    buffer_add_string(found, folder.len && rest.len && !text_ends_with(folder, "/") ? "/" : "");
+    buffer_add(found, rest);
+    return file_is_regular(buffer_string(found));
+}
+
+// NULL for a folder, whose name may hold an equals sign too.
+static const char *move_separator(const char *given) {
+    struct stat status;
+    return stat(given, &status) == 0 && S_ISDIR(status.st_mode) ? NULL : strchr(given, '=');
+}
+
+static bool try_move(const char *given, const char *separator, struct text path,
+                     struct buffer *found) {
+    LOCAL_BUFFER(old);
+    add_with_slashes(&old, text_between(given, separator));
+    if (!text_strip_prefix(&path, buffer_string(&old)))
+        return false;
+    bool ends_a_name = !old.len || !path.len || text_starts_with(path, "/") ||
+                       text_ends_with(buffer_text(&old), "/");
+    return ends_a_name && try_path(text_of(separator[1] ? separator + 1 : "."), path, found);
+}
+
+static bool try_folders(const string_vector *folders, struct text rest, struct buffer *found) {
+    VECTOR_EACH (folder, folders) {
+        if (try_path(text_of(*folder), rest, found))
+            return true;
+    }
+    return false;
+}
+
+static bool try_endings(const string_vector *folders, struct text path, struct buffer *found) {
+    for (struct text dropped; path.data; text_split(&path, '/', &dropped))
+        if (!text_starts_with(path, "/") && try_folders(folders, path, found))
+            return true;
+    return false;
+}
+
+bool source_search_find(const struct source_search *search, struct text recorded,
+                        struct buffer *found) {
+    if (!recorded.len || recorded.len >= PATH_MAX)
+        return false;
+    LOCAL_BUFFER(portable);
+    add_with_slashes(&portable, without_query(recorded));
+    struct text path = buffer_text(&portable);
+    SCOPED(vector_free) string_vector folders = {0};
+    VECTOR_EACH (given, search->given) {
+        const char *separator = move_separator(*given);
+        if (!separator)
+            VECTOR_PUSH(&folders, *given);
+        else if (try_move(*given, separator, path, found))
+            return true;
+    }
+    if (try_endings(&folders, path, found) || try_path(text_of(""), recorded, found))
+        return true;
+    return search->guesses ? try_endings(&search->nearby, path, found)
+                           : try_folders(&search->nearby, path, found);
+}

@@ -1,0 +1,70 @@
+// What changed between two sets of runs: rows matched across builds and formats, with verdicts.
+#pragma once
+
+#include "analysis/diff/statistics.h"
+#include "analysis/totals.h"
+
+enum diff_metric { METRIC_SELF, METRIC_TOTAL };
+
+// Zeros compare the mean self weight per run of functions.
+struct diff_options {
+    enum group_by by;
+    enum diff_metric metric;
+    bool normalize; // figures are then percentages of each side's weight
+};
+
+// The row of a library's addresses without symbols, unless all runs have one build of it.
+#define UNNAMED_CODE "[unnamed]"
+
+enum presence { PRESENT_IN_BOTH, PRESENT_NEW, PRESENT_VANISHED };
+
+struct change {
+    const char *name;           // never shortened, but without what differs from build to build
+    const char *library, *file; // as the last run that has them spells them; "" if unknown
+    uint32_t line, column;
+    bool anonymous;    // known by its file and position
+    bool outside_main; // of a library other than the main binary
+    enum presence presence;
+    struct estimate estimate;
+};
+
+// Start as {.options = ...}, add the runs, and finish.
+struct diff {
+    struct diff_options options;
+
+    // Significant ones first, slower before faster; then by the size of the change. The first
+    // `listed` have weight on some side, and the rest are callers with no self weight.
+    VECTOR(struct change) changes;
+    size_t listed;
+    size_t slower, faster, tested;
+    struct estimate whole;
+    size_t run_counts[SIDE_COUNT];
+    double totals[SIDE_COUNT]; // mean weight per run, also when shares are compared
+    double scales[SIDE_COUNT]; // turn a side's summed weight into its figure
+    double base;               // the "before" side's whole, as a figure
+    bool counts_known;
+    struct warnings warnings; // about the method
+
+    struct diff_state *state; // private
+};
+
+// Runs are numbered from 0 as they are added, those of "before" first. The subset may be dropped at
+// once, except under METRIC_TOTAL, which needs it until diff_finish: a sample counts once per row,
+// and the rows are not known before then.
+void diff_add_run(struct diff *diff, enum side side, const struct subset *subset);
+// Each side must have a run.
+void diff_finish(struct diff *diff);
+void diff_free(struct diff *diff);
+
+// The row of a run's function. NULL if no sample holds it, or if rows are not functions.
+const struct change *diff_change_of(const struct diff *diff, size_t run, function_id function);
+
+// The tested row with the widest interval, or NULL.
+const struct change *diff_noisiest(const struct diff *diff);
+// A figure as a percentage of the whole "before" side; infinite if that is empty.
+double diff_percent(const struct diff *diff, double figure);
+
+// "same", "slower" or "faster"; "both", "new" or "vanished"; and "before" or "after".
+const char *verdict_name(enum verdict verdict);
+const char *presence_name(enum presence presence);
+const char *side_name(enum side side);

@@ -1,0 +1,131 @@
+#include "analysis/health/health.h"
+
+#include <math.h>
+
+enum {
+    CUT_SHORT_PERCENT = 5,
+    OFF_CPU_PERCENT = 20,
+    STACKLESS_PERCENT = 1,
+    FEW_SAMPLES = 100,
+};
+
+struct root_share {
+    thread_id thread;
+    double weight;
+};
+
+// A thread begins at one frame, so its heaviest root is taken for that frame, and any stack with
+// another root for one that the unwinder gave up on. Fills `by_thread` with each one's weight.
+static double unwound_weight(const struct profile *profile, const bool *selected,
+                             double *by_thread) {
+    const struct stack_node *nodes = profile->stacks.nodes.items;
+    OWNED function_id *roots = NEW_ZEROED(function_id, profile->stacks.nodes.len);
+    for (size_t id = 1; profile->unwound && id < profile->stacks.nodes.len; id++)
+        roots[id] = nodes[id].parent ? roots[nodes[id].parent]
+                                     : profile->frames.items[nodes[id].frame].site.function;
+    SCOPED(id_map_free) struct id_map index = {0};
+    SCOPED(vector_free) VECTOR(struct root_share) shares = {0};
+    uint64_t last_key = 0;
+    uint32_t number = 0;
+    VECTOR_EACH (row, &profile->samples.rows) {
+        uint64_t key = id_pair(row->thread, roots[row->stack]);
+        if ((!number || key != last_key) && !(number = id_map_get(&index, key))) {
+            VECTOR_PUSH(&shares, (struct root_share){.thread = row->thread});
+            *id_map_at(&index, key) = number = (uint32_t)shares.len;
+        }
+        last_key = key;
+        shares.items[number - 1].weight += fabs(row->weight);
+    }
+    OWNED double *heaviest = NEW_ZEROED(double, profile->threads.len);
+    VECTOR_EACH (share, &shares) {
+        heaviest[share->thread] = fmax(heaviest[share->thread], share->weight);
+        by_thread[share->thread] += share->weight;
+    }
+    double unwound = 0;
+    for (size_t id = 0; id < profile->threads.len; id++)
+        unwound += selected[id] ? heaviest[id] : 0;
+    return unwound;
+}
+
+static struct health measure(const struct subset *subset) {
+    const struct profile *profile = subset->profile;
+    OWNED double *by_thread = NEW_ZEROED(double, profile->threads.len);
+    struct health health = {.unwound = unwound_weight(profile, subset->thread_selected, by_thread)};
+    SCOPED(id_map_free) struct id_map processes = {0};
+    for (size_t id = 0; id < profile->threads.len; id++) {
+        const struct thread *thread = &profile->threads.items[id];
+        if (!subset->thread_selected[id] || by_thread[id] == 0)
+            continue;
+        health.threads += MAX(thread->merged, 1);
+        health.weight += by_thread[id];
+        health.off_cpu += fabs(thread->off_cpu);
+        health.cpu += thread->cpu;
+        id_map_at(&processes, id_pair(thread->pid, thread->pid ? 0 : thread->process));
+    }
+    // Merged threads have lost their pids, but each file had a process of its own.
+    health.processes = MAX(processes.len, MIN(profile->sources.len, health.threads));
+    return health;
+}
+
+static void check_sample_count(const struct subset *subset, struct warnings *warnings) {
+    enum count_kind kind = subset->profile->count_kind;
+    if (subset->whole == 0 && !subset->profile->samples.rows.len) {
+        warnings_add(warnings, "no-samples",
+                     "the profile has no samples with a stack; record for longer, or check that "
+                     "the program ran");
+    } else if ((kind == COUNT_SAMPLES || kind == COUNT_ASSUMED) && subset->count > 0 &&
+               subset->count < FEW_SAMPLES) {
+        // The half-width of the 95% interval of a share near one half.
+        warnings_add(warnings, "few-samples",
+                     "only %.0f sample%s, so any share may be off by %.0f percentage points; "
+                     "record for longer or at a higher rate",
+                     ceil(subset->count), subset->count > 1 ? "s" : "",
+                     fmin(98 / sqrt(subset->count), 100));
+    }
+}
+
+static void check_stackless(const struct subset *subset, struct warnings *warnings) {
+    double stackless = fabs(subset->profile->stackless_weight);
+    double all = stackless + fabs(subset->whole);
+    if (100 * stackless > STACKLESS_PERCENT * all)
+        warnings_add(warnings, "no-stack",
+                     "%.1f%% of the recorded weight has no stack and is in no total; that is usual "
+                     "for idle threads, and otherwise needs a recording with call stacks",
+                     100 * stackless / all);
+}
+
+// It knows the cause, where the check here could only guess.
+static bool unwinder_has_warned(const struct profile *profile) {
+    VECTOR_EACH (warning, &profile->warnings.list) {
+        if (strncmp(warning->code, "unwind-", strlen("unwind-")) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool health_is_off_cpu(const struct health *health) {
+    return 100 * health->off_cpu > OFF_CPU_PERCENT * health->weight;
+}
+
+struct health health_check(const struct subset *subset, const struct symbol_options *symbols,
+                           struct warnings *warnings) {
+    struct health health = measure(subset);
+    if (!symbols->no_symbols)
+        health_check_symbols(subset, symbols, warnings);
+    if (health_is_off_cpu(&health))
+        warnings_add(warnings, "off-cpu",
+                     "%.1f%% of the weight was recorded while threads slept or waited, so it is "
+                     "not CPU time; for that, add %s",
+                     100 * health.off_cpu / health.weight,
+                     subset->profile->has_cpu ? "--weight cpu" : "--on-cpu");
+    double cut = health.weight - health.unwound;
+    if (100 * cut > CUT_SHORT_PERCENT * health.weight && !unwinder_has_warned(subset->profile))
+        warnings_add(warnings, "truncated-stacks",
+                     "%.1f%% of stacks are cut short, so totals are too low (self weights are "
+                     "right); build everything with frame pointers, or record with "
+                     "--call-graph dwarf,32768",
+                     100 * cut / health.weight);
+    check_stackless(subset, warnings);
+    check_sample_count(subset, warnings);
+    return health;
+}

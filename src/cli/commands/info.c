@@ -1,0 +1,286 @@
+// profq info: what a file holds.
+#include "cli/ranking.h"
+#include "cli/recording.h"
+#include "model/numbers.h"
+
+#include <math.h>
+
+enum { ACTIVITY_COLUMNS = 24, TAGS_SHOWN = 12 };
+
+static const char *const symbol_sources[] = {"none",    "profile", "debug-info", "symbol-table",
+                                             "sidecar", "jit-map", "kallsyms"};
+static const char *const symbol_problems[] = {NULL, "not-found", "rebuilt", "unreadable"};
+
+struct info {
+    struct query *query;
+    struct ranking threads;  // a group's index is its thread
+    struct totals libraries; // likewise
+    u32_vector library_order;
+    size_t library_count;
+};
+
+static void info_free(struct info *info) {
+    ranking_free(&info->threads);
+    totals_free(&info->libraries);
+    vector_free(&info->library_order);
+}
+
+static uint32_t library_of_frame(void *subset, frame_id frame, uint32_t level) {
+    (void)level;
+    return ((const struct subset *)subset)->frames[frame].library;
+}
+
+static void rank_libraries(struct info *info) {
+    struct subset *subset = info->query->subset;
+    const struct profile *profile = subset->profile;
+    info->libraries = totals_compute_custom(subset, profile->libraries.len, library_of_frame,
+                                            subset, TOTALS_TOTAL);
+    info->libraries.groups.items[0] = (struct group){0};
+    for (library_id id = 1; id < profile->libraries.len; id++)
+        info->libraries.groups.items[id].name = profile_library_name(profile, id);
+    info->library_order = totals_rank(&info->libraries, subset, SORT_SELF,
+                                      info->query->invocation->shared.top, &info->library_count);
+}
+
+// False if the thread has no times.
+static bool sample_activity(const struct profile *profile, thread_id id, double *bins) {
+    const struct source *source = &profile->sources.items[0];
+    const struct activity *activity = profile->threads.items[id].activity;
+    memset(bins, 0, ACTIVITY_COLUMNS * sizeof *bins);
+    if (activity)
+        activity_resample(activity, source->start, source->start + source->duration, bins,
+                          ACTIVITY_COLUMNS);
+    return activity != NULL;
+}
+
+static const char *draw_activity(struct document *document, const struct profile *profile,
+                                 thread_id id) {
+    static const char *const heights[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    double bins[ACTIVITY_COLUMNS], peak = 0;
+    if (!sample_activity(profile, id, bins))
+        return NULL;
+    for (size_t i = 0; i < ACTIVITY_COLUMNS; i++)
+        peak = fmax(peak, bins[i]);
+    LOCAL_BUFFER(drawn);
+    for (size_t i = 0; i < ACTIVITY_COLUMNS; i++)
+        buffer_add_string(&drawn,
+                          heights[bins[i] > 0 ? (size_t)fmax(round(8 * bins[i] / peak), 1) : 0]);
+    return arena_copy(&document->text, buffer_text(&drawn));
+}
+
+static void add_threads(struct document *document, const struct info *info) {
+    const struct profile *profile = info->query->profile;
+    const struct column columns[] = {
+        {"Weight", "weight", COLUMN_WEIGHT},
+        {"Share", "percent", COLUMN_PERCENT},
+        {profile->has_cpu ? "CPU" : NULL, "cpu", COLUMN_TIME},
+        {"Activity over time", NULL, COLUMN_FIGURE},
+        {"Thread", "name", COLUMN_NAME},
+        {"Process", "process", COLUMN_NOTE},
+    };
+    const struct health *health = &info->query->health;
+    document_add(document, BLOCK_HEADING, "Threads: %zu, in %zu process%s", health->threads,
+                 health->processes, health->processes == 1 ? "" : "es");
+    struct table *table =
+        document_add_table(document, "threads", profile->weight.unit, columns, COUNT_OF(columns));
+    VECTOR_EACH (id, &info->threads.order) {
+        const struct group *group = &info->threads.totals.groups.items[*id];
+        const struct thread *thread = &profile->threads.items[*id];
+        const char *process = arena_printf(
+            &document->text, "%s%s%s", profile_string(profile, thread->process),
+            thread->process && thread->pid ? " " : "", profile_string(profile, thread->pid));
+        table_add_row(table,
+                      (struct cell[]){{.number = group->self},
+                                      {.number = subset_percent(info->query->subset, group->self)},
+                                      {.number = profile->has_cpu ? group->self_cpu : (double)NAN},
+                                      {.text = draw_activity(document, profile, *id)},
+                                      {.text = group->name},
+                                      {.text = process}});
+    }
+    result_add_more(document, info->threads.order.len, info->threads.present, "threads");
+}
+
+static void add_libraries(struct document *document, const struct info *info) {
+    static const struct column columns[] = {
+        {"Self%", "self_percent", COLUMN_PERCENT}, {"Total%", "total_percent", COLUMN_PERCENT},
+        {"Library", "name", COLUMN_NAME},          {"Symbols", "symbols", COLUMN_NAME},
+        {"From", "symbols_path", COLUMN_NOTE},
+    };
+    const struct profile *profile = info->query->profile;
+    document_add(document, BLOCK_HEADING, "Libraries: %zu", info->library_count);
+    struct table *table =
+        document_add_table(document, "libraries", profile->weight.unit, columns, COUNT_OF(columns));
+    VECTOR_EACH (id, &info->library_order) {
+        const struct group *group = &info->libraries.groups.items[*id];
+        const struct library *library = &profile->libraries.items[*id];
+        table_add_row(table, (struct cell[]){
+                                 {.number = subset_percent(info->query->subset, group->self)},
+                                 {.number = subset_percent(info->query->subset, group->total)},
+                                 {.text = group->name,
+                                  .tone = *id == profile->main_library ? TONE_STRONG : TONE_PLAIN},
+                                 {.text = symbol_sources[library->symbols]},
+                                 {.text = profile_string(profile, library->symbols_path)}});
+    }
+    result_add_more(document, info->library_order.len, info->library_count, "libraries");
+    VECTOR_EACH (id, &info->library_order) {
+        const struct library *library = &profile->libraries.items[*id];
+        if (library->problem)
+            document_add(document, BLOCK_NOTE, "%s (%s): %s", profile_library_name(profile, *id),
+                         symbol_problems[library->problem],
+                         profile_string(profile, library->problem_detail));
+    }
+}
+
+static void add_facts(struct document *document, const struct query *query) {
+    const struct profile *profile = query->profile;
+    const struct source *source = &profile->sources.items[0];
+    LOCAL_BUFFER(line);
+    recording_describe_source(query, &line);
+    document_add(document, BLOCK_HEADING, "%s", line.data);
+    document_add(document, BLOCK_LINE, "Format: %s%s%s", source->format,
+                 source->version ? ", version " : "", profile_string(profile, source->version));
+    buffer_truncate(&line, 0);
+    recording_describe_amount(query, &line);
+    if (source->duration > 0)
+        buffer_printf(&line, " over %s", number_weight(source->duration, UNIT_NANOSECONDS).text);
+    document_add(document, BLOCK_LINE, "Recorded: %s", line.data);
+    buffer_truncate(&line, 0);
+    VECTOR_EACH (weight, &profile->weights) {
+        buffer_printf(&line, "%s%s (%s%s)", line.len ? ", " : "",
+                      profile_string(profile, weight->name), unit_name(weight->unit),
+                      weight->name == profile->weight.name ? "; shown" : "");
+    }
+    document_add(document, BLOCK_LINE, "Weights: %s", line.data);
+    buffer_truncate(&line, 0);
+    for (size_t i = 0; i < MIN(profile->tags.len, TAGS_SHOWN); i++)
+        buffer_printf(&line, "%s%s", i ? ", " : "",
+                      profile_string(profile, profile->tags.items[i]));
+    if (line.len)
+        document_add(document, BLOCK_LINE, "Tags: %s%s", line.data,
+                     profile->tags.len > TAGS_SHOWN ? ", and more in --json" : "");
+    result_add_filters(document, query);
+}
+
+static bool write_document(const struct info *info) {
+    const struct query *query = info->query;
+    SCOPED(document_free) struct document document = {0};
+    add_facts(&document, query);
+    document_add_warnings(&document, &query->warnings);
+    add_threads(&document, info);
+    if (info->library_count)
+        add_libraries(&document, info);
+    bool shows_warnings = query->invocation->shared.format != FORMAT_CSV;
+    return result_write(query->invocation, &document, shows_warnings ? NULL : &query->warnings);
+}
+
+static void put_name(struct json_writer *json, const struct profile *profile, const char *key,
+                     string_id id) {
+    json_put_known_string(json, key, profile_string(profile, id));
+}
+
+static void put_threads(struct json_writer *json, const struct info *info) {
+    const struct profile *profile = info->query->profile;
+    json_put_array(json, "threads");
+    VECTOR_EACH (id, &info->threads.order) {
+        const struct thread *thread = &profile->threads.items[*id];
+        const struct group *group = &info->threads.totals.groups.items[*id];
+        json_put_object(json, NULL);
+        put_name(json, profile, "name", thread->name);
+        put_name(json, profile, "tid", thread->tid);
+        put_name(json, profile, "process", thread->process);
+        put_name(json, profile, "pid", thread->pid);
+        json_put_number(json, "weight", group->self);
+        json_put_number(json, "cpu", profile->has_cpu ? group->self_cpu : (double)NAN);
+        double bins[ACTIVITY_COLUMNS];
+        bool has_activity = sample_activity(profile, *id, bins);
+        json_put_array(json, "activity");
+        for (size_t i = 0; has_activity && i < ACTIVITY_COLUMNS; i++)
+            json_put_number(json, NULL, round(bins[i] * 100) / 100);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_libraries(struct json_writer *json, const struct info *info) {
+    const struct profile *profile = info->query->profile;
+    json_put_array(json, "libraries");
+    VECTOR_EACH (id, &info->library_order) {
+        const struct library *library = &profile->libraries.items[*id];
+        json_put_object(json, NULL);
+        put_name(json, profile, "name", library->name);
+        put_name(json, profile, "path", library->path);
+        put_name(json, profile, "build_id", library->build_id);
+        json_put_bool(json, "main", *id == profile->main_library);
+        json_put_number(json, "self", info->libraries.groups.items[*id].self);
+        json_put_number(json, "total", info->libraries.groups.items[*id].total);
+        json_put_string(json, "symbols", symbol_sources[library->symbols]);
+        put_name(json, profile, "symbols_path", library->symbols_path);
+        json_put_string(json, "problem", symbol_problems[library->problem]);
+        put_name(json, profile, "detail", library->problem_detail);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static bool write_json(const struct info *info) {
+    const struct profile *profile = info->query->profile;
+    const struct source *source = &profile->sources.items[0];
+    SCOPED(json_result_free) struct json_writer json = {0};
+    if (!json_result_open(&json, info->query))
+        return false;
+    json_put_string(&json, "format", source->format);
+    put_name(&json, profile, "version", source->version);
+    put_name(&json, profile, "producer", source->producer);
+    put_name(&json, profile, "product", source->product);
+    json_put_known_number(&json, "interval", source->interval);
+    json_put_known_number(&json, "duration", source->duration);
+    json_put_array(&json, "weights");
+    VECTOR_EACH (weight, &profile->weights) {
+        json_put_object(&json, NULL);
+        put_name(&json, profile, "name", weight->name);
+        json_put_string(&json, "unit", unit_name(weight->unit));
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    json_put_array(&json, "tags");
+    VECTOR_EACH (tag, &profile->tags) {
+        put_name(&json, profile, NULL, *tag);
+    }
+    json_end_array(&json);
+    put_threads(&json, info);
+    put_libraries(&json, info);
+    return json_result_close(&json, info->query->invocation);
+}
+
+static bool run(struct invocation *invocation) {
+    invocation->shared.read.need_cpu = true;
+    invocation->shared.read.need_activity = true;
+    SCOPED(query_free) struct query query = {0};
+    if (!query_open_operands(&query, invocation, 0))
+        return false;
+    SCOPED(info_free)
+    struct info info = {.query = &query,
+                        .threads =
+                            ranking_make(&query, BY_THREAD, SORT_SELF, invocation->shared.top)};
+    rank_libraries(&info);
+    return result_is_json(invocation) ? write_json(&info) : write_document(&info);
+}
+
+static const char *const examples[] = {
+    "profq info profile.json.gz",
+    "Threads, weights, and where each library's symbols came from.",
+    NULL,
+};
+
+const struct command info_command = {
+    .name = "info",
+    .operands = "PROFILE",
+    .summary = "Describe a file: format, weights, threads over time, libraries and their symbols",
+    .examples = examples,
+    .min_operands = 1,
+    .max_operands = 1,
+    .shared_groups = OPTIONS_USUAL,
+    .default_top = 40,
+    .run = run,
+};

@@ -1,0 +1,269 @@
+// Changing stacks: cutting them at a root, hiding frames and collapsing recursion.
+#include "select/filter.h"
+
+#include "base/regex.h"
+#include "names/ownership.h"
+
+// The new frames that stand for an old one.
+struct frame_run {
+    frame_id first;
+    uint32_t count;
+};
+
+struct frame_change {
+    struct frame_run whole;
+    struct frame_run from_root; // what remains when the stack starts inside this frame
+    bool has_root;
+    bool keeps_innermost;
+};
+
+struct reshaper {
+    struct filter *filter;
+    bool *hidden, *is_root; // by function
+    bool *hidden_library;   // by library
+    struct frame_change *changes;
+    frame_id other_frame;
+};
+
+static void reshaper_free(struct reshaper *reshaper) {
+    memory_free(reshaper->hidden);
+    memory_free(reshaper->is_root);
+    memory_free(reshaper->hidden_library);
+    memory_free(reshaper->changes);
+}
+
+static bool has_inlined_frames(const struct profile *profile) {
+    VECTOR_EACH (frame, &profile->frames) {
+        if (frame->inlined_count || frame->flags & FRAME_INLINED)
+            return true;
+    }
+    return false;
+}
+
+static bool changes_stacks(const struct filter *filter) {
+    const struct selection *selection = filter->selection;
+    return selection->root || selection->hide.len || selection->only_libraries.len ||
+           selection->only_files.len || selection->mine || selection->collapse_recursion ||
+           (selection->no_inline && has_inlined_frames(filter->profile));
+}
+
+static void hide_other_libraries(struct reshaper *reshaper) {
+    const struct profile *profile = reshaper->filter->profile;
+    const string_vector *choices = &reshaper->filter->selection->only_libraries;
+    memset(reshaper->hidden_library, choices->len > 0, profile->libraries.len);
+    VECTOR_EACH (wanted, choices) {
+        struct nearest nearest = {.wanted = *wanted};
+        bool any = false;
+        for (library_id id = 1; id < profile->libraries.len; id++) {
+            const struct library *library = &profile->libraries.items[id];
+            string_id compared = strchr(*wanted, '/') ? library->path : library->name;
+            nearest_offer_part(&nearest, profile_library_name(profile, id));
+            if (strcasestr(profile_string(profile, compared), *wanted)) {
+                reshaper->hidden_library[id] = false;
+                any = true;
+            }
+        }
+        if (!any)
+            warnings_add_unmatched(&reshaper->filter->subset->warnings, "--only-lib", "library",
+                                   &nearest);
+    }
+}
+
+// Marks matching files by their string id.
+static bool match_files(struct filter *filter, const char *pattern, bool *matched) {
+    const struct profile *profile = filter->profile;
+    SCOPED(regex_drop)
+    struct regex *regex = regex_compile(pattern, 0, "--only-file", filter->limits, filter->err);
+    OWNED bool *tried = NEW_ZEROED(bool, string_pool_count(&profile->strings));
+    struct nearest nearest = {.wanted = pattern};
+    bool any = false;
+    for (size_t id = 1; regex && id < profile->functions.len; id++) {
+        string_id file = profile->functions.items[id].file;
+        if (!file || tried[file])
+            continue;
+        tried[file] = true;
+        if (regex_matches(regex, profile_text(profile, file), filter->err))
+            any = matched[file] = true;
+        else if (!any)
+            nearest_offer_part(&nearest, profile_string(profile, file));
+    }
+    if (!any)
+        warnings_add_unmatched(&filter->subset->warnings, "--only-file", "source file", &nearest);
+    return !error_is_set(filter->err);
+}
+
+static bool hide_other_files(struct reshaper *reshaper) {
+    const struct profile *profile = reshaper->filter->profile;
+    const string_vector *patterns = &reshaper->filter->selection->only_files;
+    OWNED bool *matched = NEW_ZEROED(bool, string_pool_count(&profile->strings));
+    VECTOR_EACH (pattern, patterns) {
+        if (!match_files(reshaper->filter, *pattern, matched))
+            return false;
+    }
+    for (size_t id = 1; patterns->len && id < profile->functions.len; id++)
+        reshaper->hidden[id] |= !matched[profile->functions.items[id].file];
+    return true;
+}
+
+static void hide_unowned_code(struct reshaper *reshaper) {
+    const struct profile *profile = reshaper->filter->profile;
+    OWNED bool *own = ownership_of_functions(profile);
+    for (size_t id = 1; id < profile->functions.len; id++)
+        reshaper->hidden[id] |= !own[id];
+    if (!memchr(own, true, profile->functions.len))
+        warnings_add(&reshaper->filter->subset->warnings, "no-match",
+                     "--mine matches no function: all look like libraries or runtimes; name your "
+                     "code with --only-lib or --only-file");
+}
+
+static bool mark_functions(struct reshaper *reshaper) {
+    struct filter *filter = reshaper->filter;
+    const struct selection *selection = filter->selection;
+    if (selection->root &&
+        !filter_match_functions(filter, "--root", selection->root, reshaper->is_root))
+        return false;
+    VECTOR_EACH (pattern, &selection->hide) {
+        if (!filter_match_functions(filter, "--hide", *pattern, reshaper->hidden))
+            return false;
+    }
+    if (selection->mine)
+        hide_unowned_code(reshaper);
+    hide_other_libraries(reshaper);
+    return hide_other_files(reshaper);
+}
+
+// Copies the visible levels from `level` on: as one frame, or as one each where recursion is to be
+// collapsed.
+static struct frame_run copy_visible(struct reshaper *reshaper, frame_id id, uint32_t level) {
+    const struct subset *subset = reshaper->filter->subset;
+    struct subset_storage *own = subset->own;
+    struct frame_run run = {(frame_id)own->frames.len, 0};
+    if (reshaper->hidden_library[subset->frames[id].library])
+        return run;
+    for (; level < filter_levels(reshaper->filter, &subset->frames[id]); level++) {
+        const struct site *site = subset_site(subset, id, level);
+        if (reshaper->hidden[site->function])
+            continue;
+        if (run.count && !reshaper->filter->selection->collapse_recursion) {
+            VECTOR_PUSH(&own->inlined, *site);
+            VECTOR_LAST(&own->frames).inlined_count++;
+            continue;
+        }
+        struct frame copy = subset->frames[id];
+        copy.site = *site;
+        copy.flags = (uint16_t)subset_flags(subset, id, level);
+        copy.first_inlined = (uint32_t)own->inlined.len;
+        copy.inlined_count = 0;
+        VECTOR_PUSH(&own->frames, copy);
+        run.count++;
+    }
+    return run;
+}
+
+static struct frame_change change_frame(struct reshaper *reshaper, frame_id id) {
+    const struct subset *subset = reshaper->filter->subset;
+    struct frame_change change = {.whole = copy_visible(reshaper, id, 0)};
+    change.keeps_innermost =
+        change.whole.count && !reshaper->hidden[subset_innermost(subset, id)->function];
+    uint32_t levels = filter_levels(reshaper->filter, &subset->frames[id]);
+    for (uint32_t level = 0; level < levels && !change.has_root; level++) {
+        change.has_root = reshaper->is_root[subset_site(subset, id, level)->function];
+        if (change.has_root)
+            change.from_root = level ? copy_visible(reshaper, id, level) : change.whole;
+    }
+    return change;
+}
+
+// Stacks that have become equal are merged only where frames are split, which could otherwise make
+// the tree larger than it was. Looking each node up would take most of the time.
+static stack_id append_run(struct reshaper *reshaper, stack_id stack, struct frame_run run) {
+    struct subset_storage *own = reshaper->filter->subset->own;
+    if (!reshaper->filter->selection->collapse_recursion)
+        return run.count ? stack_tree_append(&own->stacks, stack, run.first) : stack;
+    const struct frame *frames = own->frames.items;
+    for (frame_id id = run.first; id < run.first + run.count; id++) {
+        struct stack_node top = own->stacks.nodes.items[stack];
+        // The inner call stays, since its line is the one that ran.
+        if (frames[top.frame].site.function == frames[id].site.function)
+            stack = top.parent;
+        stack = stack_tree_child(&own->stacks, stack, id);
+    }
+    return stack;
+}
+
+static const stack_id ABOVE_ROOT = UINT32_MAX;
+
+// By old stack id: the new one, or ABOVE_ROOT. Stacks that no row uses are not translated.
+static stack_id *translate_stacks(struct reshaper *reshaper) {
+    const struct subset *subset = reshaper->filter->subset;
+    stack_id *translated = NEW_ZEROED(stack_id, subset->node_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        translated[subset->rows[i].stack] = true;
+    for (size_t id = subset->node_count - 1; id > 0; id--)
+        translated[subset->nodes[id].parent] |= translated[id];
+    translated[0] = reshaper->filter->selection->root ? ABOVE_ROOT : 0;
+    for (size_t id = 1; id < subset->node_count; id++) {
+        if (!translated[id])
+            continue;
+        const struct frame_change *change = &reshaper->changes[subset->nodes[id].frame];
+        stack_id parent = translated[subset->nodes[id].parent];
+        if (parent != ABOVE_ROOT)
+            translated[id] = append_run(reshaper, parent, change->whole);
+        else
+            translated[id] =
+                change->has_root ? append_run(reshaper, 0, change->from_root) : ABOVE_ROOT;
+    }
+    return translated;
+}
+
+static void translate_rows(struct reshaper *reshaper) {
+    struct subset *subset = reshaper->filter->subset;
+    OWNED stack_id *translated = translate_stacks(reshaper);
+    stack_id other = stack_tree_child(&subset->own->stacks, 0, reshaper->other_frame);
+    bool counts_calls = subset->profile->count_kind == COUNT_CALLS;
+    filter_own_rows(subset);
+    VECTOR_EACH (row, &subset->own->rows) {
+        // A caller takes over a hidden function's time, but not its calls.
+        if (counts_calls && !reshaper->changes[subset->nodes[row->stack].frame].keeps_innermost)
+            row->count = 0;
+        stack_id stack = translated[row->stack];
+        row->stack = stack == ABOVE_ROOT ? 0 : stack ? stack : other;
+    }
+    filter_drop_emptied_rows(subset);
+}
+
+static frame_id add_other_frame(struct filter *filter) {
+    struct function other = {.name = profile_add_string(filter->profile, text_of("[other]"))};
+    struct subset_storage *own = filter->subset->own;
+    VECTOR_PUSH(&own->frames,
+                (struct frame){.site.function = profile_add_function(filter->profile, other)});
+    return (frame_id)own->frames.len - 1;
+}
+
+bool filter_reshape(struct filter *filter) {
+    if (!changes_stacks(filter))
+        return true;
+    struct subset *subset = filter->subset;
+    struct subset_storage *own = subset->own;
+    SCOPED(reshaper_free)
+    struct reshaper reshaper = {.filter = filter,
+                                .hidden = NEW_ZEROED(bool, filter->profile->functions.len),
+                                .is_root = NEW_ZEROED(bool, filter->profile->functions.len),
+                                .hidden_library = NEW_ZEROED(bool, filter->profile->libraries.len),
+                                .changes = NEW_ZEROED(struct frame_change, subset->frame_count)};
+    if (!mark_functions(&reshaper))
+        return false;
+    VECTOR_EXTEND(&own->frames, 1);
+    for (frame_id id = 1; id < subset->frame_count; id++)
+        reshaper.changes[id] = change_frame(&reshaper, id);
+    reshaper.other_frame = add_other_frame(filter);
+    stack_tree_init(&own->stacks);
+    translate_rows(&reshaper);
+    stack_tree_seal(&own->stacks);
+    subset->frames = own->frames.items;
+    subset->frame_count = own->frames.len;
+    subset->inlined = own->inlined.items;
+    subset->nodes = own->stacks.nodes.items;
+    subset->node_count = own->stacks.nodes.len;
+    return true;
+}

@@ -1,0 +1,145 @@
+#include "select/subset.h"
+
+#include "select/filter.h"
+
+#include <math.h>
+
+enum { BACKGROUND_NODES_MIN = 50000 };
+
+static void add_up(struct subset *subset) {
+    double total = 0, count = 0, magnitude = 0;
+    bool differs = false;
+    for (size_t i = 0; i < subset->row_count; i++) {
+        const struct sample_row *row = &subset->rows[i];
+        total += row->weight;
+        count += row->count;
+        magnitude += fabs(row->weight);
+        differs |= row->count != row->weight;
+    }
+    subset->total = total;
+    subset->count = count;
+    subset->magnitude = magnitude;
+    subset->count_is_weight = !differs;
+}
+
+struct subset *subset_new(struct profile *profile, const struct selection *selection,
+                          const struct limits *limits, struct error *err) {
+    struct subset *subset = NEW(struct subset);
+    *subset = (struct subset){.profile = profile,
+                              .frames = profile->frames.items,
+                              .inlined = profile->inlined.items,
+                              .nodes = profile->stacks.nodes.items,
+                              .rows = profile->samples.rows.items,
+                              .cpu = profile->samples.cpu.items,
+                              .frame_count = profile->frames.len,
+                              .node_count = profile->stacks.nodes.len,
+                              .row_count = profile->samples.rows.len,
+                              .thread_selected = NEW_ZEROED(bool, profile->threads.len),
+                              .own = NEW(struct subset_storage)};
+
+    add_up(subset);
+    subset->whole = subset->total + profile->unselected_weight;
+    struct filter filter = {profile, subset, selection, limits, err};
+    if (!filter_samples(&filter) || !filter_reshape(&filter)) {
+        subset_drop(&subset);
+        return NULL;
+    }
+    if (subset->rows != profile->samples.rows.items)
+        add_up(subset);
+    return subset;
+}
+
+void subset_drop(struct subset **subset) {
+    if (!*subset)
+        return;
+    struct subset_storage *own = (*subset)->own;
+    task_join(&own->ahead);
+    vector_free(&own->frames);
+    vector_free(&own->inlined);
+    stack_tree_free(&own->stacks);
+    vector_free(&own->rows);
+    vector_free(&own->cpu);
+    memory_free(own->order);
+    memory_free(own->subtree_weights);
+    memory_free(own);
+    memory_free((*subset)->thread_selected);
+    warnings_free(&(*subset)->warnings);
+    memory_free(*subset);
+    *subset = NULL;
+}
+
+// Two passes in id order, with no pointers to chase: subtree sizes, then positions.
+static void make_order(const struct subset *subset) {
+    const struct stack_node *nodes = subset->nodes;
+    uint32_t count = (uint32_t)subset->node_count;
+    // Holds a node's number of descendants until it is placed, then its next child's position.
+    OWNED uint32_t *slots = NEW_ZEROED(uint32_t, count);
+    for (stack_id id = count - 1; id > 0; id--)
+        slots[nodes[id].parent] += slots[id] + 1;
+    struct ordered_node *order = NEW_ARRAY(struct ordered_node, count);
+    order[0] = (struct ordered_node){.end = count};
+    slots[0] = 1;
+    for (stack_id id = 1; id < count; id++) {
+        uint32_t position = slots[nodes[id].parent];
+        uint32_t end = position + slots[id] + 1;
+        slots[nodes[id].parent] = end;
+        slots[id] = position + 1;
+        order[position] = (struct ordered_node){id, nodes[id].frame, end};
+    }
+    subset->own->order = order;
+}
+
+void subset_roll_up(const struct subset *subset, double *amounts) {
+    for (size_t id = subset->node_count - 1; id > 0; id--)
+        amounts[subset->nodes[id].parent] += amounts[id];
+}
+
+double *subset_own_weights(const struct subset *subset) {
+    double *weights = NEW_ZEROED(double, subset->node_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        weights[subset->rows[i].stack] += subset->rows[i].weight;
+    return weights;
+}
+
+static void make_subtree_weights(const struct subset *subset) {
+    double *weights = subset_own_weights(subset);
+    subset_roll_up(subset, weights);
+    subset->own->subtree_weights = weights;
+}
+
+static void make_both(void *subset) {
+    make_order(subset);
+    make_subtree_weights(subset);
+}
+
+void subset_work_ahead(struct subset *subset, unsigned jobs) {
+    if (jobs > 1 && subset->node_count >= BACKGROUND_NODES_MIN)
+        task_start(&subset->own->ahead, make_both, subset);
+}
+
+const struct ordered_node *subset_order(const struct subset *subset) {
+    task_join(&subset->own->ahead);
+    if (!subset->own->order)
+        make_order(subset);
+    return subset->own->order;
+}
+
+const double *subset_subtree_weights(const struct subset *subset) {
+    task_join(&subset->own->ahead);
+    if (!subset->own->subtree_weights)
+        make_subtree_weights(subset);
+    return subset->own->subtree_weights;
+}
+
+void subset_stack_functions(const struct subset *subset, stack_id stack, u32_vector *functions) {
+    size_t len = 0;
+    for (stack_id id = stack; id; id = subset->nodes[id].parent)
+        len += subset_depth(subset, subset->nodes[id].frame);
+    VECTOR_RESERVE(functions, len);
+    functions->len = len;
+    for (stack_id id = stack; id; id = subset->nodes[id].parent) {
+        frame_id frame = subset->nodes[id].frame;
+        for (uint32_t level = subset_depth(subset, frame); level-- > 0;)
+            functions->items[--len] = subset_site(subset, frame, level)->function;
+    }
+}

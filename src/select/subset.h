@@ -1,0 +1,92 @@
+// A profile after selection: what every command analyses. It has the profile's shape, and borrows
+// whichever tables the selection left alone. Nodes without samples may remain.
+#pragma once
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/workers.h"
+#include "model/profile.h"
+#include "select/selection.h"
+
+// A stack node in depth-first order. Its descendants are the entries between it and `end`.
+struct ordered_node {
+    stack_id id;
+    frame_id frame;
+    uint32_t end;
+};
+
+struct subset {
+    const struct profile *profile; // for strings, functions, libraries and threads
+    const struct frame *frames;
+    const struct site *inlined;
+    const struct stack_node *nodes; // after reshaping, several may be the same stack
+    const struct sample_row *rows;  // after reshaping, several may share a thread and stack
+    const double *cpu;              // by row, or NULL
+    size_t frame_count, node_count, row_count;
+
+    double total, count;
+    double magnitude;     // the sum of absolute weights, of which shares are taken
+    double whole;         // the total before any selection
+    bool count_is_weight; // in every row
+    bool *thread_selected;
+    struct warnings warnings; // about filters that matched nothing
+
+    // The rest is private.
+    struct subset_storage {
+        VECTOR(struct frame) frames;
+        VECTOR(struct site) inlined;
+        struct stack_tree stacks;
+        VECTOR(struct sample_row) rows;
+        double_vector cpu;
+        struct task ahead;
+        struct ordered_node *order;
+        double *subtree_weights;
+    } * own;
+};
+
+// The profile must outlive the subset; it gains the function "[other]" if frames are hidden.
+struct subset *subset_new(struct profile *profile, const struct selection *selection,
+                          const struct limits *limits, struct error *err);
+void subset_drop(struct subset **subset); // *subset may be NULL
+
+// Level 0 is the outermost, and frame_depth() - 1 the innermost.
+static inline const struct site *subset_site(const struct subset *subset, frame_id id,
+                                             uint32_t level) {
+    const struct frame *frame = &subset->frames[id];
+    return level ? &subset->inlined[frame->first_inlined + level - 1] : &frame->site;
+}
+
+static inline uint32_t subset_depth(const struct subset *subset, frame_id id) {
+    return frame_depth(&subset->frames[id]);
+}
+
+static inline const struct site *subset_innermost(const struct subset *subset, frame_id id) {
+    return subset_site(subset, id, subset->frames[id].inlined_count);
+}
+
+// The frame's flags, with FRAME_INLINED for every level but the outermost.
+static inline unsigned subset_flags(const struct subset *subset, frame_id id, uint32_t level) {
+    return subset->frames[id].flags | (level ? FRAME_INLINED : 0U);
+}
+
+// From -100 to 100.
+static inline double subset_percent(const struct subset *subset, double weight) {
+    return subset->magnitude > 0 ? 100 * weight / subset->magnitude : 0;
+}
+
+// These two are made on first use, and kept. Both have `node_count` entries: the first starts with
+// the empty stack, and the second is by stack id.
+const struct ordered_node *subset_order(const struct subset *subset);
+const double *subset_subtree_weights(const struct subset *subset);
+
+// Lets another core start on both, in a subset that is new.
+void subset_work_ahead(struct subset *subset, unsigned jobs);
+
+// By stack id: the weight of the samples that end there. The caller frees it.
+double *subset_own_weights(const struct subset *subset);
+
+// Turns each stack's own amount into that of its subtree.
+void subset_roll_up(const struct subset *subset, double *amounts);
+
+// Replaces `functions` with those of the stack, outermost first.
+void subset_stack_functions(const struct subset *subset, stack_id stack, u32_vector *functions);

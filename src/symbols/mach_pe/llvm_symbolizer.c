@@ -1,0 +1,200 @@
+#include "symbols/mach_pe/llvm_symbolizer.h"
+
+#include "io/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PROGRAM "llvm-symbolizer"
+
+typedef VECTOR(char *) word_vector;
+
+// Without the settings that would make it use the network, or answer in another form.
+static void copy_environment(word_vector *variables) {
+    for (char **variable = environ; *variable; variable++)
+        if (!text_starts_with(text_of(*variable), "DEBUGINFOD_") &&
+            !text_starts_with(text_of(*variable), "LLVM_SYMBOLIZER_OPTS="))
+            VECTOR_PUSH(variables, *variable);
+    VECTOR_PUSH(variables, NULL);
+}
+
+static int start_program(const struct object *object, int questions, int answers, pid_t *child) {
+    LOCAL_BUFFER(file);
+    LOCAL_BUFFER(how);
+    buffer_printf(&file, "--obj=%s", object->bytes.path);
+    // Only LLVM can demangle Microsoft's names; the others must be spelled as they are for ELF.
+    char program[] = PROGRAM, style[] = "--output-style=JSON", mangled[] = "--no-demangle";
+    char *arguments[] = {program, style, file.data, NULL, NULL, NULL};
+    if (object->format == OBJECT_MACH_O) {
+        buffer_printf(&how, "--default-arch=%s", object->architecture);
+        arguments[3] = how.data;
+        arguments[4] = mangled;
+    }
+    SCOPED(vector_free) word_vector variables = {0};
+    copy_environment(&variables);
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions) ||
+        posix_spawn_file_actions_adddup2(&actions, questions, STDIN_FILENO) ||
+        posix_spawn_file_actions_adddup2(&actions, answers, STDOUT_FILENO) ||
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0))
+        memory_exhausted();
+    int code = posix_spawnp(child, PROGRAM, &actions, NULL, arguments, variables.items);
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+static bool write_questions(int fd, const u64_vector *addresses) {
+    LOCAL_BUFFER(lines);
+    VECTOR_EACH (address, addresses) {
+        buffer_printf(&lines, "0x%" PRIx64 "\n", *address);
+    }
+    return pwrite(fd, buffer_string(&lines), lines.len, 0) == (ssize_t)lines.len;
+}
+
+// These two return NULL, or what went wrong.
+static const char *converse(const struct object *object, int questions, int answers,
+                            struct buffer *output) {
+    pid_t child;
+    int code = start_program(object, questions, answers, &child);
+    if (code)
+        return code == ENOENT ? "it is not installed (the package llvm has it)" : strerror(code);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    off_t size = lseek(answers, 0, SEEK_END);
+    if (status || size <= 0 ||
+        pread(answers, bytes_allocate(output, (size_t)size), (size_t)size, 0) != size)
+        return "it failed";
+    return NULL;
+}
+
+// Files in memory stand in for pipes, so neither side can ever wait for the other.
+static const char *run_program(const struct object *object, const u64_vector *addresses,
+                               struct buffer *output) {
+    int files[] = {memfd_create("questions", MFD_CLOEXEC), memfd_create("answers", MFD_CLOEXEC)};
+    const char *cause = files[0] >= 0 && files[1] >= 0 && write_questions(files[0], addresses)
+                            ? converse(object, files[0], files[1], output)
+                            : strerror(errno);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i] >= 0)
+            close(files[i]);
+    return cause;
+}
+
+struct reply {
+    struct json json;
+    struct arena *memory;
+    struct buffer error;
+    uint64_t start; // of the outermost function
+};
+
+static const char *read_path(struct reply *reply) {
+    struct text path = json_string(&reply->json);
+    return path.len ? arena_copy(reply->memory, path) : NULL;
+}
+
+static struct code_site *read_frame(struct reply *reply) {
+    struct json *json = &reply->json;
+    struct code_site *site = arena_alloc(reply->memory, sizeof *site);
+    *site = (struct code_site){0};
+    struct code_function *function = NULL;
+    struct code_function definition = {0};
+    struct text key;
+    for (json_enter_object(json); json_next_key(json, &key);) {
+        if (text_is(key, "FunctionName"))
+            function = code_function_new(reply->memory, json_string(json));
+        else if (text_is(key, "FileName"))
+            site->file = read_path(reply);
+        else if (text_is(key, "Line"))
+            site->line = (uint32_t)json_integer(json);
+        else if (text_is(key, "StartFileName"))
+            definition.file = read_path(reply);
+        else if (text_is(key, "StartLine"))
+            definition.line = (uint32_t)json_integer(json);
+        else if (text_is(key, "StartAddress"))
+            text_to_hex(json_string(json), &reply->start);
+        else
+            json_skip(json);
+    }
+    definition.name = function && function->name[0] ? function->name : NULL;
+    if (definition.name)
+        *function = definition;
+    site->function = definition.name ? function : NULL;
+    return site;
+}
+
+// Innermost first.
+static struct code_answer read_frames(struct reply *reply) {
+    struct code_answer answer = {0};
+    const struct code_site **link = &answer.innermost;
+    for (json_enter_array(&reply->json); json_next_item(&reply->json);) {
+        struct code_site *site = read_frame(reply);
+        answer.function = site->function;
+        if (!site->function)
+            continue;
+        *link = site;
+        link = &site->caller;
+    }
+    return answer;
+}
+
+static void read_error(struct reply *reply) {
+    struct text key;
+    for (json_enter_object(&reply->json); json_next_key(&reply->json, &key);) {
+        if (text_is(key, "Message") && !reply->error.len)
+            buffer_add(&reply->error, json_string(&reply->json));
+        else
+            json_skip(&reply->json);
+    }
+}
+
+static struct code_answer read_answer(struct reply *reply) {
+    struct code_answer answer = {0};
+    struct text key;
+    reply->start = 0;
+    for (json_enter_object(&reply->json); json_next_key(&reply->json, &key);) {
+        if (text_is(key, "Symbol"))
+            answer = read_frames(reply);
+        else if (text_is(key, "Error"))
+            read_error(reply);
+        else
+            json_skip(&reply->json);
+    }
+    return answer;
+}
+
+static bool is_borrowed(const struct object *object, const address_ranges *functions,
+                        uint64_t address, uint64_t start) {
+    const struct address_range *function = ranges_find(functions, address);
+    if (!object->has_symbols)
+        return true; // the name is of the nearest export
+    return functions->len && (!function || (start && start != function->start));
+}
+
+void llvm_symbolizer_lookup(const struct object *object, const address_ranges *functions,
+                            const struct input_options *input, struct code_lookup *lookup,
+                            struct buffer *problem) {
+    LOCAL_BUFFER(output);
+    const char *cause = run_program(object, &lookup->addresses, &output);
+    struct error err = {0};
+    SCOPED(input_drop)
+    struct input *in = input_from_memory("its answer", buffer_text(&output), input, &err);
+    struct reply reply = {.json = {.in = in}, .memory = &lookup->memory[0]};
+    for (size_t i = 0; !cause && i < lookup->addresses.len; i++) {
+        struct code_answer answer = read_answer(&reply);
+        bool has_lines = answer.innermost && answer.innermost->file;
+        if (!json_ok(&reply.json) || reply.error.len)
+            cause = reply.error.len ? reply.error.data : err.message;
+        else if (has_lines ||
+                 !is_borrowed(object, functions, lookup->addresses.items[i], reply.start))
+            lookup->answers.items[i] = answer;
+    }
+    if (cause && !problem->len)
+        buffer_printf(problem, "%s: needs " PROGRAM ": %s", object->bytes.path, cause);
+    json_free(&reply.json);
+    buffer_free(&reply.error);
+}
