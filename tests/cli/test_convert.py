@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from fixtures import all_samples
 from fixtures.pprof import Pprof, cpu_profile
-from harness import NO_RESOURCE, PROFQ, USAGE, as_bytes, run, stacks, top, weights
+from harness import PROFQ, USAGE, as_bytes, run, stacks, top, weights
 
 TARGETS = ["folded", "pprof", "speedscope", "firefox"]
 SAMPLES = all_samples()
@@ -210,7 +210,7 @@ def test_inputs_and_earlier_output_survive(tmp_path):
     link.symlink_to(profile)
     earlier.write_text("earlier")
     for out in profile, link:
-        assert run("convert", profile, "-o", out, status=None).returncode in (USAGE, NO_RESOURCE)
+        assert "also an input" in run("convert", profile, "-o", out, status=USAGE).stderr
     run("convert", profile, tmp_path / "absent", "-o", earlier, status=3)
     assert (profile.read_text(), earlier.read_text()) == ("b 1\na;b 1\n", "earlier")
     assert len(list(tmp_path.iterdir())) == 3

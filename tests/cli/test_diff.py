@@ -219,7 +219,7 @@ def test_usage(tmp_path):
     for words in [], [a], [a, b, b], ["--before", a], [a, "--after", b], ["-", "-"]:
         assert run("diff", *words, status=USAGE).stdout == ""
     assert "missing" in run("diff", a, tmp_path / "missing", status=BAD_INPUT).stderr
-    assert run("diff", "--before", a, "--after", b, "-o", b, status=None).returncode != 0
+    assert "also an input" in run("diff", "--before", a, "--after", b, "-o", b, status=USAGE).stderr
     assert changed(run_json("diff", "-", b, stdin=folded(BASE).encode())) == {"work": "slower"}
 
 

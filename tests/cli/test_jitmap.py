@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 from fixtures.jit import ASM_DUMP, PERF_MAP
-from harness import BAD_INPUT, run
+from harness import BAD_INPUT, USAGE, run
 
 STACKS = b"""\
 m;0x1001;0x1040 2
@@ -76,7 +76,7 @@ def test_only_a_dump_that_was_named_must_exist(folder):
 @pytest.mark.parametrize("name", ["lp.map", "lp.map.asm", "run.1.txt"])
 def test_an_input_is_never_overwritten(folder, name):
     before = (folder / name).read_bytes()
-    assert jitmap(folder, "run.1.txt", "-a", "-o", name, status=None).returncode != 0
+    assert "an input" in jitmap(folder, "run.1.txt", "-a", "-o", name, status=USAGE).stderr
     assert (folder / name).read_bytes() == before
 
 
