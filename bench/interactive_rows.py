@@ -1,52 +1,76 @@
 """The rows that time the flame graph page in a browser, and the explorer on a terminal."""
 
 import json
+import statistics
 import sys
 from pathlib import Path
+from typing import Any
 
 from .inputs import Inputs
-from .table import MB, Result, duration, size
-from .timing import PROFQ, ROOT, Runs, execute
+from .race import OTHER_BUILD, builds, time_builds
+from .table import Result, size
+from .timing import BUILD, PROFQ, ROOT, Command, Runs, execute
 
-PAGE_BYTES_MAX = 5 * MB
-DRAW_MS_MAX, RESPONSE_MS_MAX = 1000, 50
+ROUNDS_BESIDE_OTHER_BUILD = 3
+
+Report = dict[str, Any]
 
 
-def waited(job: str, milliseconds: float, limit_ms: float, finding: str = "") -> Result:
-    result = Result(job, f"under {duration(limit_ms / 1000)}", seconds=milliseconds / 1000)
-    result.finding, result.met = finding or duration(result.seconds), milliseconds < limit_ms
+def reports(commands: list[Command]) -> list[list[Report]]:
+    """Runs each build's command in turns, and gives the JSON of each build's runs."""
+    count = ROUNDS_BESIDE_OTHER_BUILD if len(commands) > 1 else 1
+    rounds = [[json.loads(execute(each).stdout) for each in commands] for _ in range(count)]
+    return [list(runs) for runs in zip(*rounds)]
+
+
+def waited(job: str, milliseconds: list[list[float]], note: str = "") -> Result:
+    """Takes the runs of each build."""
+    ours, *others = (statistics.median(runs) / 1000 for runs in milliseconds)
+    result = Result(job, seconds=ours, note=note)
+    for theirs in others:
+        result.beside, result.peer_seconds, result.time_ratio = OTHER_BUILD, theirs, ours / theirs
     return result
 
 
 def flame(inputs: Inputs, scratch: Path) -> list[Result]:
     path, page = inputs.packed_samply(), scratch / "flame.html"
-    runs = Runs([PROFQ, "flame", path, "-o", page])
-    runs.repeat(3)
-    found = json.loads(execute(["node", ROOT / "bench" / "page.mjs", page]).stdout)
-    written = Result(f"`flame {path.name} -o {page.name}`", f"under {size(PAGE_BYTES_MAX)}")
-    written.finding, written.met = size(found["bytes"]), found["bytes"] < PAGE_BYTES_MAX
-    written.seconds, written.peak_bytes = runs.seconds, runs.peak_bytes
-    return [
-        written,
-        waited("That page: until it is drawn", found["draw_ms"], DRAW_MS_MAX),
-        waited("That page: the slowest zoom", found["zoom_ms"], RESPONSE_MS_MAX),
+    job = f"`flame {path.name} -o {page.name}`"
+    written = time_builds(job, Runs([PROFQ, "flame", path, "-o", page]), rounds=3)
+    pages = [scratch / f"{number}.html" for number in range(len(builds()))]
+    for build, page in zip(builds(), pages):
+        execute([build, "flame", path, "-o", page])
+    written.note = " beside ".join(size(page.stat().st_size) for page in pages)
+    found = reports([["node", ROOT / "bench" / "page.mjs", page] for page in pages])
+    parts = {"draw_ms": "That page: until it is drawn", "zoom_ms": "That page: the slowest zoom"}
+    return [written] + [
+        waited(job, [[run[key] for run in runs] for runs in found]) for key, job in parts.items()
     ]
 
 
+def slowest(kinds: Report, key: str) -> tuple[float, str]:
+    return max((figures[key], kind.replace("_", " ")) for kind, figures in kinds.items())
+
+
 def view(inputs: Inputs, scratch: Path) -> list[Result]:
-    path = inputs.packed_samply()
-    kinds = json.loads(execute([sys.executable, ROOT / "bench" / "keys.py", PROFQ, path]).stdout)
+    path, keys = inputs.packed_samply(), ROOT / "bench" / "keys.py"
+    # The launcher's peak covers the explorer, which keys.py waits for.
+    peaks = [scratch / f"{number}.peak" for number in range(len(builds()))]
+    found = reports(
+        [
+            [BUILD / "profq_measure", peak, sys.executable, keys, build, path]
+            for peak, build in zip(peaks, builds())
+        ]
+    )
 
-    def slowest(key: str) -> tuple[float, str]:
-        return max((figures[key], kind.replace("_", " ")) for kind, figures in kinds.items())
+    def result(job: str, key: str) -> Result:
+        milliseconds = [[slowest(run, key)[0] for run in runs] for runs in found]
+        return waited(job, milliseconds, slowest(found[0][0], key)[1])
 
-    answer_ms, answered_kind = slowest("worst_answer_ms")
+    answer = result(f"`view {path.name}`: the slowest answer", "worst_answer_ms")
+    answer.peak_bytes, *others = (1024 * int(peak.read_text().split()[1]) for peak in peaks)
+    answer.peer_peak_bytes = others[0] if others else None
     # A key that changes the figures first answers by saying what is being done.
-    screen_ms, finished_kind = slowest("worst_ms")
-    finished = Result("The same: the slowest finished screen", "", finding=finished_kind)
-    finished.seconds = screen_ms / 1000
-    job = f"`view {path.name}`: the slowest answer"
-    return [waited(job, answer_ms, RESPONSE_MS_MAX, answered_kind), finished]
+    return [answer, result("The same: the slowest finished screen", "worst_ms")]
 
 
 ROWS = [flame, view]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import dwarf_recording
 from .inputs import Inputs
-from .race import Extra, Faster, Peer, Within, program, race, script
+from .race import Peer, builds, program, race, script
 from .table import Result
 from .timing import PROFQ, Command, Failure, execute
 
@@ -16,37 +16,38 @@ PERF_SOURCE = "it is in Debian's linux-perf"
 
 def require_symbols(binary: Path, arguments: Command) -> None:
     """Without its binary profq only warns, and would be timed doing less than its peer."""
-    for library in json.loads(execute([PROFQ, "info", "--json", *arguments]).stdout)["libraries"]:
-        if library["name"] == binary.name and library["symbols_path"] == str(binary):
-            return
-    raise Failure(f"profq did not take its symbols from {binary}")
+    for build in builds():
+        libraries = json.loads(execute([build, "info", "--json", *arguments]).stdout)["libraries"]
+        sources = [each["symbols_path"] for each in libraries if each["name"] == binary.name]
+        if str(binary) not in sources:
+            raise Failure(f"{build} did not take its symbols from {binary}")
 
 
 def report(inputs: Inputs, scratch: Path) -> list[Result]:
     name, path = "samply_report.py", inputs.packed_samply()
     require_symbols(inputs.binary(), [path])
     peer = script(name, inputs.script(name), [inputs.samply()], rounds=2)
-    return race(f"`report {path.name}`", ["report", path], peer, Faster(80), 250)
+    return race(f"`report {path.name}`", ["report", path], peer)
 
 
 def samply(inputs: Inputs, scratch: Path) -> list[Result]:
     path = inputs.packed_samply()
     peer = program("`igzip -dc`", ["igzip", "-dc", path], 21, "it is in Debian's isal")
     job = f"`top {path.name} --no-symbols`"
-    return race(job, ["top", path, "--no-symbols"], peer, Within(1.7), 120)
+    return race(job, ["top", path, "--no-symbols"], peer)
 
 
-def beside_line_count(path: Path, target: Within) -> list[Result]:
+def beside_line_count(path: Path) -> list[Result]:
     peer = Peer("`wc -l`", ["wc", "-l", path], rounds=21)
-    return race(f"`top {path.name}`", ["top", path], peer, target, 100)
+    return race(f"`top {path.name}`", ["top", path], peer)
 
 
 def perf_script(inputs: Inputs, scratch: Path) -> list[Result]:
-    return beside_line_count(inputs.perf_script(), Within(6))
+    return beside_line_count(inputs.perf_script())
 
 
 def folded(inputs: Inputs, scratch: Path) -> list[Result]:
-    return beside_line_count(inputs.folded(), Within(5))
+    return beside_line_count(inputs.folded())
 
 
 def perf_data(inputs: Inputs, scratch: Path) -> list[Result]:
@@ -56,7 +57,7 @@ def perf_data(inputs: Inputs, scratch: Path) -> list[Result]:
     command: Command = ["perf", "report", "--stdio", "--no-inline", "-g", "none", "--sort", "sym"]
     command += ["-i", path, "--symfs", inputs.perf_root()]
     peer = program("`perf report`", command, 9, PERF_SOURCE)
-    return race(f"`top {path.name} --no-inline`", ["top", *arguments], peer, Faster(5), 64)
+    return race(f"`top {path.name} --no-inline`", ["top", *arguments], peer)
 
 
 def pprof(inputs: Inputs, scratch: Path) -> list[Result]:
@@ -65,26 +66,26 @@ def pprof(inputs: Inputs, scratch: Path) -> list[Result]:
     os.environ["CGO_ENABLED"] = "0"
     command: Command = ["go", "tool", "pprof", "-top", "-symbolize=none", path]
     peer = program("`go tool pprof -top`", command, 5, "Go is on conda-forge, as `go`")
-    return race(f"`top {path.name}`", ["top", path], peer, Faster(25), 80)
+    return race(f"`top {path.name}`", ["top", path], peer)
 
 
 def cpuprofile(inputs: Inputs, scratch: Path) -> list[Result]:
     path = inputs.cpuprofile()
     peer = program("profiler-md", ["profiler-md", path], 5, "run `npm install -g profiler-md`")
-    return race(f"`top {path.name}`", ["top", path], peer, Faster(25), 100)
+    return race(f"`top {path.name}`", ["top", path], peer)
 
 
 def match(inputs: Inputs, scratch: Path) -> list[Result]:
     name, path = "speedscope_match.py", inputs.speedscope()
     peer = script(name, inputs.script(name), [path, "."], rounds=3)
-    return race(f"`match {path.name} .`", ["match", path, "."], peer, Faster(80), 40)
+    return race(f"`match {path.name} .`", ["match", path, "."], peer)
 
 
 def start(inputs: Inputs, scratch: Path) -> list[Result]:
     path = scratch / "small.folded"
     path.write_text("".join(f"main;serve;step_{n % 8};work_{n:02} {n + 10}\n" for n in range(36)))
     peer = Peer("`/bin/true`", ["/bin/true"], rounds=301)
-    return race("`top` on 1 KB of folded stacks", ["top", path], peer, Extra(0.003))
+    return race("`top` on 1 KB of folded stacks", ["top", path], peer)
 
 
 def tables(inputs: Inputs, scratch: Path) -> list[Result]:
@@ -92,36 +93,36 @@ def tables(inputs: Inputs, scratch: Path) -> list[Result]:
     arguments: Command = ["--profile", path, "--out-dir", scratch, "--label", "run"]
     arguments += ["--syms", sidecar] if sidecar else []
     peer = script(name, inputs.script(name), arguments, rounds=2)
-    return race(f"`tables --profile {path.name}`", ["tables", *arguments], peer, Faster(40))
+    return race(f"`tables --profile {path.name}`", ["tables", *arguments], peer)
 
 
 def analyze(inputs: Inputs, scratch: Path) -> list[Result]:
     name, path = "samply_analyze.py", inputs.samply()
     peer = script(name, inputs.script(name), [path], rounds=1)
-    return race(f"`analyze {path.name}`", ["analyze", path], peer, Faster(40))
+    return race(f"`analyze {path.name}`", ["analyze", path], peer)
 
 
 def jitmap(inputs: Inputs, scratch: Path) -> list[Result]:
     name, path = "jit_map.py", inputs.folded()
     arguments: Command = [inputs.jit_map(), path, "-o", scratch / "mapped.folded"]
     peer = script(name, inputs.script(name), arguments, rounds=3)
-    return race(f"`jitmap MAP {path.name}`", ["jitmap", *arguments], peer, Faster(10))
+    return race(f"`jitmap MAP {path.name}`", ["jitmap", *arguments], peer)
 
 
 def unwind(inputs: Inputs, scratch: Path) -> list[Result]:
-    job, beside, target = "`top` on a fresh `--call-graph dwarf`", "`perf script`", Faster(10)
+    job, beside = "`top` on a fresh `--call-graph dwarf`", "`perf script`"
     if not shutil.which("perf"):
-        return [Result(job, str(target), beside, skipped=f"`perf` is not on PATH; {PERF_SOURCE}")]
+        return [Result(job, beside, skipped=f"`perf` is not on PATH; {PERF_SOURCE}")]
     if not dwarf_recording.is_permitted(scratch):
         reason = "`perf record` is refused here; see kernel.perf_event_paranoid"
-        return [Result(job, str(target), beside, skipped=reason)]
+        return [Result(job, beside, skipped=reason)]
     path = dwarf_recording.record(scratch)
     require_symbols(scratch / "workload", [path])
     counted = json.loads(execute([PROFQ, "top", path, "--weight", "samples", "--json"]).stdout)
     if counted["total"] < dwarf_recording.SAMPLES_MIN:
         raise Failure(f"perf recorded only {counted['total']} samples")
     peer = Peer(beside, ["perf", "script", "--inline", "-i", path], rounds=2)
-    return race(job, ["top", path], peer, target)
+    return race(job, ["top", path], peer)
 
 
 ROWS = [report, samply, perf_script, folded, perf_data, pprof, cpuprofile, match, start]

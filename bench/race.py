@@ -1,15 +1,23 @@
-"""Times profq beside a peer, and holds the outcome against a target."""
+"""Times profq beside a peer, or beside another build of itself."""
 
 import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from .table import MB, Result, duration
+from .table import Result
 from .timing import PROFQ, Command, Runs, alternate, execute
 
 RUNS_MIN = 9  # of profq, however few the peer gets
 WARM_UP_ROUNDS_MIN = 3  # a peer with fewer rounds is too slow to be run for nothing
+OTHER_BUILD = "the other build"
+
+# Set by --against. It takes the place of every row's peer.
+other_build: Path | None = None
+
+
+def builds() -> list[Path]:
+    return [PROFQ, other_build] if other_build else [PROFQ]
 
 
 @dataclass
@@ -30,57 +38,40 @@ def script(name: str, path: Path | None, arguments: Command, rounds: int) -> Pee
     return Peer(f"`{name}`", [sys.executable, path or name, *arguments], rounds, missing)
 
 
-@dataclass
-class Faster:
-    factor: float
-
-    def __str__(self) -> str:
-        return f"{self.factor:g}× faster"
-
-    def judge(self, speedup: float, extra_seconds: float) -> tuple[str, bool]:
-        return f"{speedup:.1f}× faster", speedup >= self.factor
+def measured(job: str, ours: Runs) -> Result:
+    return Result(job, seconds=ours.seconds, peak_bytes=ours.peak_bytes)
 
 
-@dataclass
-class Within:
-    factor: float
-
-    def __str__(self) -> str:
-        return f"{self.factor:g}× its time"
-
-    def judge(self, speedup: float, extra_seconds: float) -> tuple[str, bool]:
-        return f"{1 / speedup:.2f}× its time", 1 / speedup <= self.factor
+def compared(job: str, ours: Runs, beside: str, theirs: Runs, time_ratio: float) -> Result:
+    result = measured(job, ours)
+    result.beside, result.time_ratio = beside, time_ratio
+    result.peer_seconds, result.peer_peak_bytes = theirs.seconds, theirs.peak_bytes
+    return result
 
 
-@dataclass
-class Extra:
-    seconds: float
+def time_builds(job: str, ours: Runs, rounds: int) -> Result:
+    """Times a command of profq, in turns with the other build if there is one."""
+    if not other_build:
+        ours.repeat(rounds)
+        return measured(job, ours)
+    # Both write to a file, or neither does.
+    output = ours.output.with_suffix(".other") if ours.output != Runs.output else ours.output
+    theirs = Runs([other_build, *ours.command[1:]], output)
+    for runs in (ours, theirs):
+        execute(runs.command, runs.output)  # or the first would pay for the page cache
+    return compared(job, ours, OTHER_BUILD, theirs, 1 / alternate(ours, theirs, rounds))
 
-    def __str__(self) -> str:
-        return f"{duration(self.seconds)} more"
 
-    def judge(self, speedup: float, extra_seconds: float) -> tuple[str, bool]:
-        return f"{duration(extra_seconds)} more", extra_seconds <= self.seconds
-
-
-def race(
-    job: str,
-    arguments: Command,
-    peer: Peer,
-    target: Faster | Within | Extra,
-    limit_mb: int | None = None,
-) -> list[Result]:
-    result = Result(job, str(target), peer.name, skipped=peer.missing)
+def race(job: str, arguments: Command, peer: Peer) -> list[Result]:
     ours, theirs = Runs([PROFQ, *arguments]), Runs(peer.command)
+    if other_build:
+        return [time_builds(job, ours, max(peer.rounds, RUNS_MIN))]
     execute(ours.command)  # brings the input into the page cache
     if peer.missing:
-        ours.repeat(RUNS_MIN)
-    else:
-        if peer.rounds >= WARM_UP_ROUNDS_MIN:
-            execute(theirs.command, theirs.output)
-        speedup = alternate(ours, theirs, peer.rounds, -(-RUNS_MIN // peer.rounds))
-        result.finding, result.met = target.judge(speedup, ours.seconds - theirs.seconds)
-        result.peer_seconds = theirs.seconds
-    result.seconds, result.peak_bytes = ours.seconds, ours.peak_bytes
-    result.limit_bytes = limit_mb and limit_mb * MB
-    return [result]
+        result = time_builds(job, ours, RUNS_MIN)
+        result.beside, result.skipped = peer.name, peer.missing
+        return [result]
+    if peer.rounds >= WARM_UP_ROUNDS_MIN:
+        execute(theirs.command, theirs.output)
+    speedup = alternate(ours, theirs, peer.rounds, -(-RUNS_MIN // peer.rounds))
+    return [compared(job, ours, peer.name, theirs, 1 / speedup)]

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+from . import race
 from .inputs import Inputs, cached, digest, generate, generated, generated_folder, sampling
 from .opens import count_opens
 from .table import MB, Result, size
@@ -42,29 +43,28 @@ def huge(inputs: Inputs, scratch: Path) -> list[Result]:
         raise Failure(f"{path} is smaller than {size(least_bytes)}")
     # It holds more than `top` does: CPU time by stack, and a call tree.
     runs = Runs([PROFQ, "summary", "--json", path], scratch / "summary.json")
-    runs.repeat(1)
+    result = race.time_builds(f"`summary` of {size(path.stat().st_size)} from samply", runs, 1)
     require_total(runs, samples)
-    result = Result(
-        f"`summary` of {size(path.stat().st_size)} from samply", "loads", finding="loads"
-    )
-    result.met, result.seconds = True, runs.seconds
-    result.peak_bytes, result.limit_bytes = runs.peak_bytes, 1500 * MB
     return [result]
 
 
+def growth(job: str, large: Runs, beside: str, small: Runs, rounds: int) -> Result:
+    """The large run beside the small one, or beside the other build's large run."""
+    if race.other_build:
+        return race.time_builds(job, large, rounds)
+    for runs in (small, large):
+        execute(runs.command)
+    return race.compared(job, large, beside, small, alternate(small, large, rounds, quick_runs=3))
+
+
 def tenfold(inputs: Inputs, scratch: Path) -> list[Result]:
-    samples, factor_max = 2_500_000, 11
+    samples = 2_500_000
     short = counting([long_recording(samples)], scratch / "short.json")
     long = counting([long_recording(10 * samples)], scratch / "long.json")
-    for runs in (short, long):
-        execute(runs.command)
-    factor = alternate(short, long, rounds=5, quick_runs=3)
-    require_total(short, samples)
+    result = growth("`top` on 25 million samples", long, "2.5 million", short, rounds=5)
     require_total(long, 10 * samples)
-    result = Result("`top` on 25 million samples", f"{factor_max}× its time", "2.5 million")
-    result.finding, result.met = f"{factor:.2f}× its time", factor <= factor_max
-    result.seconds, result.peer_seconds = long.seconds, short.seconds
-    result.peak_bytes = long.peak_bytes
+    if short.times:
+        require_total(short, samples)
     return [result]
 
 
@@ -88,12 +88,9 @@ def merge(binary: Path, kind: str, scratch: Path) -> Result:
     for_one = count_opens(binary, lambda: execute([PROFQ, "top", paths[0]]))
     # Rounded, since two threads that open it at the same moment may be counted as one.
     loads = round(count_opens(binary, lambda: execute(many.command)) / for_one)
-    alternate(few, many, rounds=3)
+    result = growth(f"`top` on {MANY:,} {kind} files", many, f"{FEW} files", few, rounds=3)
     require_total(many, MANY * SAMPLES_PER_FILE)
-    result = Result(f"`top` on {MANY:,} {kind} files", "binary read 1×", f"{FEW} files")
-    result.finding, result.met = f"binary read {loads}×", loads == 1
-    result.seconds, result.peer_seconds = many.seconds, few.seconds
-    result.peak_bytes, result.limit_bytes = many.peak_bytes, 2 * few.peak_bytes
+    result.note = f"binary read {loads}×"
     return result
 
 

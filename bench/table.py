@@ -7,28 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MB = 1_000_000
-HEADINGS = ("Job", "Beside", "profq", "Peer", "Result", "Target", "Memory", "Limit", "Met")
-WIDTHS = (44, 26, 8, 8, 14, 14, 8, 7, 7)
+HEADINGS = ("Job", "Beside", "profq", "Peer", "Time", "Memory", "Peer's", "Ratio", "Note")
+WIDTHS = (44, 26, 8, 8, 14, 8, 8, 6, 15)
 
 
 @dataclass
 class Result:
     job: str
-    target: str
     beside: str = ""
     seconds: float | None = None
     peer_seconds: float | None = None
-    finding: str = ""
-    met: bool | None = None  # of the target, if there is one; memory is judged apart
+    time_ratio: float | None = None  # profq's time over the peer's
     peak_bytes: int | None = None
-    limit_bytes: int | None = None
+    peer_peak_bytes: int | None = None
+    note: str = ""
     skipped: str = ""  # why, and what to do about it
-
-    @property
-    def verdict(self) -> str:
-        if self.peak_bytes and self.limit_bytes and self.peak_bytes > self.limit_bytes:
-            return "**no**"
-        return "skipped" if self.skipped else {None: "", True: "yes", False: "**no**"}[self.met]
 
 
 def duration(seconds: float | None) -> str:
@@ -51,11 +44,18 @@ def heading() -> str:
     return line(HEADINGS) + "\n" + line(tuple("-" * width for width in WIDTHS))
 
 
+def pace(ratio: float | None) -> str:
+    if ratio is None:
+        return ""
+    return f"{1 / ratio:.1f}× faster" if ratio < 0.5 else f"{ratio:.2f}× its time"
+
+
 def row(result: Result) -> str:
-    times = duration(result.seconds), duration(result.peer_seconds)
-    memory = size(result.peak_bytes), size(result.limit_bytes)
-    outcome = result.finding, result.target
-    return line((result.job, result.beside, *times, *outcome, *memory, result.verdict))
+    times = duration(result.seconds), duration(result.peer_seconds), pace(result.time_ratio)
+    ours, theirs = result.peak_bytes, result.peer_peak_bytes
+    memory = size(ours), size(theirs), f"{ours / theirs:.2f}×" if ours and theirs else ""
+    note = "skipped" if result.skipped else result.note
+    return line((result.job, result.beside, *times, *memory, note))
 
 
 def hardware() -> str:
