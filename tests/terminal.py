@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from harness import PROFQ, environment
+from tools import need
 
 PATIENCE_SECONDS = 60
 PROMPT = "ready>"
@@ -29,6 +30,7 @@ def squeezed(screen):
 
 class Terminal:
     def __init__(self, folder, width=90, height=24):
+        need("tmux")
         self.folder = folder
         # A socket's path must be short.
         self.home = tempfile.TemporaryDirectory(prefix="profq-")

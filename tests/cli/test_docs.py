@@ -34,7 +34,7 @@ def checkout(tmp_path):
 
 def test_every_command_of_the_readme_runs(checkout):
     # ./dev test is what runs this.
-    shown = [words for words in commands(README) if words != ["./dev", "test"]]
+    shown = [words for words in commands(README) if words[:2] != ["./dev", "test"]]
     assert len(shown) > 3
     for words in shown:
         assert words[0] == "profq" or words[:2] == ["./dev", "run"]

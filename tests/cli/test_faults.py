@@ -152,16 +152,16 @@ def fail_each_allocation(scene, faults, command):
 
 
 @pytest.mark.parametrize(
-    "content, command",
+    "pack, name, command",
     [
-        (zstd(SAMPLES["firefox-v75.json"]), "top profile --hide mix|work -o out/earlier"),
-        (SAMPLES["perf-compressed.data"], "convert profile --to pprof -o out/earlier"),
-        (gzip.compress(SAMPLES["heap.pprof"]), "flame profile -o out/earlier.svg"),
+        (zstd, "firefox-v75.json", "top profile --hide mix|work -o out/earlier"),
+        (bytes, "perf-compressed.data", "convert profile --to pprof -o out/earlier"),
+        (gzip.compress, "heap.pprof", "flame profile -o out/earlier.svg"),
     ],
     ids=["top", "convert", "flame"],
 )
-def test_any_allocation_may_fail(scene, faults, content, command):
-    (scene.folder / "profile").write_bytes(content)
+def test_any_allocation_may_fail(scene, faults, pack, name, command):
+    (scene.folder / "profile").write_bytes(pack(SAMPLES[name]))
     fail_each_allocation(scene, faults, command)
 
 

@@ -3,6 +3,8 @@
 import pytest
 from fuzz.seeds import BINARY_TARGETS, FINDINGS, replay, write_seeds
 
+pytestmark = pytest.mark.one_thread
+
 TARGETS = replay()
 SMALLEST = ("stripped.so", "pe.exe", "dwarf32bit.so")
 

@@ -12,7 +12,8 @@ from fixtures import all_samples, firefox, native, perf_data, sidecar
 from fixtures.extreme import DEEP, bomb, deep
 from fuzz.seeds import zstd
 from harness import BAD_INPUT, NO_RESOURCE, PROFQ, SANITIZED, USAGE
-from harness import as_bytes, environment, refusal, run, run_json, top, weights
+from harness import as_bytes, environment, refusal, run_json, top, weights
+from tools import need
 
 SAMPLES = all_samples()
 JSON_FILES = [name for name in SAMPLES if name.endswith(("json", "profile"))]
@@ -174,6 +175,7 @@ def test_bombs_of_zstd_and_of_several_layers():
 
 
 def test_a_small_zstd_file_cannot_ask_for_a_huge_window(tmp_path):
+    need("zstd")
     path = tmp_path / "long.zst"
     path.write_bytes(subprocess.check_output(["zstd", "--long=30"], input=b"a;b 1\n"))
     assert "window past the input limit; raise it with --max-input" in refusal(path)
@@ -207,6 +209,7 @@ def nested_in_each_object(document, nest):
             pending += value.values() if isinstance(value, dict) else value
 
 
+@pytest.mark.one_thread
 @pytest.mark.parametrize("name", JSON_FILES)
 def test_a_million_brackets_in_any_object(name):
     for content in nested_in_each_object(
@@ -216,6 +219,7 @@ def test_a_million_brackets_in_any_object(name):
         assert status == BAD_INPUT and ("json-depth" in error or "expected" in error), error
 
 
+@pytest.mark.one_thread
 @pytest.mark.parametrize("opening", [b"[", b'{"a":', b'[{"a":'])
 def test_a_million_brackets_alone(opening, tmp_path):
     nest = opening * 10**6
@@ -246,4 +250,4 @@ def test_only_regular_files_are_opened_for_a_profile(make, tmp_path):
     assert weights(top(path)) == {"main": 1, "0x20": 1}
     (line,) = run_json("annotate", "main", path)["lines"]
     assert line["self"] == 1 and not line["text"]
-    assert run("annotate", "main", path, "--asm", status=None).returncode in (0, BAD_INPUT)
+    assert not run_json("annotate", "main", path, "--asm")["instructions"]

@@ -9,7 +9,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from harness import PROFQ, ROOT, SANITIZED, environment, run
+from harness import BAD_INPUT, PROFQ, ROOT, SANITIZED, USAGE, environment, run
+from tools import need
 
 MANUAL = Path(PROFQ).parent / "manual"
 needs_manual = pytest.mark.skipif(SANITIZED, reason="sanitized builds write no manual")
@@ -66,6 +67,8 @@ def type_into(shell, lines, folder):
 
 def complete(shell, lines, folder):
     """For each line, the words that the shell offers for its last, unfinished one."""
+    if shell != "bash":
+        need(shell)
     if shell == "fish":
         script = (
             'source $argv[1]; for line in $argv[2..]; echo (complete -C "$line" | cut -f 1); end'
@@ -110,6 +113,7 @@ def test_a_shell_completes_commands_options_and_values(shell, folder):
 
 @needs_manual
 def test_the_man_page_has_every_command_option_and_example():
+    need("man-db")
     command = ["man", "--warnings=w", "--local-file", MANUAL / "profq.1"]
     env = environment(MANWIDTH="200", LC_ALL="C.UTF-8")
     shown = subprocess.run(command, capture_output=True, text=True, env=env, check=True)
@@ -133,8 +137,9 @@ def test_every_example_in_help_is_right_usage(folder):
         assert examples, command
         for example in examples:
             words = shlex.split(example[example.index("profq ") :].split(" | ")[0].split(" > ")[0])
-            done = run(*words[1:], status=None, cwd=folder)
-            assert done.returncode == 3 or "needs a terminal" in done.stderr, (example, done.stderr)
+            status = USAGE if words[1] == "view" else BAD_INPUT
+            done = run(*words[1:], status=status, cwd=folder)
+            assert ("needs a terminal" in done.stderr) == (status == USAGE), (example, done.stderr)
 
 
 def test_help_fits_100_columns():

@@ -14,6 +14,7 @@ from harness import PROFQ, ROOT, SANITIZED, environment, run, stacks, top, weigh
 from test_perf_data import in_kernel
 
 from bench.opens import count_opens
+from tools import need
 
 KINDS = ["samply", "perf-data"]
 
@@ -75,6 +76,7 @@ def test_memory_does_not_follow_the_number_of_files(tmp_path, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_documented_recipe_gives_what_one_merge_does(tmp_path, kind):
+    need("parallel")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/many-files.md").read_text(), re.DOTALL)
     (recipe,) = [block for block in blocks if "parallel" in block]
     binary = native.build(tmp_path)

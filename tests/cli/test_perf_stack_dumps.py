@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from fixtures import perf_data as perf
 from harness import codes, stacks, top, warning
+from tools import need
 
 EVENT = perf.Event(fields=perf.USUAL | perf.REGS | perf.STACK)
 BASE, STACK = 0x400000, 0x7000_0000
@@ -51,6 +52,7 @@ def link(folder, machine, section=".eh_frame"):
     code = X86_64 if machine == "x86_64" else AARCH64
     (folder / "app.s").write_text(head + code + "LABEL bare\n.fill 0x100\n")
     flags = f"-Wl,-Ttext={BASE + 0x1000:#x},-z,max-page-size=4096,--build-id=0x{BUILD_ID.hex()}"
+    need("clang", "lld")
     command = ["clang", f"--target={machine}-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld"]
     subprocess.run([*command, flags, "app.s", "-o", "app"], cwd=folder, check=True)
     return folder / "app"

@@ -8,6 +8,7 @@ import pytest
 from fixtures import all_companions, all_samples, native, perf_data, sidecar
 from fuzz.seeds import zstd
 from harness import as_bytes, refusal, run, top, warning, weights
+from tools import need
 
 SAMPLES = all_samples()
 COMPANIONS = all_companions()
@@ -146,6 +147,7 @@ def test_the_path_says_nothing_about_the_content(name, tmp_path):
 
 
 def test_a_locale_changes_nothing(tmp_path):
+    need("locales")
     subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", tmp_path / "tr"], check=True)
     turkish = {"LOCPATH": str(tmp_path), "LC_ALL": "tr"}
     assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=turkish) == b"1,0"

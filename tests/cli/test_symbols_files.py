@@ -14,6 +14,7 @@ import pytest
 from fixtures import native
 from fixtures.native import C_FILES, addresses_of, build, build_id, chains, pprof_of, tool
 from harness import USAGE, codes, environment, refusal, stacks, top, warning, weights
+from tools import need
 
 GONE = "/no/such/folder/app"
 
@@ -213,6 +214,7 @@ def test_the_vdso_is_this_machines_only_if_its_build_id_matches(tmp_path):
 @pytest.fixture
 def server(app, tmp_path):
     """Debian's debuginfod, serving `app`. Gives its URL."""
+    need("debuginfod")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url, log = f"http://127.0.0.1:{port}", tmp_path / "server.log"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from fixtures.native import SOURCES, build, chains, gecko_of, tool
 from harness import codes, stacks, top, warning, weights
+from tools import need
 
 TEXT_BASE = 0x100000000
 
@@ -18,6 +19,7 @@ def llvm_tool(name):
 
 
 def build_mach_o(folder, architecture):
+    need("clang", "lld", "llvm")
     for source in ("main.c", "lib/other.c"):
         command = f"clang --target={architecture}-apple-macos11 -O2 -g -c {source}"
         build(folder, command, f"{Path(source).stem}.o")
@@ -80,6 +82,7 @@ def test_the_child_is_not_told_of_debuginfod_servers(mac_app, tmp_path):
 
 
 def test_pe_with_its_pdb(tmp_path):
+    need("clang", "lld", "llvm")
     for source in [name for name in SOURCES if name.endswith(".c")]:
         command = f"clang --target=x86_64-pc-windows-msvc -O2 -g -gcodeview -c {source}"
         build(tmp_path, command, f"{Path(source).stem}.obj")

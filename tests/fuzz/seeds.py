@@ -8,6 +8,7 @@ from pathlib import Path
 from fixtures import all_companions, all_samples
 from fixtures.native import C_FILES, build, tool
 from harness import PROFQ, environment
+from tools import need
 
 FINDINGS = Path(__file__).with_name("findings")
 REPLAY = Path(PROFQ).with_name("fuzz_replay")
@@ -39,6 +40,7 @@ def replay(*args):
 
 
 def zstd(content):
+    need("zstd")
     return subprocess.run(["zstd", "-c"], input=content, capture_output=True, check=True).stdout
 
 
