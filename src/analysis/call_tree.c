@@ -18,7 +18,7 @@ static bool has_exact_sums(const struct subset *subset) {
     if (!(subset->magnitude < 0x1p53))
         return false;
     for (size_t i = 0; i < subset->row_count; i++)
-        if (subset->rows[i].weight != (double)(int64_t)subset->rows[i].weight)
+        if (subset->weights[i] != (double)(int64_t)subset->weights[i])
             return false;
     return true;
 }

@@ -84,7 +84,7 @@ struct calls calls_compute(const struct subset *subset, function_id function) {
     for (size_t i = 0; i < subset->row_count; i++) {
         frame_id frame = subset->nodes[subset->rows[i].stack].frame;
         if (holds[frame] && subset_innermost(subset, frame)->function == function)
-            calls.self += subset->rows[i].weight;
+            calls.self += subset->weights[i];
     }
     calls.callers = call_edges_rank(subset->profile, callers.weights);
     calls.callees = call_edges_rank(subset->profile, callees.weights);

@@ -68,7 +68,7 @@ static void find_callers(struct leaves *leaves, struct groups *groups, size_t gr
             VECTOR_PUSH(callers, (struct leaf_share){.group = caller});
             *number = (uint32_t)callers->len;
         }
-        callers->items[*number - 1].weight += subset->rows[i].weight;
+        callers->items[*number - 1].weight += subset->weights[i];
     }
 }
 

@@ -83,7 +83,7 @@ static void gather_paths(const struct subset *subset, struct paths *all) {
             hash_probe_insert(&probe, at);
             VECTOR_PUSH(&all->hottest, (struct path){.stack = stack});
         }
-        all->hottest.items[at].weight += subset->rows[i].weight;
+        all->hottest.items[at].weight += subset->weights[i];
     }
 }
 

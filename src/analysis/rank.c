@@ -51,7 +51,7 @@ static int compare_groups(const void *a, const void *b, const void *context) {
 u32_vector totals_rank(const struct totals *totals, const struct subset *subset, enum sort_by by,
                        size_t limit, size_t *present) {
     const struct ranking ranking = {totals->groups.items, subset->profile, by};
-    bool calls = subset->profile->count_kind == COUNT_CALLS;
+    bool calls = subset->weight->count_kind == COUNT_CALLS;
     struct shortlist list = {.limit = limit, .compare = compare_groups, .context = &ranking};
     for (uint32_t i = 0; i < totals->groups.len; i++) {
         const struct group *group = &totals->groups.items[i];

@@ -34,8 +34,8 @@ struct self_sums {
 };
 
 static void add_row(struct self_sums *sums, const struct subset *subset, size_t row) {
-    sums->weight += subset->rows[row].weight;
-    sums->count += subset->rows[row].count;
+    sums->weight += subset->weights[row];
+    sums->count += subset->counts[row];
     sums->cpu += subset->cpu ? subset->cpu[row] : 0;
 }
 
@@ -82,7 +82,7 @@ static void add_counts(struct totals *totals, const struct subset *subset,
                        const struct membership *membership) {
     OWNED double *counts = NEW_ZEROED(double, subset->node_count);
     for (size_t i = 0; i < subset->row_count; i++)
-        counts[subset->rows[i].stack] += subset->rows[i].count;
+        counts[subset->rows[i].stack] += subset->counts[i];
     subset_roll_up(subset, counts);
     OWNED double *sums = sum_outermost(subset, membership, totals->groups.len, counts);
     for (size_t i = 0; i < totals->groups.len; i++)
@@ -99,7 +99,7 @@ static void add_up(struct totals *totals, const struct subset *subset,
         return;
     OWNED double *sums =
         sum_outermost(subset, membership, totals->groups.len, subset_subtree_weights(subset));
-    bool calls = subset->profile->count_kind == COUNT_CALLS;
+    bool calls = subset->weight->count_kind == COUNT_CALLS;
     for (size_t i = 0; i < totals->groups.len; i++) {
         struct group *group = &totals->groups.items[i];
         group->total = sums[i];
@@ -166,7 +166,7 @@ struct site *totals_hottest_lines(const struct subset *subset) {
         has_lines = subset_innermost(subset, id)->line;
     OWNED double *by_frame = NEW_ZEROED(double, subset->frame_count);
     for (size_t i = 0; has_lines && i < subset->row_count; i++)
-        by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->rows[i].weight);
+        by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->weights[i]);
     SCOPED(id_map_free) struct id_map first_frame_of_line = {0};
     for (frame_id id = 1; id < subset->frame_count; id++) {
         const struct site *site = subset_innermost(subset, id);
@@ -208,6 +208,6 @@ double *totals_charged_to_own(const struct subset *subset, const bool *own) {
     }
     double *charged = NEW_ZEROED(double, subset->profile->functions.len);
     for (size_t i = 0; i < subset->row_count; i++)
-        charged[of_stack[subset->rows[i].stack]] += subset->rows[i].weight;
+        charged[of_stack[subset->rows[i].stack]] += subset->weights[i];
     return charged;
 }

@@ -5,6 +5,11 @@
 
 enum group_by { BY_FUNCTION, BY_LINE, BY_FILE, BY_LIBRARY, BY_CRATE, BY_THREAD, BY_CATEGORY };
 
+// What a profile must keep for this grouping, as enum keep.
+static inline unsigned grouping_needs(enum group_by by) {
+    return by == BY_LINE ? KEEP_LINES : by == BY_FILE ? KEEP_PLACES : 0;
+}
+
 struct group {
     const char *name; // never shortened
     function_id

@@ -20,7 +20,7 @@ struct page {
     size_t context;
 };
 
-struct row {
+struct listed_row {
     double self, total;
     const char *place; // a line number or an address
     const char *text;
@@ -35,11 +35,11 @@ static void begin_table(struct page *page, const char *place_title, const char *
         {text_title, NULL, COLUMN_NAME},
     };
     page->table = document_add_table(&page->document, "annotation",
-                                     page->query->profile->weight.unit, columns, COUNT_OF(columns));
+                                     page->query->subset->weight->unit, columns, COUNT_OF(columns));
     page->table->preformatted = page->table->is_code = true;
 }
 
-static void add_row(struct page *page, struct row row) {
+static void add_row(struct page *page, struct listed_row row) {
     double whole = page->annotation->total;
     double share = row.total != 0 && whole != 0 ? 100 * row.total / whole : (double)NAN;
     table_add_row(
@@ -54,7 +54,7 @@ static void add_row(struct page *page, struct row row) {
 }
 
 static void add_gap(struct page *page, const char *text) {
-    add_row(page, (struct row){.place = ELLIPSIS, .text = text, .tone = TONE_FAINT});
+    add_row(page, (struct listed_row){.place = ELLIPSIS, .text = text, .tone = TONE_FAINT});
 }
 
 static void add_file_heading(struct page *page, const struct source_file *source) {
@@ -67,10 +67,10 @@ static void add_file_heading(struct page *page, const struct source_file *source
 
 static void add_line(struct page *page, const struct annotated_line *line) {
     struct arena *text = &page->document.text;
-    struct row row = {.self = line->self,
-                      .total = line->total,
-                      .text = "(no line)",
-                      .tone = line->is_hottest ? TONE_STRONG : TONE_PLAIN};
+    struct listed_row row = {.self = line->self,
+                             .total = line->total,
+                             .text = "(no line)",
+                             .tone = line->is_hottest ? TONE_STRONG : TONE_PLAIN};
     if (line->line) {
         LOCAL_BUFFER(shown);
         source_line_display(&shown, line->text);
@@ -97,7 +97,7 @@ static void add_lines(struct page *page) {
             "%s more line%s, with %s of self weight; --top 0 shows all",
             number_grouped((double)annotation->omitted_count, 0).text,
             annotation->omitted_count == 1 ? "" : "s",
-            number_weight_with_unit(annotation->omitted_self, page->query->profile->weight.unit)
+            number_weight_with_unit(annotation->omitted_self, page->query->subset->weight->unit)
                 .text);
 }
 
@@ -129,8 +129,8 @@ static void add_source_of(struct page *page, const struct annotated_instruction 
         buffer_add_string(&shown, "(no line)");
     if (instruction->source.data)
         source_line_display(&shown, text_trim(instruction->source));
-    add_row(page, (struct row){.text = arena_copy(&page->document.text, buffer_text(&shown)),
-                               .tone = TONE_FAINT});
+    add_row(page, (struct listed_row){.text = arena_copy(&page->document.text, buffer_text(&shown)),
+                                      .tone = TONE_FAINT});
 }
 
 // `before` is the row above, or NULL after a heading or a gap.
@@ -143,14 +143,14 @@ static void add_instruction(struct page *page, const struct annotated_instructio
         add_source_of(page, instruction);
     code.target_name = name_for_people(page, code.target_name);
     const char *callee = name_for_people(page, code.inlined);
-    add_row(page,
-            (struct row){.self = instruction->self,
-                         .total = instruction->total,
-                         .place = arena_printf(text, "%" PRIx64, code.address),
-                         .text = arena_printf(text, "  %-*s%s%s", callee ? INSTRUCTION_WIDTH : 0,
-                                              annotate_instruction_text(&code, text),
-                                              callee ? " ; " : "", callee ? callee : ""),
-                         .tone = is_hottest ? TONE_STRONG : TONE_PLAIN});
+    add_row(page, (struct listed_row){
+                      .self = instruction->self,
+                      .total = instruction->total,
+                      .place = arena_printf(text, "%" PRIx64, code.address),
+                      .text = arena_printf(text, "  %-*s%s%s", callee ? INSTRUCTION_WIDTH : 0,
+                                           annotate_instruction_text(&code, text),
+                                           callee ? " ; " : "", callee ? callee : ""),
+                      .tone = is_hottest ? TONE_STRONG : TONE_PLAIN});
 }
 
 static bool is_cold(const struct annotated_instruction *instruction) {
@@ -210,15 +210,15 @@ static void add_instructions(struct page *page) {
         add_part(page, instructions + first, end - first, is_cold(hottest) ? NULL : hottest);
     }
     if (code->unplaced_self != 0 || code->unplaced_total != 0)
-        add_row(page, (struct row){.self = code->unplaced_self,
-                                   .total = code->unplaced_total,
-                                   .text = "(no instruction)"});
+        add_row(page, (struct listed_row){.self = code->unplaced_self,
+                                          .total = code->unplaced_total,
+                                          .text = "(no instruction)"});
 }
 
 static void add_summary(struct page *page) {
     const struct annotation *annotation = page->annotation;
     const struct subset *subset = page->query->subset;
-    enum unit unit = subset->profile->weight.unit;
+    enum unit unit = subset->weight->unit;
     result_add_scope(&page->document, page->query);
     document_add(&page->document, BLOCK_LINE, "%s: self %s (%s), total %s (%s)",
                  query_label(page->query, annotation->function),
@@ -239,7 +239,7 @@ static const struct column csv_columns[] = {
 
 static void add_csv_lines(struct page *page) {
     struct table *table =
-        document_add_table(&page->document, "lines", page->query->profile->weight.unit, csv_columns,
+        document_add_table(&page->document, "lines", page->query->subset->weight->unit, csv_columns,
                            COUNT_OF(csv_columns) - 1);
     VECTOR_EACH (line, &page->annotation->lines) {
         LOCAL_BUFFER(shown);
@@ -257,7 +257,7 @@ static void add_csv_lines(struct page *page) {
 static void add_csv_instructions(struct page *page) {
     struct arena *text = &page->document.text;
     struct table *table =
-        document_add_table(&page->document, "instructions", page->query->profile->weight.unit,
+        document_add_table(&page->document, "instructions", page->query->subset->weight->unit,
                            csv_columns, COUNT_OF(csv_columns));
     VECTOR_EACH (instruction, &page->code->instructions) {
         const struct instruction *code = instruction->code;

@@ -49,16 +49,16 @@ static void warn_of_flaws(struct comparison *comparison, const flaw_vector *flaw
 
 static bool check_weight(struct comparison *comparison, const struct query *query) {
     const struct profile *profile = query->profile;
-    const char *weight = profile_string(profile, profile->weight.name);
+    const char *weight = profile_string(profile, query->subset->weight->name);
     const char *first_path = comparison->sides[SIDE_BEFORE].paths[0];
     if (!comparison->weight) {
         comparison->weight = arena_copy(&comparison->text, text_of(weight));
-        comparison->unit = profile->weight.unit;
+        comparison->unit = query->subset->weight->unit;
     }
-    if (profile->weight.unit != comparison->unit)
+    if (query->subset->weight->unit != comparison->unit)
         return error_set(query->invocation->err, STATUS_BAD_INPUT,
                          "%s: is in %s, but %s is in %s; choose a --weight that both have",
-                         query->paths[0], unit_name(profile->weight.unit), first_path,
+                         query->paths[0], unit_name(query->subset->weight->unit), first_path,
                          unit_name(comparison->unit));
     if (comparison->unit != UNIT_SAMPLES && strcmp(weight, comparison->weight) != 0)
         warnings_add(&comparison->warnings, "mixed-weights",
@@ -86,7 +86,7 @@ static double inlined_percent(const struct subset *subset) {
     for (size_t row = 0; row < subset->row_count; row++) {
         frame_id frame = subset->nodes[subset->rows[row].stack].frame;
         if (subset_flags(subset, frame, subset_depth(subset, frame) - 1) & FRAME_INLINED)
-            inlined += fabs(subset->rows[row].weight);
+            inlined += fabs(subset->weights[row]);
     }
     return subset_percent(subset, inlined);
 }
@@ -108,7 +108,7 @@ static bool load_side(struct comparison *comparison, enum side which, struct inv
         check_rate(comparison, query->profile);
         side->inlined_percent = fmax(side->inlined_percent, inlined_percent(query->subset));
         note_flaws(comparison, which, run, flaws);
-        if (!query->profile->samples.rows.len && query->profile->unselected_weight == 0)
+        if (query->subset->nothing_recorded)
             comparison->empty_run = side->paths[run];
         diff_add_run(&comparison->diff, which, query->subset);
         if (!comparison->keep_runs && comparison->diff.options.metric == METRIC_SELF)

@@ -13,7 +13,7 @@ enum { JOBS_MAX = 256 };
 static const struct option input_options[] = {
     {"input-format", 0, OPTION_TEXT, AT(read.format), "NAME",
      "read as this format, not by content"},
-    {"weight", 0, OPTION_TEXT, AT(read.weight), "NAME",
+    {"weight", 0, OPTION_TEXT, AT(selection.weight), "NAME",
      "samples, cpu, wall, period, or a sample type or event of the file"},
     {0},
 };
@@ -46,9 +46,10 @@ static const struct option select_options[] = {
     {"pid", 0, OPTION_LIST, AT(selection.pids), "N", "this process"},
     {"binary", 0, OPTION_TEXT, AT(selection.binary), "FILE",
      "threads that ran this binary, which becomes the main one"},
-    {"time", 0, OPTION_TEXT, AT(time), "FROM..TO", "this time since the first sample: 1.5s..4s"},
-    {"on-cpu", 0, OPTION_FLAG, AT(read.on_cpu), NULL, "not the samples of waiting threads"},
-    {"tag", 0, OPTION_LIST, AT(read.tags), "KEY=VALUE", "samples with this label"},
+    {"time", 0, OPTION_TEXT, AT(selection.time.spelled), "FROM..TO",
+     "this time since the first sample: 1.5s..4s"},
+    {"on-cpu", 0, OPTION_FLAG, AT(selection.on_cpu), NULL, "not the samples of waiting threads"},
+    {"tag", 0, OPTION_LIST, AT(selection.tags), "KEY=VALUE", "samples with this label"},
     {"focus", 0, OPTION_LIST, AT(selection.focus), "RE", "stacks that hold a matching function"},
     {"ignore", 0, OPTION_LIST, AT(selection.ignore), "RE", "stacks that hold none"},
     {0},
@@ -157,9 +158,10 @@ static bool parse_time(struct text text, double *nanoseconds) {
     return text.len == 0;
 }
 
-static bool parse_time_range(const char *spelled, struct time_range *range, struct error *err) {
+static bool parse_time_range(struct time_range *range, struct error *err) {
+    const char *spelled = range->spelled;
     const char *dots = strstr(spelled, "..");
-    *range = (struct time_range){.set = true, .to = HUGE_VAL};
+    range->to = HUGE_VAL;
     if (!dots || !parse_time(text_between(spelled, dots), &range->from) ||
         !parse_time(text_of(dots + 2), &range->to))
         return error_set(err, STATUS_USAGE,
@@ -188,37 +190,27 @@ static bool parse_limit(const char *spelled, struct limits *limits, struct error
                      spelled);
 }
 
-static bool names_an_id(const struct selection *selection) {
-    VECTOR_EACH (thread, &selection->threads) {
-        if (char_is_digit(**thread))
-            return true;
-    }
-    return selection->pids.len > 0;
-}
-
 bool shared_options_finish(struct shared_options *options, struct error *err) {
     struct read_options *read = &options->read;
     if (options->json)
         options->format = FORMAT_JSON;
     read->input.jobs = options->jobs ? (unsigned)MIN(options->jobs, JOBS_MAX) : workers_available();
-    read->keep_threads_apart = names_an_id(&options->selection);
     options->symbols.binary = options->selection.binary;
     options->selection.no_inline = options->symbols.no_inline;
-    options->symbols.need_lines = options->selection.mine || options->selection.only_files.len;
     VECTOR_EACH (limit, &options->limits) {
         if (!parse_limit(*limit, &read->input.limits, err))
             return false;
     }
-    VECTOR_EACH (tag, &read->tags) {
-        if (!strchr(*tag, '='))
-            return error_set(err, STATUS_USAGE, "--tag: '%s' is not KEY=VALUE", *tag);
-    }
-    VECTOR_EACH (pid, &options->selection.pids) {
-        double number;
-        if (!text_to_double(text_of(*pid), &number))
-            return error_set(err, STATUS_USAGE, "--pid: '%s' is not a number", *pid);
-    }
-    return !options->time || parse_time_range(options->time, &read->time, err);
+    return !options->selection.time.spelled || parse_time_range(&options->selection.time, err);
+}
+
+void shared_options_keep(struct shared_options *options, unsigned keep) {
+    const struct selection *selection = &options->selection;
+    bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled;
+    options->read.weight = selection->weight;
+    options->read.keep |= keep | selection_needs(selection);
+    options->read.keep_times_until = later_times_matter ? 0 : selection->time.to;
+    options->symbols.keep_places = options->read.keep & KEEP_PLACES;
 }
 
 void shared_options_free(struct shared_options *options) {

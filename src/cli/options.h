@@ -47,7 +47,6 @@ struct shared_options {
 
     // As typed; shared_options_finish moves them to their places above.
     bool json;
-    const char *time;
     size_t jobs;
     string_vector limits;
 };
@@ -73,6 +72,8 @@ struct option_group {
 extern const struct option_group shared_option_groups[];
 
 bool shared_options_finish(struct shared_options *options, struct error *err);
+// Before loading: adds these parts, and those that the selection needs, to what is kept.
+void shared_options_keep(struct shared_options *options, unsigned keep);
 void shared_options_free(struct shared_options *options);
 
 // Appends the options that decide which samples and stacks are shown, as they would be typed, each

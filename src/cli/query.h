@@ -14,6 +14,7 @@ struct query {
     // Set this before query_open to lend one that serves several queries; otherwise it is made.
     struct naming *naming;
     bool full_labels;  // may also be set before: labels keep their generics and arguments
+    unsigned keep;     // likewise: enum keep, for what the question needs beyond its selection
     bool wants_totals; // likewise: work on them starts early
     struct profile *profile;
     struct subset *subset;

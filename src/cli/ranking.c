@@ -73,7 +73,7 @@ void ranking_add_table(struct document *document, struct query *query,
     const struct profile *profile = query->profile;
     const struct subset *subset = query->subset;
     bool of_functions = ranking->by == BY_FUNCTION;
-    bool calls = profile->count_kind == COUNT_CALLS;
+    bool calls = subset->weight->count_kind == COUNT_CALLS;
     bool has_total = ranking->by != BY_THREAD;
     const struct column columns[] = {
         {NULL, "name", COLUMN_NAME},
@@ -94,7 +94,7 @@ void ranking_add_table(struct document *document, struct query *query,
         {of_functions ? "Source" : "Function", NULL, COLUMN_NOTE},
     };
     struct table *table = document_add_table(document, group_plural(ranking->by),
-                                             profile->weight.unit, columns, COUNT_OF(columns));
+                                             subset->weight->unit, columns, COUNT_OF(columns));
     for (size_t rank = 0; rank < MIN(rows, ranking->order.len); rank++) {
         const struct group *group = ranking_group(ranking, rank);
         const struct function *function = &profile->functions.items[group->function];

@@ -22,9 +22,9 @@ void recording_describe_source(const struct query *query, struct buffer *out) {
 }
 
 // What follows the figure, as in "2.10 s of wall time". `is_cpu` says that it is all CPU time.
-static void describe_weight(const struct profile *profile, bool is_cpu, struct buffer *out) {
-    const char *name = profile_string(profile, profile->weight.name);
-    bool is_time = profile->weight.unit == UNIT_NANOSECONDS;
+static void describe_weight(const struct subset *subset, bool is_cpu, struct buffer *out) {
+    const char *name = profile_string(subset->profile, subset->weight->name);
+    bool is_time = subset->weight->unit == UNIT_NANOSECONDS;
     if (is_cpu)
         buffer_add_string(out, " of CPU");
     else if (is_time && strcmp(name, "wall") == 0)
@@ -32,21 +32,21 @@ static void describe_weight(const struct profile *profile, bool is_cpu, struct b
     else if (strcmp(name, "period") == 0)
         buffer_add_string(out, is_time ? "" : " events");
     else if (strcmp(name, "samples") != 0 && strcmp(name, "bytes") != 0)
-        buffer_printf(out, "%s %s", profile->weight.unit == UNIT_COUNT ? "" : " of", name);
+        buffer_printf(out, "%s %s", subset->weight->unit == UNIT_COUNT ? "" : " of", name);
 }
 
 void recording_describe_amount(const struct query *query, struct buffer *out) {
     const struct profile *profile = query->profile;
     const struct subset *subset = query->subset;
-    const char *weight = profile_string(profile, profile->weight.name);
-    buffer_add_string(out, number_weight_with_unit(subset->total, profile->weight.unit).text);
+    const char *weight = profile_string(profile, subset->weight->name);
+    buffer_add_string(out, number_weight_with_unit(subset->total, subset->weight->unit).text);
     double cpu = 0;
     for (size_t i = 0; subset->cpu && i < subset->row_count; i++)
         cpu += subset->cpu[i];
-    bool is_cpu = profile->weight.unit == UNIT_NANOSECONDS &&
+    bool is_cpu = subset->weight->unit == UNIT_NANOSECONDS &&
                   (strcmp(weight, "cpu") == 0 || (subset->cpu && cpu == subset->total));
-    describe_weight(profile, is_cpu, out);
-    if (profile->weight.unit != UNIT_SAMPLES && profile->count_kind == COUNT_SAMPLES)
+    describe_weight(subset, is_cpu, out);
+    if (subset->weight->unit != UNIT_SAMPLES && subset->weight->count_kind == COUNT_SAMPLES)
         buffer_printf(out, " in %s", number_weight_with_unit(subset->count, UNIT_SAMPLES).text);
     if (profile->sources.items[0].interval > 0)
         buffer_printf(

@@ -111,7 +111,7 @@ void result_describe_filters(const struct query *query, struct buffer *out) {
         buffer_printf(
             out, "Filters:%s (%s of the profile's %s is left)", filters.data,
             number_percent(subset->whole != 0 ? 100 * subset->total / subset->whole : 0).text,
-            number_weight_with_unit(subset->whole, subset->profile->weight.unit).text);
+            number_weight_with_unit(subset->whole, subset->weight->unit).text);
 }
 
 void result_add_filters(struct document *document, const struct query *query) {
@@ -123,8 +123,9 @@ void result_add_filters(struct document *document, const struct query *query) {
 
 void result_add_scope(struct document *document, const struct query *query) {
     const struct profile *profile = query->profile;
-    struct number total = number_weight_with_unit(query->subset->total, profile->weight.unit);
-    const char *weight = profile_string(profile, profile->weight.name);
+    struct number total =
+        number_weight_with_unit(query->subset->total, query->subset->weight->unit);
+    const char *weight = profile_string(profile, query->subset->weight->name);
     if (strcmp(weight, "samples") == 0)
         document_add(document, BLOCK_LINE, "Total: %s", total.text);
     else
@@ -160,8 +161,8 @@ bool json_result_open(struct json_writer *json, const struct query *query) {
     if (!json_result_open_bare(json, query->invocation, &query->warnings))
         return false;
     const struct profile *profile = query->profile;
-    json_put_string(json, "unit", unit_name(profile->weight.unit));
-    json_put_string(json, "weight", profile_string(profile, profile->weight.name));
+    json_put_string(json, "unit", unit_name(query->subset->weight->unit));
+    json_put_string(json, "weight", profile_string(profile, query->subset->weight->name));
     json_put_number(json, "total", query->subset->total);
     json_put_number(json, "unfiltered_total", query->subset->whole);
     LOCAL_BUFFER(filters);

@@ -1,7 +1,7 @@
 // Numbers as text, the same in every locale. Use as printf("%s", number_exact(x).text).
 #pragma once
 
-#include "model/profile.h"
+#include "model/weight.h"
 
 struct number {
     char text[48];

@@ -1,10 +1,5 @@
 #include "model/profile.h"
 
-const char *unit_name(enum unit unit) {
-    static const char *const names[] = {"samples", "nanoseconds", "bytes", "count"};
-    return names[unit];
-}
-
 struct profile *profile_new(void) {
     struct profile *profile = NEW(struct profile);
     VECTOR_EXTEND(&profile->libraries, 1);
@@ -12,15 +7,24 @@ struct profile *profile_new(void) {
     VECTOR_EXTEND(&profile->frames, 1);
     VECTOR_EXTEND(&profile->threads, 1);
     stack_tree_init(&profile->stacks);
+    profile_add_weight(profile);
     return profile;
+}
+
+static void free_indexes(struct profile *profile) {
+    hash_index_free(&profile->library_index);
+    hash_index_free(&profile->function_index);
+    hash_index_free(&profile->frame_index);
+    id_map_free(&profile->library_of_name);
 }
 
 void profile_drop(struct profile **handle) {
     struct profile *profile = *handle;
     if (!profile)
         return;
-    VECTOR_EACH (thread, &profile->threads) {
-        memory_free(thread->activity);
+    VECTOR_EACH (weight, &profile->weights) {
+        vector_free(&weight->parts);
+        warnings_free(&weight->warnings);
     }
     string_pool_free(&profile->strings);
     vector_free(&profile->libraries);
@@ -30,16 +34,35 @@ void profile_drop(struct profile **handle) {
     vector_free(&profile->threads);
     vector_free(&profile->sources);
     vector_free(&profile->weights);
-    vector_free(&profile->tags);
+    vector_free(&profile->offered);
+    vector_free(&profile->listed_tags);
+    tag_table_free(&profile->tag_sets);
     stack_tree_free(&profile->stacks);
     sample_table_free(&profile->samples);
+    sample_table_free(&profile->stackless);
     warnings_free(&profile->warnings);
-    hash_index_free(&profile->library_index);
-    hash_index_free(&profile->function_index);
-    hash_index_free(&profile->frame_index);
-    id_map_free(&profile->library_of_name);
+    free_indexes(profile);
     memory_free(profile);
     *handle = NULL;
+}
+
+weight_id profile_add_weight(struct profile *profile) {
+    VECTOR_PUSH(&profile->weights, (struct weight){0});
+    VECTOR_EXTEND(&VECTOR_LAST(&profile->weights).parts, profile->sources.len);
+    VECTOR_EXTEND(&profile->samples.columns, profile->weights.len);
+    VECTOR_EXTEND(&profile->stackless.columns, profile->weights.len);
+    return (weight_id)profile->weights.len - 1;
+}
+
+void profile_freeze(struct profile *profile) {
+    size_t recorded = profile->functions.len;
+    struct function other = {.name = profile_add_string(profile, text_of("[other]"))};
+    profile->other_function = profile_add_function(profile, other);
+    profile->other_is_recorded = profile->other_function < recorded;
+    for (size_t id = 0; profile->kept & KEEP_CPU && id < profile->weights.len; id++)
+        if (profile->weights.items[id].has_cpu)
+            weight_column_fill_cpu(&profile->samples.columns.items[id]);
+    free_indexes(profile);
 }
 
 static bool same_library(const struct library *a, const struct library *b) {

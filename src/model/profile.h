@@ -1,19 +1,14 @@
 // The one model that every format is read into. Everything is a row in a table, named by a 32-bit
 // id; row 0 of each table is all zeros and means "none". A profile owns its tables and strings.
+// Readers and symbols fill it. From profile_freeze on it never changes, whatever is asked of it.
 #pragma once
 
 #include "base/string_pool.h"
-#include "model/activity.h"
 #include "model/samples.h"
-#include "model/warnings.h"
+#include "model/weight.h"
 
 ID_TYPE(library_id);
 ID_TYPE(function_id);
-
-enum unit { UNIT_SAMPLES, UNIT_NANOSECONDS, UNIT_BYTES, UNIT_COUNT };
-
-// "samples", "nanoseconds", "bytes" or "count".
-const char *unit_name(enum unit unit);
 
 enum library_kind {
     LIBRARY_NATIVE, // an executable or shared library
@@ -107,11 +102,11 @@ struct frame {
 
 struct thread {
     string_id name, process;
-    string_id tid, pid;        // as text, since some are like "4312.1"
-    uint32_t merged;           // how many threads of the input this one stands for
-    double cpu;                // nanoseconds, where the profile `has_cpu`
-    double off_cpu;            // the weight known to have been recorded while it was not running
-    struct activity *activity; // NULL unless it was asked for and there are times
+    string_id tid, pid; // as text, since some are like "4312.1"
+    uint32_t merged;    // how many threads of the input this one stands for
+    // Ids differ from run to run, so across files a selection adds up the threads that share their
+    // name and process. This is the thread without ids that stands for them; in one file, itself.
+    thread_id namesakes;
 };
 
 // One input file.
@@ -123,20 +118,6 @@ struct source {
     string_id product;  // the name of what was profiled
     double interval;    // nanoseconds between samples; 0 if unknown
     double duration;    // nanoseconds; 0 if unknown
-    double start;       // the time of its first sample, where times were read
-};
-
-struct weight_kind {
-    string_id name; // as --weight takes it
-    enum unit unit;
-};
-
-// What stands behind the `count` of a sample row.
-enum count_kind {
-    COUNT_SAMPLES, // real samples
-    COUNT_ASSUMED, // the file's own figures, which may or may not be samples
-    COUNT_ENTRIES, // only the file's rows, each the sum of an unknown number of samples
-    COUNT_CALLS,   // evented input: how often each stack was entered
 };
 
 struct profile {
@@ -148,22 +129,23 @@ struct profile {
     VECTOR(struct thread) threads;
     VECTOR(struct source) sources; // from index 0
     struct stack_tree stacks;
-    struct sample_table samples;
+    struct tag_table tag_sets;
     struct warnings warnings;
 
-    struct weight_kind weight;          // the one that was read
-    VECTOR(struct weight_kind) weights; // all that the first file has
-    // Where the file has a unit of its own: its word, such as "seconds", and what one is in ours.
-    string_id file_unit;
-    double file_unit_size;
-    enum count_kind count_kind;
-    bool has_cpu;
-    bool has_times;
-    bool unwound;             // stacks came from a native unwinder, which can stop short
-    double stackless_weight;  // of samples without a stack, which are in no total
-    double unselected_weight; // left out while reading, by time, tag or CPU state
-    u32_vector tags;          // some of the "key=value" strings that samples carry
+    VECTOR(struct weight) weights;      // those that are kept, by id
+    VECTOR(struct weight_kind) offered; // all that the first file has
+    string_id asked_weight;             // the name that chose the default; 0 if none did
+    struct sample_table samples;
+    struct sample_table stackless; // samples without a stack, which are in no total
+    unsigned kept;                 // enum keep
+
+    bool unwound;           // stacks came from a native unwinder, which can stop short
+    u32_vector listed_tags; // some of the "key=value" strings that samples carry, kept or not
     library_id main_library;
+    // "[other]", for the stacks that a selection hides entirely. No frame of the file has it unless
+    // `other_is_recorded`, as in a file that was converted after such a selection.
+    function_id other_function;
+    bool other_is_recorded;
 
     struct hash_index library_index, function_index, frame_index;
     struct id_map library_of_name;
@@ -171,6 +153,11 @@ struct profile {
 
 struct profile *profile_new(void);
 void profile_drop(struct profile **profile); // *profile may be NULL
+
+// Adds a weight, with an empty column in both tables of samples.
+weight_id profile_add_weight(struct profile *profile);
+// Once every frame is named. Frees what only adding needs.
+void profile_freeze(struct profile *profile);
 
 // Each of these returns the row that has the same identity, adding it if there is none. Tables move
 // as they grow, so keep ids rather than pointers.
@@ -197,6 +184,11 @@ static inline const char *profile_function_name(const struct profile *profile, f
 
 static inline const char *profile_library_name(const struct profile *profile, library_id id) {
     return profile_string(profile, profile->libraries.items[id].name);
+}
+
+// Whether the files themselves have this function.
+static inline bool profile_records(const struct profile *profile, function_id id) {
+    return id != profile->other_function || profile->other_is_recorded;
 }
 
 // A frame stands for this many calls: its own function, then those inlined into it.

@@ -1,56 +1,78 @@
-// Samples reduced to one row per thread and stack, so memory follows distinct stacks.
+// The sums of samples: a table of rows, with a column for each weight.
 #pragma once
 
-#include "model/stack_tree.h"
+#include "model/rows.h"
+#include "model/time_log.h"
 
-ID_TYPE(thread_id); // 0 is the one nameless thread of a format that has none
+#include <math.h>
 
-struct sample_row {
-    stack_id stack; // never the empty stack
-    thread_id thread;
-    double weight; // in the profile's unit; may be fractional or negative
-    double count;  // the samples behind the weight, or calls in evented input
+// One weight's sums, by row. A zeroed column holds no row.
+struct weight_column {
+    // In the weight's unit; may be fractional or negative. NAN, or missing at the end, for a row
+    // that only the samples of other weights have.
+    double_vector weights;
+    // The samples behind each weight, or calls in evented input. Empty while all equal the weights.
+    double_vector counts;
+    double_vector cpu;   // nanoseconds; empty unless it is kept and some sample has any
+    size_t held;         // how many rows are not NAN
+    struct time_log log; // empty unless times are kept
 };
 
 struct sample_table {
-    VECTOR(struct sample_row) rows;
-    double_vector cpu; // nanoseconds, by row; empty unless it was asked for and recorded
-
-    // The rest finds rows while they are added.
-    u32_vector latest_of_stack; // a row number counted from 1
-    u32_vector rows_of_thread;
-    struct hash_index index;
-    size_t indexed;
-    thread_id current_thread;
-    bool revisiting; // the current thread had rows before its present run of samples
+    struct row_table keys;
+    VECTOR(struct weight_column) columns; // by weight id
 };
 
-size_t sample_table_find_or_add(struct sample_table *table, thread_id thread, stack_id stack);
+// Only for weight_column_add.
+void weight_column_reach(struct weight_column *column, size_t row);
+void weight_column_part_counts(struct weight_column *column);
 
-// The index of the row, which starts out at zero.
-static inline size_t sample_table_row(struct sample_table *table, thread_id thread,
-                                      stack_id stack) {
-    uint32_t latest = stack < table->latest_of_stack.len ? table->latest_of_stack.items[stack] : 0;
-    if (latest && table->rows.items[latest - 1].thread == thread)
-        return latest - 1;
-    return sample_table_find_or_add(table, thread, stack);
+static inline void weight_column_add(struct weight_column *column, size_t row, double weight,
+                                     double count, double cpu) {
+    if (row >= column->weights.len || UNLIKELY(isnan(column->weights.items[row])))
+        weight_column_reach(column, row);
+    if (UNLIKELY(weight != count && !column->counts.len))
+        weight_column_part_counts(column);
+    column->weights.items[row] += weight;
+    if (column->counts.len)
+        column->counts.items[row] += count;
+    if (cpu != 0) {
+        VECTOR_EXTEND(&column->cpu, row + 1);
+        column->cpu.items[row] += cpu;
+    }
 }
 
-// Two steps that hide the memory delays of a sample_table_row that is soon to come.
-static inline void sample_table_prefetch_number(const struct sample_table *table, stack_id stack) {
-    if (stack < table->latest_of_stack.len)
-        cache_prefetch(&table->latest_of_stack.items[stack]);
+static inline bool weight_column_holds(const struct weight_column *column, size_t row) {
+    return row < column->weights.len && !isnan(column->weights.items[row]);
 }
 
-static inline void sample_table_prefetch_row(const struct sample_table *table, stack_id stack) {
-    if (stack >= table->latest_of_stack.len)
+// 0 for a row that the column does not hold.
+static inline double weight_column_get(const struct weight_column *column, size_t row) {
+    return weight_column_holds(column, row) ? column->weights.items[row] : 0;
+}
+
+// As long as `weights`.
+static inline const double *weight_column_counts(const struct weight_column *column) {
+    return column->counts.len ? column->counts.items : column->weights.items;
+}
+
+// Makes `cpu` as long as `weights`.
+void weight_column_fill_cpu(struct weight_column *column);
+void weight_column_free(struct weight_column *column);
+
+// Starts loading what adding a sample of this stack will touch. Call row_table_prefetch well
+// before.
+static inline void sample_table_prefetch(const struct sample_table *table,
+                                         const struct weight_column *column, stack_id stack) {
+    size_t row = row_table_guess(&table->keys, stack);
+    if (row >= column->weights.len)
         return;
-    const struct sample_row *row =
-        &table->rows.items[MAX(table->latest_of_stack.items[stack], 1) - 1];
-    cache_prefetch(&row->stack);
-    cache_prefetch(&row->count); // a row may lie across two cache lines
+    cache_prefetch(&table->keys.rows.items[row].thread);
+    cache_prefetch(&column->weights.items[row]);
+    if (column->counts.len)
+        cache_prefetch(&column->counts.items[row]);
+    if (row < column->cpu.len)
+        cache_prefetch(&column->cpu.items[row]);
 }
 
-// No rows can be added afterwards.
-void sample_table_seal(struct sample_table *table);
 void sample_table_free(struct sample_table *table);

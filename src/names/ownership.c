@@ -233,5 +233,6 @@ bool *ownership_of_functions(const struct profile *profile) {
             own[frame->site.function] = false;
     }
     disown_unmarked_kernel(profile, own);
+    own[profile->other_function] = false;
     return own;
 }

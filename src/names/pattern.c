@@ -19,7 +19,7 @@ bool pattern_match_functions(const struct profile *profile, const char *pattern,
             matches = regex_matches(regex, buffer_text(&qualified), err);
         }
         matched[id] |= matches;
-        any |= matches;
+        any |= matches && profile_records(profile, id);
     }
     return any && !error_is_set(err);
 }
@@ -28,6 +28,7 @@ void pattern_warn_unmatched(const struct profile *profile, const char *pattern, 
                             struct warnings *warnings) {
     struct nearest nearest = {.wanted = pattern};
     for (function_id id = 1; id < profile->functions.len; id++)
-        nearest_offer_part(&nearest, profile_function_name(profile, id));
+        if (profile_records(profile, id))
+            nearest_offer_part(&nearest, profile_function_name(profile, id));
     warnings_add_unmatched(warnings, what, "function", &nearest);
 }

@@ -1,26 +1,31 @@
 // What a reader fills a profile through. Strings, libraries, functions and stacks go straight into
-// the profile's tables; the builder adds what is common to all formats: choosing the weight,
-// selecting by time, tag and CPU state, and adding up files.
+// the profile's tables; the builder adds what is common to all formats: a column for each weight
+// that is kept, summing samples into rows, and adding up files.
 #pragma once
 
 #include "base/buffer.h"
 #include "model/profile.h"
 #include "read/options.h"
-#include "symbols/naming.h"
+#include "symbols/for_readers.h"
 
-enum cpu_state { CPU_UNKNOWN, CPU_RUNNING, CPU_WAITING };
-
+// One sample as one weight measures it. A reader adds a sample once for each kept weight.
 struct sample {
+    weight_id column;
     thread_id thread;
     stack_id stack;  // 0 for a sample without a stack, which is still to be reported
-    double weight;   // in the chosen unit
+    tag_set_id tags; // from builder_tags
+    double weight;   // in the weight's unit
     double count;    // see enum count_kind
     double time;     // nanoseconds on any one clock per file, if `has_time`
     double duration; // if not 0, the weight is spread over this long, and --time may cut it
-    double cpu;      // nanoseconds; set the profile's `has_cpu` if the format has them
+    double cpu;      // nanoseconds; set the weight's `has_cpu` if the format has them
     enum cpu_state state;
     bool has_time;
-    bool wrong_tags; // from builder_tags_match
+};
+
+struct kept_weight {
+    size_t offer; // its place among those offered
+    weight_id column;
 };
 
 struct builder {
@@ -28,18 +33,16 @@ struct builder {
     const struct read_options *options;
     struct naming *naming;
     struct error *err;
+    VECTOR(struct kept_weight) kept; // from builder_offer_weights; the default comes first
 
     // The rest is private.
-    bool merging_threads;
+    bool several_files;
     struct hash_index thread_index;
-    struct id_map threads_of_file, prefetched, known_tags;
+    struct id_map threads_of_file, prefetched, known_tags, weight_of_name;
+    VECTOR(struct tag) tags;
     struct buffer scratch;
-    struct file_state {
-        const char *path;
-        bool cpu_state_known, has_times, has_tags;
-        double first_time, last_time, magnitude;
-        VECTOR(struct sample) awaiting_start; // --time counts from a start that is not yet known
-    } file;
+    const char *path;
+    double magnitude; // of all that the file has added
 };
 
 // The file being read, for the reader to describe.
@@ -51,24 +54,48 @@ static inline struct source *builder_source(const struct builder *builder) {
 void builder_warn(struct builder *builder, const char *code, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+// The same for a warning that concerns only one weight, and is shown only with it.
+void builder_warn_of(struct builder *builder, weight_id column, const char *code,
+                     const char *format, ...) PRINTF_LIKE(4, 5);
+
+static inline bool builder_keeps(const struct builder *builder, enum keep part) {
+    return builder->options->keep & part;
+}
+
 struct weight_offer {
     const char *name;
     enum unit unit;
 };
 
-// Every reader calls this once, at any point: it lists the weights that the file has, with its own
-// at `own`. Fails if --weight names none of them, or if an earlier file had another unit.
-bool builder_choose_weight(struct builder *builder, const struct weight_offer *offers, size_t count,
-                           size_t own, size_t *chosen);
+// Every reader calls this once, with all the weights that the file has and its own at `own`. It
+// fills the builder's `kept`. Fails if --weight names none of them, or if an earlier file's default
+// had another unit.
+bool builder_offer_weights(struct builder *builder, const struct weight_offer *offers, size_t count,
+                           size_t own);
 
-// For a reader that must weigh samples before it knows all that the file has.
+// These two are for a reader that must weigh samples before it knows all that the file has. It
+// puts the weight that is wanted, or else the file's own, in column 0, and any other in the column
+// that builder_other_weight gives: 0 if that weight is not kept.
 static inline bool builder_wants_weight(const struct builder *builder, const char *name) {
     return builder->options->weight && strcmp(builder->options->weight, name) == 0;
 }
+weight_id builder_other_weight(struct builder *builder, const char *name);
+
+// Valid until another weight is kept.
+static inline struct weight *builder_weight(const struct builder *builder, weight_id column) {
+    return &builder->profile->weights.items[column];
+}
+
+// What the file being read has of the weight.
+static inline struct weight_part *builder_part(const struct builder *builder, weight_id column) {
+    return &VECTOR_LAST(&builder_weight(builder, column)->parts);
+}
 
 // Files may differ, and the least informative kind stands. The default is COUNT_SAMPLES.
-static inline void builder_set_count_kind(struct builder *builder, enum count_kind kind) {
-    builder->profile->count_kind = MAX(builder->profile->count_kind, kind);
+static inline void builder_set_count_kind(struct builder *builder, weight_id column,
+                                          enum count_kind kind) {
+    struct weight *weight = builder_weight(builder, column);
+    weight->count_kind = MAX(weight->count_kind, kind);
 }
 
 static inline string_id builder_string(struct builder *builder, struct text text) {
@@ -90,22 +117,26 @@ thread_id builder_thread(struct builder *builder, struct thread thread);
 // A tid or pid as a thread holds it.
 string_id builder_number(struct builder *builder, int64_t number);
 
-struct tag {
+struct tag_text {
     struct text key, value;
 };
 
-// Whether a sample with these tags passes --tag. A format that has tags calls this for each sample
-// or each distinct set, and passes the answer on in `wrong_tags`.
-bool builder_tags_match(struct builder *builder, const struct tag *tags, size_t count);
+// For a sample's `tags`. A format that has tags calls this for each sample or each distinct set.
+tag_set_id builder_tags(struct builder *builder, const struct tag_text *tags, size_t count);
 
-// If not, a reader may skip times, and add up samples that differ only in time. It should then set
-// the source's `duration` itself.
-static inline bool builder_needs_times(const struct builder *builder) {
-    return builder->options->time.set || builder->options->need_activity;
-}
-
+// Without KEEP_TIMES a reader may skip times, and add up samples that differ only in time. It
+// should then set the source's `duration` itself.
 void builder_add(struct builder *builder, const struct sample *sample);
-// Faster for a hundred or so at a time, since their waits for memory overlap.
+// Adds it for each kept weight, where they differ only in `weight`. `weights` is by offer.
+static inline void builder_add_weighed(struct builder *builder, struct sample sample,
+                                       const double *weights) {
+    VECTOR_EACH (kept, &builder->kept) {
+        sample.column = kept->column;
+        sample.weight = weights[kept->offer];
+        builder_add(builder, &sample);
+    }
+}
+// Faster for a hundred or so of one column at a time, since their waits for memory overlap.
 void builder_add_all(struct builder *builder, const struct sample *samples, size_t count);
 
 // For load.c.

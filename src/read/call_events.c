@@ -120,7 +120,8 @@ static stack_id settle_stack(struct player *player) {
 
 static void add_sample(struct player *player, double weight, double count) {
     bool timed = player->replay->timed;
-    builder_add(player->builder, &(struct sample){.thread = player->replay->thread,
+    builder_add(player->builder, &(struct sample){.column = player->replay->column,
+                                                  .thread = player->replay->thread,
                                                   .stack = settle_stack(player),
                                                   .weight = weight,
                                                   .count = count,
@@ -170,7 +171,7 @@ bool call_events_replay(const struct call_replay *replay, struct builder *builde
     struct player player = {
         .replay = replay, .builder = builder, .faults = faults, .place_of_call = places};
     VECTOR_EXTEND(&player.calls, 1);
-    builder_set_count_kind(builder, COUNT_CALLS);
+    builder_set_count_kind(builder, replay->column, COUNT_CALLS);
     uint64_t allowed = RESTACKS_PER_EVENT * (uint64_t)replay->events->len + RESTACKS_ALLOWED;
     player.stacks_made = faults->restacked;
     for (size_t i = 0; i < replay->events->len && player.stacks_made <= allowed; i++) {
@@ -194,24 +195,24 @@ bool call_events_replay(const struct call_replay *replay, struct builder *builde
                      faults->misnested);
 }
 
-void call_faults_warn(const struct call_faults *faults, struct builder *builder) {
+void call_faults_warn(const struct call_faults *faults, struct builder *builder, weight_id column) {
     if (faults->misnested)
-        builder_warn(builder, "misnested-events",
-                     "closes of a frame that was not on top of the stack: %" PRIu64
-                     "; each ended the innermost open instance of its frame alone",
-                     faults->misnested);
+        builder_warn_of(builder, column, "misnested-events",
+                        "closes of a frame that was not on top of the stack: %" PRIu64
+                        "; each ended the innermost open instance of its frame alone",
+                        faults->misnested);
     if (faults->unopened)
-        builder_warn(builder, "unopened-frames",
-                     "closes of a frame that was not open: %" PRIu64 "; they were ignored",
-                     faults->unopened);
+        builder_warn_of(builder, column, "unopened-frames",
+                        "closes of a frame that was not open: %" PRIu64 "; they were ignored",
+                        faults->unopened);
     if (faults->unclosed)
-        builder_warn(builder, "unclosed-frames",
-                     "frames that were never closed: %" PRIu64
-                     "; they count until the end of their thread",
-                     faults->unclosed);
+        builder_warn_of(builder, column, "unclosed-frames",
+                        "frames that were never closed: %" PRIu64
+                        "; they count until the end of their thread",
+                        faults->unclosed);
     if (faults->backwards)
-        builder_warn(builder, "unordered-events",
-                     "events that go back in time: %" PRIu64
-                     "; each was moved up to the event before it",
-                     faults->backwards);
+        builder_warn_of(builder, column, "unordered-events",
+                        "events that go back in time: %" PRIu64
+                        "; each was moved up to the event before it",
+                        faults->backwards);
 }

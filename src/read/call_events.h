@@ -28,6 +28,7 @@ void call_events_pair(call_event_vector *events, bool ties_ordered, double_vecto
                       struct call_faults *faults);
 
 struct call_replay {
+    weight_id column;
     thread_id thread;
     const call_event_vector *events; // paired, and in time order
     const double_vector *ends;
@@ -41,4 +42,4 @@ struct call_replay {
 bool call_events_replay(const struct call_replay *replay, struct builder *builder,
                         struct call_faults *faults);
 
-void call_faults_warn(const struct call_faults *faults, struct builder *builder);
+void call_faults_warn(const struct call_faults *faults, struct builder *builder, weight_id column);

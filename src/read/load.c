@@ -30,30 +30,39 @@ static bool check_depth(const struct builder *builder) {
     return depth <= limit ||
            error_set(builder->err, STATUS_BAD_INPUT,
                      "%s: a stack of %zu frames is too deep" LIMIT_HINT("stack-depth"),
-                     builder->profile->sources.len > 1 ? "one of the files" : builder->file.path,
-                     depth, limit);
+                     builder->profile->sources.len > 1 ? "one of the files" : builder->path, depth,
+                     limit);
+}
+
+static struct builder begin(const struct read_options *options, struct naming *naming,
+                            struct error *err) {
+    struct profile *profile = profile_new();
+    profile->kept = options->keep;
+    if (options->weight)
+        profile->asked_weight = profile_add_string(profile, text_of(options->weight));
+    return (struct builder){.profile = profile, .options = options, .naming = naming, .err = err};
 }
 
 static struct profile *finish(struct builder *builder, bool read) {
     struct profile *profile = builder->profile;
     builder_free(builder);
     stack_tree_seal(&profile->stacks);
-    sample_table_seal(&profile->samples);
+    row_table_seal(&profile->samples.keys);
+    row_table_seal(&profile->stackless.keys);
     if (profile->stacks.nodes.len > HUGE_PROFILE_STACKS)
         memory_return_freed(); // what reading needed, before analysis makes its tables
     if (!read || !check_depth(builder) || !naming_apply(builder->naming, profile, builder->err))
         profile_drop(&profile);
+    else
+        profile_freeze(profile);
     return profile;
 }
 
 struct profile *profile_load(const char *const *paths, size_t count,
                              const struct read_options *options, struct naming *naming,
                              struct error *err) {
-    struct builder builder = {.profile = profile_new(),
-                              .options = options,
-                              .naming = naming,
-                              .err = err,
-                              .merging_threads = count > 1 && !options->keep_threads_apart};
+    struct builder builder = begin(options, naming, err);
+    builder.several_files = count > 1;
     bool read = true;
     for (size_t i = 0; i < count && read; i++) {
         SCOPED(input_drop) struct input *in = input_open(paths[i], &options->input, err);
@@ -64,7 +73,6 @@ struct profile *profile_load(const char *const *paths, size_t count,
 
 struct profile *profile_load_input(struct input *in, const struct read_options *options,
                                    struct naming *naming) {
-    struct builder builder = {
-        .profile = profile_new(), .options = options, .naming = naming, .err = in->err};
+    struct builder builder = begin(options, naming, in->err);
     return finish(&builder, read_file(in, &builder));
 }

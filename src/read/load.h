@@ -2,9 +2,9 @@
 #pragma once
 
 #include "read/options.h"
-#include "symbols/naming.h"
+#include "symbols/for_readers.h"
 
-// Adds the files up. Every frame of the result has a function. NULL sets `err`.
+// Adds the files up. The result is frozen, and every frame has a function. NULL sets `err`.
 struct profile *profile_load(const char *const *paths, size_t count,
                              const struct read_options *options, struct naming *naming,
                              struct error *err);

@@ -4,6 +4,8 @@
 enum { WALKS_AT_ONCE = 16 };
 enum { BATCH_SAMPLES = 4096, BATCH_FRAMES = 1 << 18 };
 
+static const stack_id STACK_AS_BEFORE = UINT32_MAX;
+
 struct walk {
     const frame_id *next, *end;
     stack_id stack;
@@ -59,6 +61,8 @@ static void advance(struct stack_queue *queue) {
     if (!worth_a_thread || !task_start(&queue->walker, walk_batch, queue))
         walk_batch(queue);
     VECTOR_EACH (sample, &walked.samples) {
+        sample->stack = sample->stack == STACK_AS_BEFORE ? queue->last_stack : sample->stack;
+        queue->last_stack = sample->stack;
         builder_add(queue->builder, sample);
     }
     walked.samples.len = walked.frames.len = walked.ends.len = 0;
@@ -71,6 +75,11 @@ void stack_queue_add(struct stack_queue *queue, struct sample sample) {
     VECTOR_PUSH(&batch->ends, batch->frames.len);
     if (is_full(batch))
         advance(queue);
+}
+
+void stack_queue_repeat(struct stack_queue *queue, struct sample sample) {
+    sample.stack = STACK_AS_BEFORE;
+    stack_queue_add(queue, sample);
 }
 
 static void batch_free(struct stack_batch *batch) {

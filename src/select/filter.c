@@ -10,28 +10,20 @@ bool filter_match_functions(struct filter *filter, const char *option, const cha
     return !error_is_set(filter->err);
 }
 
-void filter_own_rows(struct subset *subset) {
-    struct subset_storage *own = subset->own;
-    if (own->rows.items || !subset->row_count)
-        return;
-    subset->rows = own->rows.items =
-        memory_copy(subset->rows, subset->row_count * sizeof *subset->rows);
-    own->rows.capacity = own->rows.len = subset->row_count;
-    if (subset->cpu) {
-        subset->cpu = own->cpu.items =
-            memory_copy(subset->cpu, subset->row_count * sizeof *subset->cpu);
-        own->cpu.capacity = subset->row_count;
-    }
+void filter_set_rows(struct subset *subset, struct row_list list) {
+    subset->rows = list.rows;
+    subset->weights = list.weights;
+    subset->counts = list.counts;
+    subset->cpu = list.cpu;
+    subset->origins = list.origins;
+    subset->row_count = list.len;
 }
 
-void filter_drop_emptied_rows(struct subset *subset) {
-    struct subset_storage *own = subset->own;
-    size_t kept = 0;
-    for (size_t i = 0; i < own->rows.len; i++) {
-        if (subset->cpu)
-            own->cpu.items[kept] = own->cpu.items[i];
-        own->rows.items[kept] = own->rows.items[i];
-        kept += own->rows.items[kept].stack != 0;
-    }
-    subset->row_count = own->rows.len = kept;
+struct row *filter_keep_rows(struct subset *subset, const bool *keep) {
+    struct row_list present = {subset->rows, subset->weights, subset->counts,
+                               subset->cpu,  subset->origins, subset->row_count};
+    struct row_store *store = &subset->own->filtered;
+    filter_set_rows(subset,
+                    row_store_take(store, present, keep, subset->profile->kept & KEEP_TIMES));
+    return store->rows;
 }

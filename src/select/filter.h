@@ -1,19 +1,23 @@
-// The steps that turn a profile into a subset. Only subset.c and the filter files use this.
+// The steps that turn a profile into a subset. Nothing outside select/ uses this.
 #pragma once
 
 #include "base/nearest.h"
 #include "select/subset.h"
 
 struct filter {
-    struct profile *profile;
+    const struct profile *profile;
     struct subset *subset; // so far
     const struct selection *selection;
     const struct limits *limits;
     struct error *err;
 };
 
+// In this order.
+bool filter_weigh(struct filter *filter);
 bool filter_samples(struct filter *filter);
 bool filter_reshape(struct filter *filter);
+// Warns if no row is left and no step has said why.
+void filter_explain_emptiness(struct filter *filter);
 
 // Sets `matched[function]` for each function whose name the pattern matches, and warns if there is
 // none. A pattern with '!' may also match "library!name". `option` must be a literal.
@@ -27,7 +31,6 @@ static inline uint32_t filter_levels(const struct filter *filter, const struct f
     return frame->flags & FRAME_INLINED ? 0 : 1;
 }
 
-// Makes the subset's rows its own, so that they can be changed.
-void filter_own_rows(struct subset *subset);
-// Removes the rows whose stack was set to 0.
-void filter_drop_emptied_rows(struct subset *subset);
+void filter_set_rows(struct subset *subset, struct row_list list);
+// Leaves the rows for which `keep` is true, and returns them to be changed.
+struct row *filter_keep_rows(struct subset *subset, const bool *keep);

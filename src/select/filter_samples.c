@@ -110,12 +110,11 @@ static void select_threads(struct filter *filter) {
         narrow_to_binary(filter);
     if (!memchr(subset->thread_selected, false, filter->profile->threads.len))
         return;
-    for (size_t i = 0; i < subset->row_count; i++) {
-        if (subset->thread_selected[subset->rows[i].thread])
-            continue;
-        filter_own_rows(subset);
-        subset->own->rows.items[i].stack = 0;
-    }
+    OWNED bool *keep = NEW_ARRAY(bool, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        keep[i] = subset->thread_selected[subset->rows[i].thread];
+    if (memchr(keep, false, subset->row_count))
+        filter_keep_rows(subset, keep);
 }
 
 static bool select_by_content(struct filter *filter, const char *pattern, bool keep_matches) {
@@ -128,10 +127,10 @@ static bool select_by_content(struct filter *filter, const char *pattern, bool k
         for (uint32_t level = 0; level < filter_levels(filter, &subset->frames[id]); level++)
             frames[id] |= functions[subset_site(subset, id, level)->function];
     OWNED bool *holds = stacks_holding(subset, frames);
-    filter_own_rows(subset);
-    VECTOR_EACH (row, &subset->own->rows) {
-        row->stack = holds[row->stack] == keep_matches ? row->stack : 0;
-    }
+    OWNED bool *keep = NEW_ARRAY(bool, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        keep[i] = holds[subset->rows[i].stack] == keep_matches;
+    filter_keep_rows(subset, keep);
     return true;
 }
 
@@ -145,7 +144,5 @@ bool filter_samples(struct filter *filter) {
         if (!select_by_content(filter, *pattern, false))
             return false;
     }
-    if (filter->subset->own->rows.len)
-        filter_drop_emptied_rows(filter->subset);
     return true;
 }

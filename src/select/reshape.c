@@ -216,27 +216,35 @@ static stack_id *translate_stacks(struct reshaper *reshaper) {
     return translated;
 }
 
+// A caller takes over a hidden function's time, but not its calls.
+static void drop_hidden_calls(struct reshaper *reshaper) {
+    struct subset *subset = reshaper->filter->subset;
+    struct row_store *store = &subset->own->filtered;
+    if (!store->counts)
+        subset->counts = store->counts =
+            memory_copy(subset->counts, subset->row_count * sizeof *subset->counts);
+    for (size_t i = 0; i < subset->row_count; i++)
+        if (!reshaper->changes[subset->nodes[subset->rows[i].stack].frame].keeps_innermost)
+            store->counts[i] = 0;
+}
+
 static void translate_rows(struct reshaper *reshaper) {
     struct subset *subset = reshaper->filter->subset;
     OWNED stack_id *translated = translate_stacks(reshaper);
     stack_id other = stack_tree_child(&subset->own->stacks, 0, reshaper->other_frame);
-    bool counts_calls = subset->profile->count_kind == COUNT_CALLS;
-    filter_own_rows(subset);
-    VECTOR_EACH (row, &subset->own->rows) {
-        // A caller takes over a hidden function's time, but not its calls.
-        if (counts_calls && !reshaper->changes[subset->nodes[row->stack].frame].keeps_innermost)
-            row->count = 0;
-        stack_id stack = translated[row->stack];
-        row->stack = stack == ABOVE_ROOT ? 0 : stack ? stack : other;
-    }
-    filter_drop_emptied_rows(subset);
+    OWNED bool *keep = NEW_ARRAY(bool, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        keep[i] = translated[subset->rows[i].stack] != ABOVE_ROOT;
+    struct row *rows = filter_keep_rows(subset, keep);
+    if (subset->weight->count_kind == COUNT_CALLS && subset->row_count)
+        drop_hidden_calls(reshaper);
+    for (size_t i = 0; i < subset->row_count; i++)
+        rows[i].stack = translated[rows[i].stack] ? translated[rows[i].stack] : other;
 }
 
 static frame_id add_other_frame(struct filter *filter) {
-    struct function other = {.name = profile_add_string(filter->profile, text_of("[other]"))};
     struct subset_storage *own = filter->subset->own;
-    VECTOR_PUSH(&own->frames,
-                (struct frame){.site.function = profile_add_function(filter->profile, other)});
+    VECTOR_PUSH(&own->frames, (struct frame){.site.function = filter->profile->other_function});
     return (frame_id)own->frames.len - 1;
 }
 

@@ -1,10 +1,24 @@
-// Which samples count, and what their stacks look like. A zeroed selection changes nothing.
+// Which samples count, what they weigh, and what their stacks look like. A zeroed selection takes
+// the default weight and changes nothing.
 #pragma once
 
+#include "base/error.h"
+#include "base/limits.h"
 #include "base/vector.h"
 
+// Nanoseconds from each file's first sample; `to` is not included.
+struct time_range {
+    const char *spelled; // as the user gave it; NULL if there is no range
+    double from, to;
+};
+
 struct selection {
+    const char *weight; // NULL is the profile's default
+
     // Samples. Every list that is not empty must be satisfied.
+    struct time_range time;
+    bool on_cpu;
+    string_vector tags; // "key=value": any value given for a key will do, and every key must match
     string_vector threads; // any: part of a thread's name, or its id
     string_vector pids;    // any
     const char *binary;    // threads that ran the profile's main library, which this names
@@ -18,3 +32,13 @@ struct selection {
     bool mine;
     bool collapse_recursion;
 };
+
+// Finds the slips that show without a profile, so that they do not cost a load.
+bool selection_check(const struct selection *selection, const struct limits *limits,
+                     struct error *err);
+
+// What a profile must keep for this selection to be made of it, as enum keep.
+unsigned selection_needs(const struct selection *selection);
+
+// Whether it chooses threads by number. If not, those of one name in several files are one.
+bool selection_names_ids(const struct selection *selection);

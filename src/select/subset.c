@@ -10,11 +10,10 @@ static void add_up(struct subset *subset) {
     double total = 0, count = 0, magnitude = 0;
     bool differs = false;
     for (size_t i = 0; i < subset->row_count; i++) {
-        const struct sample_row *row = &subset->rows[i];
-        total += row->weight;
-        count += row->count;
-        magnitude += fabs(row->weight);
-        differs |= row->count != row->weight;
+        total += subset->weights[i];
+        count += subset->counts[i];
+        magnitude += fabs(subset->weights[i]);
+        differs |= subset->counts[i] != subset->weights[i];
     }
     subset->total = total;
     subset->count = count;
@@ -22,30 +21,31 @@ static void add_up(struct subset *subset) {
     subset->count_is_weight = !differs;
 }
 
-struct subset *subset_new(struct profile *profile, const struct selection *selection,
+static bool apply(struct filter *filter) {
+    if (!filter_weigh(filter))
+        return false;
+    filter_set_rows(filter->subset, filter->subset->weighed);
+    if (!filter_samples(filter) || !filter_reshape(filter))
+        return false;
+    add_up(filter->subset);
+    filter_explain_emptiness(filter);
+    return true;
+}
+
+struct subset *subset_new(const struct profile *profile, const struct selection *selection,
                           const struct limits *limits, struct error *err) {
     struct subset *subset = NEW(struct subset);
     *subset = (struct subset){.profile = profile,
+                              .time = selection->time,
                               .frames = profile->frames.items,
                               .inlined = profile->inlined.items,
                               .nodes = profile->stacks.nodes.items,
-                              .rows = profile->samples.rows.items,
-                              .cpu = profile->samples.cpu.items,
                               .frame_count = profile->frames.len,
                               .node_count = profile->stacks.nodes.len,
-                              .row_count = profile->samples.rows.len,
                               .thread_selected = NEW_ZEROED(bool, profile->threads.len),
                               .own = NEW(struct subset_storage)};
-
-    add_up(subset);
-    subset->whole = subset->total + profile->unselected_weight;
-    struct filter filter = {profile, subset, selection, limits, err};
-    if (!filter_samples(&filter) || !filter_reshape(&filter)) {
+    if (!apply(&(struct filter){profile, subset, selection, limits, err}))
         subset_drop(&subset);
-        return NULL;
-    }
-    if (subset->rows != profile->samples.rows.items)
-        add_up(subset);
     return subset;
 }
 
@@ -57,13 +57,15 @@ void subset_drop(struct subset **subset) {
     vector_free(&own->frames);
     vector_free(&own->inlined);
     stack_tree_free(&own->stacks);
-    vector_free(&own->rows);
-    vector_free(&own->cpu);
+    weight_column_free(&own->in_range);
+    row_store_free(&own->weighed);
+    row_store_free(&own->filtered);
     memory_free(own->order);
     memory_free(own->subtree_weights);
     memory_free(own);
     memory_free((*subset)->thread_selected);
     warnings_free(&(*subset)->warnings);
+    warnings_free(&(*subset)->doubts);
     memory_free(*subset);
     *subset = NULL;
 }
@@ -97,7 +99,7 @@ void subset_roll_up(const struct subset *subset, double *amounts) {
 double *subset_own_weights(const struct subset *subset) {
     double *weights = NEW_ZEROED(double, subset->node_count);
     for (size_t i = 0; i < subset->row_count; i++)
-        weights[subset->rows[i].stack] += subset->rows[i].weight;
+        weights[subset->rows[i].stack] += subset->weights[i];
     return weights;
 }
 

@@ -2,10 +2,9 @@
 // whichever tables the selection left alone. Nodes without samples may remain.
 #pragma once
 
-#include "base/error.h"
-#include "base/limits.h"
 #include "base/workers.h"
 #include "model/profile.h"
+#include "select/row_list.h"
 #include "select/selection.h"
 
 // A stack node in depth-first order. Its descendants are the entries between it and `end`.
@@ -16,36 +15,51 @@ struct ordered_node {
 };
 
 struct subset {
-    const struct profile *profile; // for strings, functions, libraries and threads
+    const struct profile *profile; // for strings, functions, libraries, threads and tags
+    const struct weight *weight;
+    weight_id weight_id;
+    struct time_range time;
+
     const struct frame *frames;
     const struct site *inlined;
     const struct stack_node *nodes; // after reshaping, several may be the same stack
-    const struct sample_row *rows;  // after reshaping, several may share a thread and stack
-    const double *cpu;              // by row, or NULL
-    size_t frame_count, node_count, row_count;
+    size_t frame_count, node_count;
+
+    // The members of a row_list. Several rows may share a thread and stack; no stack is empty.
+    const struct row *rows;
+    const double *weights, *counts, *cpu;
+    const uint32_t *origins;
+    size_t row_count;
 
     double total, count;
     double magnitude;     // the sum of absolute weights, of which shares are taken
-    double whole;         // the total before any selection
     bool count_is_weight; // in every row
+
+    // The rows before threads and stacks were filtered, with the profile's own stacks.
+    struct row_list weighed;
+    double whole;          // the weight's total before any selection
+    double stackless;      // the weight of the samples that `weighed` would hold if they had stacks
+    bool nothing_recorded; // no sample of this weight has a stack, whatever the selection
     bool *thread_selected;
     struct warnings warnings; // about filters that matched nothing
+    struct warnings doubts;   // about files that lack what a filter needs
 
     // The rest is private.
     struct subset_storage {
+        struct weight_column in_range;
+        struct row_store weighed, filtered;
         VECTOR(struct frame) frames;
         VECTOR(struct site) inlined;
         struct stack_tree stacks;
-        VECTOR(struct sample_row) rows;
-        double_vector cpu;
         struct task ahead;
         struct ordered_node *order;
         double *subtree_weights;
     } * own;
 };
 
-// The profile must outlive the subset; it gains the function "[other]" if frames are hidden.
-struct subset *subset_new(struct profile *profile, const struct selection *selection,
+// The profile must outlive the subset, and should have kept what selection_needs says. The
+// selection must have passed selection_check.
+struct subset *subset_new(const struct profile *profile, const struct selection *selection,
                           const struct limits *limits, struct error *err);
 void subset_drop(struct subset **subset); // *subset may be NULL
 

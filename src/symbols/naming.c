@@ -24,6 +24,34 @@ void naming_drop(struct naming **naming) {
     *naming = NULL;
 }
 
+void naming_expect_library(struct naming *naming, struct profile *profile, library_id library) {
+    if (!naming->options->no_symbols)
+        symbolizer_prefetch(naming->symbolizer, profile, library);
+}
+
+struct unwinder *naming_new_unwinder(struct naming *naming, const struct profile *profile) {
+    return unwinder_new(naming->symbolizer, profile);
+}
+
+uint32_t naming_add_boot(struct naming *naming, struct text build_id, struct kernel_anchor anchor) {
+    return kernel_job_add_boot(&naming->kernel, build_id, anchor);
+}
+
+void naming_notice_mapping(struct naming *naming, struct profile *profile, uint32_t pid,
+                           const char *path) {
+    if (!naming->options->no_symbols)
+        jit_notice_mapping(naming->jit, profile, pid, path);
+}
+
+enum timed_name naming_at_time(struct naming *naming, struct profile *profile, uint64_t time,
+                               struct frame *frame) {
+    if (naming->options->no_symbols ||
+        !jit_is_timed(naming->jit, profile->libraries.items[frame->library].pid))
+        return NAME_IS_TIMELESS;
+    return jit_name_frame_at(naming->jit, profile, time, frame) ? NAME_AT_TIME_FOUND
+                                                                : NAME_AT_TIME_MISSING;
+}
+
 static void note_names_in_file(struct profile *profile) {
     VECTOR_EACH (frame, &profile->frames) {
         struct library *library = &profile->libraries.items[frame->library];
@@ -135,9 +163,10 @@ static library_id heaviest_executable(const struct profile *profile) {
         innermost[id] = own ? own : innermost[nodes[id].parent];
     }
     OWNED double *weights = NEW_ZEROED(double, library_count);
-    VECTOR_EACH (row, &profile->samples.rows) {
-        weights[innermost[row->stack]] += row->weight;
-    }
+    const struct sample_table *samples = &profile->samples;
+    for (size_t row = 0; row < samples->keys.rows.len; row++)
+        weights[innermost[samples->keys.rows.items[row].stack]] +=
+            weight_column_get(&samples->columns.items[0], row);
     best = 0;
     weights[0] = 0;
     for (library_id id = 1; id < library_count; id++)

@@ -1,6 +1,7 @@
 // Every source of names, in the order they are tried.
 #pragma once
 
+#include "symbols/for_readers.h"
 #include "symbols/jit/jit.h"
 #include "symbols/kernel/kernel.h"
 #include "symbols/symbolizer.h"
@@ -18,6 +19,3 @@ struct naming {
 struct naming *naming_new(const struct symbol_options *options, const struct input_options *input,
                           struct error *err);
 void naming_drop(struct naming **naming); // *naming may be NULL
-
-// Afterwards every frame has a function, if only a placeholder, and the main library is chosen.
-bool naming_apply(struct naming *naming, struct profile *profile, struct error *err);

@@ -12,5 +12,5 @@ struct symbol_options {
     bool no_symbols;
     bool no_inline;
     bool debuginfod;
-    bool need_lines; // with `no_inline`: the command prints source lines all the same
+    bool keep_places; // with `no_inline`: source files and lines are looked up all the same
 };

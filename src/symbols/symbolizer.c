@@ -59,7 +59,7 @@ static bool open_sources(struct symbolizer *symbolizer, struct error *err) {
 
 struct symbolizer *symbolizer_new(const struct symbol_options *options,
                                   const struct input_options *input, struct error *err) {
-    enum lookup_depth physical = options->need_lines ? LOOKUP_LINES : LOOKUP_SYMBOLS;
+    enum lookup_depth physical = options->keep_places ? LOOKUP_LINES : LOOKUP_SYMBOLS;
     enum lookup_depth depth = options->no_inline ? physical : LOOKUP_INLINED;
     struct symbolizer *symbolizer = NEW(struct symbolizer);
     *symbolizer =

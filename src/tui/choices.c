@@ -6,8 +6,7 @@
 
 static bool apply(struct explorer *explorer, const struct choice *choice) {
     const struct explorer_host *host = explorer->host;
-    bool reloads = choice->weight != explorer_choice(explorer)->weight;
-    layout_show_busy(explorer, reloads ? "Reading the profile again…" : "Filtering…");
+    layout_show_busy(explorer, "Filtering…");
     explorer_keep_bookmarks(explorer);
     figures_stop(explorer->figures);
     struct shown shown;
@@ -157,6 +156,6 @@ bool choices_set_threads(struct explorer *explorer, const string_vector *words) 
 
 bool choices_set_weight(struct explorer *explorer, const char *name) {
     struct choice choice = *explorer_choice(explorer);
-    choice.weight = arena_copy(&explorer->choice_text, text_of(name));
+    choice.selection.weight = arena_copy(&explorer->choice_text, text_of(name));
     return push(explorer, &choice);
 }

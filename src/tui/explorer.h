@@ -9,7 +9,6 @@
 // All that the user can change about which figures are shown.
 struct choice {
     struct selection selection;
-    const char *weight; // NULL is the file's own
 };
 
 // The outcome of a choice. It belongs to the host, and lasts until two more choices succeed.
@@ -29,8 +28,7 @@ struct screen_command {
 // What the explorer needs of the program around it.
 struct explorer_host {
     void *context;
-    // Selects anew, and reads the files again if the weight is another. When it fails, nothing has
-    // changed.
+    // Selects anew. When it fails, nothing has changed.
     bool (*choose)(void *context, const struct choice *choice, struct shown *shown,
                    struct error *err);
     // Returns, at no cost, to the outcome before the last `choose` that succeeded. Only once.

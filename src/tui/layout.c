@@ -36,15 +36,15 @@ static void draw_tabs(struct explorer *explorer, struct pen *pen) {
 static void draw_scope(struct explorer *explorer, struct pen *pen) {
     const struct subset *subset = explorer->shown.subset;
     const struct profile *profile = subset->profile;
-    const char *weight = profile_string(profile, profile->weight.name);
+    const char *weight = profile_string(profile, subset->weight->name);
     pen_printf(pen, STYLE_STRONG, " %s",
-               number_weight_with_unit(subset->total, profile->weight.unit).text);
-    if (profile->weight.unit != UNIT_SAMPLES || strcmp(weight, "samples") != 0)
+               number_weight_with_unit(subset->total, subset->weight->unit).text);
+    if (subset->weight->unit != UNIT_SAMPLES || strcmp(weight, "samples") != 0)
         pen_printf(pen, STYLE_PLAIN, " (%s)", weight);
     if (subset->total != subset->whole && subset->whole > 0)
         pen_printf(pen, STYLE_ACCENT, " · filtered to %s of %s",
                    number_percent(100 * subset->total / subset->whole).text,
-                   number_weight(subset->whole, profile->weight.unit).text);
+                   number_weight(subset->whole, subset->weight->unit).text);
     if (explorer->shown.warnings->list.len && explorer->current != SCREEN_WARNINGS)
         pen_printf(pen, STYLE_WARM, " · %zu warning%s", explorer->shown.warnings->list.len,
                    explorer->shown.warnings->list.len == 1 ? "" : "s");

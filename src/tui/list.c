@@ -130,7 +130,7 @@ bool list_find(struct screen *screen, int step) {
 // With the gap before it; 0 if there is no room for the column.
 static size_t weight_width(const struct screen *screen) {
     const struct subset *subset = screen->explorer->shown.subset;
-    enum unit unit = subset->profile->weight.unit;
+    enum unit unit = subset->weight->unit;
     bool is_small =
         unit == UNIT_SAMPLES && subset->count_is_weight && subset->magnitude < SMALL_COUNT;
     if (screen->explorer->body.width < ROOM_FOR_WEIGHTS + screen->ops->extra_room)
@@ -154,7 +154,7 @@ void list_weight(const struct screen *screen, struct pen *pen, double weight) {
     enum style heat = fabs(percent) >= HOT_PERCENT    ? STYLE_HOT
                       : fabs(percent) >= WARM_PERCENT ? STYLE_WARM
                                                       : STYLE_FAINT;
-    struct number amount = number_weight(weight, subset->profile->weight.unit);
+    struct number amount = number_weight(weight, subset->weight->unit);
     if (weight_width(screen)) {
         pen_space(pen, STYLE_PLAIN, 1);
         pen_cell(pen, STYLE_PLAIN, weight == 0 ? "" : amount.text, weight_width(screen) - 1);

@@ -41,13 +41,18 @@ static void check_samples(const struct profile *profile) {
         struct stack_node node = profile->stacks.nodes.items[id];
         REQUIRE(node.parent < id && node.frame && node.frame < profile->frames.len);
     }
-    VECTOR_EACH (row, &profile->samples.rows) {
+    VECTOR_EACH (row, &profile->samples.keys.rows) {
         REQUIRE(row->stack && row->stack < profile->stacks.nodes.len);
         REQUIRE(row->thread < profile->threads.len);
-        REQUIRE(isfinite(row->weight) && isfinite(row->count));
+        REQUIRE(row_tags(row) < tag_table_count(&profile->tag_sets));
     }
-    VECTOR_EACH (cpu, &profile->samples.cpu) {
-        REQUIRE(isfinite(*cpu));
+    VECTOR_EACH (column, &profile->samples.columns) {
+        REQUIRE(column->weights.len <= profile->samples.keys.rows.len);
+        for (size_t row = 0; row < column->weights.len; row++)
+            REQUIRE(isfinite(weight_column_get(column, row)));
+        VECTOR_EACH (cpu, &column->cpu) {
+            REQUIRE(isfinite(*cpu));
+        }
     }
     VECTOR_EACH (source, &profile->sources) {
         REQUIRE(isfinite(source->interval) && isfinite(source->duration));
@@ -83,7 +88,7 @@ static void check_call_tree(const struct subset *subset, bool inverted) {
     }
 }
 
-void fuzz_check_profile(struct profile *profile, uint64_t choices) {
+void fuzz_check_profile(const struct profile *profile, uint64_t choices) {
     check_tables(profile);
     check_samples(profile);
     struct selection selection = {.mine = !fuzz_choose(&choices, 3)};
@@ -101,4 +106,47 @@ void fuzz_check_profile(struct profile *profile, uint64_t choices) {
     health_check(subset, &(struct symbol_options){0}, &warnings);
     struct labels labels = labels_make(profile, false);
     labels_free(&labels);
+}
+
+// A sum over rows that any change to a row's stack, thread, weight, count or CPU time would alter.
+static double fingerprint(const struct subset *subset) {
+    const struct profile *profile = subset->profile;
+    OWNED uint64_t *of_stack = NEW_ZEROED(uint64_t, subset->node_count);
+    for (size_t id = 1; id < subset->node_count; id++) {
+        function_id function = subset_innermost(subset, subset->nodes[id].frame)->function;
+        struct text name = profile_text(profile, profile->functions.items[function].name);
+        of_stack[id] =
+            hash_pair(of_stack[subset->nodes[id].parent], hash_bytes(name.data, name.len));
+    }
+    double sum = 0;
+    for (size_t i = 0; i < subset->row_count; i++) {
+        struct text tid = profile_text(profile, profile->threads.items[subset->rows[i].thread].tid);
+        uint64_t key = hash_pair(of_stack[subset->rows[i].stack], hash_bytes(tid.data, tid.len));
+        double cpu = subset->cpu ? subset->cpu[i] : 0;
+        sum += (1 + (double)(key % 1024) / 1024) *
+               (subset->weights[i] + subset->counts[i] / 3 + cpu / 7);
+    }
+    return sum;
+}
+
+static double size_of(const struct subset *subset) {
+    double size = subset->magnitude;
+    for (size_t i = 0; i < subset->row_count; i++)
+        size += fabs(subset->counts[i]) + (subset->cpu ? fabs(subset->cpu[i]) : 0);
+    return size;
+}
+
+void fuzz_check_same_answers(const struct profile *spare, const struct profile *full,
+                             const struct selection *selection) {
+    struct error spare_error = {0}, full_error = {0};
+    const struct limits *limits = &fuzz_input_options.limits;
+    SCOPED(subset_drop) struct subset *a = subset_new(spare, selection, limits, &spare_error);
+    SCOPED(subset_drop) struct subset *b = subset_new(full, selection, limits, &full_error);
+    REQUIRE(spare_error.status == full_error.status);
+    if (!a || !b)
+        return;
+    REQUIRE(a->weight->unit == b->weight->unit && a->weight->count_kind == b->weight->count_kind);
+    REQUIRE(a->weight->has_cpu == b->weight->has_cpu);
+    REQUIRE(a->nothing_recorded == b->nothing_recorded);
+    REQUIRE(fabs(fingerprint(a) - fingerprint(b)) <= 1e-9 * size_of(a));
 }

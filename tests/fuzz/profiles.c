@@ -1,5 +1,7 @@
 // The targets that read profiles.
 #include "read/load.h"
+#include "select/selection.h"
+#include "symbols/naming.h"
 #include "targets.h"
 
 static struct profile *load_with_symbols(struct text bytes, const struct read_options *options,
@@ -29,22 +31,37 @@ void fuzz_name_frames(struct text bytes, const struct symbol_options *symbols) {
         fuzz_check_profile(profile, 1);
 }
 
-static void load_with_other_options(struct text bytes, struct read_options options,
-                                    const struct profile *plain, uint64_t choices) {
-    size_t weight = fuzz_choose(&choices, plain->weights.len + 1);
-    if (weight < plain->weights.len)
-        options.weight = profile_string(plain, plain->weights.items[weight].name);
-    options.need_cpu = fuzz_choose(&choices, 2);
-    options.need_activity = fuzz_choose(&choices, 2);
-    options.need_lines = fuzz_choose(&choices, 2);
-    options.on_cpu = !fuzz_choose(&choices, 8);
-    options.time = (struct time_range){.set = !fuzz_choose(&choices, 4), .from = 1e3, .to = 3e6};
-    const char *tag = plain->tags.len ? profile_string(plain, plain->tags.items[0]) : NULL;
-    if (tag && !fuzz_choose(&choices, 4))
-        options.tags = (string_vector){.items = &tag, .len = 1};
-    SCOPED(profile_drop) struct profile *profile = load(bytes, &options);
-    if (profile)
-        fuzz_check_profile(profile, choices);
+static void compare_with_spare_load(struct text bytes, struct read_options options,
+                                    const struct profile *full, const char *weight,
+                                    uint64_t choices) {
+    struct selection selection = {.weight = weight, .on_cpu = !fuzz_choose(&choices, 4)};
+    if (!fuzz_choose(&choices, 3))
+        selection.time = (struct time_range){"1us..3ms", 1e3, 3e6};
+    const char *tag =
+        full->listed_tags.len ? profile_string(full, full->listed_tags.items[0]) : NULL;
+    if (tag && !fuzz_choose(&choices, 2))
+        selection.tags = (string_vector){.items = &tag, .len = 1};
+    options.weight = weight;
+    options.keep = selection_needs(&selection) | KEEP_CPU;
+    options.keep_times_until = selection.time.to;
+    SCOPED(profile_drop) struct profile *spare = load(bytes, &options);
+    if (spare)
+        fuzz_check_same_answers(spare, full, &selection);
+}
+
+static void compare_loads(struct text bytes, struct read_options options, uint64_t choices) {
+    enum { WEIGHTS_COMPARED = 4 };
+    options.keep = KEEP_EVERYTHING;
+    SCOPED(profile_drop) struct profile *full = load(bytes, &options);
+    if (!full)
+        return;
+    fuzz_check_profile(full, choices);
+    size_t first = fuzz_choose(&choices, full->offered.len);
+    for (size_t i = 0; i < MIN(full->offered.len, WEIGHTS_COMPARED); i++) {
+        string_id name = full->offered.items[(first + i) % full->offered.len].name;
+        compare_with_spare_load(bytes, options, full, profile_string(full, name),
+                                hash_pair(choices, i));
+    }
 }
 
 bool fuzz_reader(const char *name, struct text bytes) {
@@ -54,8 +71,8 @@ bool fuzz_reader(const char *name, struct text bytes) {
         return false;
     uint64_t choices = hash_bytes(bytes.data, bytes.len);
     fuzz_check_profile(profile, hash_number(choices));
-    load_with_other_options(bytes, options, profile, choices);
-    return profile->samples.rows.len > 0;
+    compare_loads(bytes, options, choices);
+    return profile->samples.keys.rows.len > 0;
 }
 
 bool fuzz_detection(const char *name, struct text bytes) {

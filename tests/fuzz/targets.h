@@ -33,7 +33,11 @@ void fuzz_file_close(struct fuzz_file *file);
 _Noreturn void fuzz_fail(const char *what, const char *file, int line);
 
 // Requires that the model's invariants hold, and that every analysis agrees on the total.
-void fuzz_check_profile(struct profile *profile, uint64_t choices);
+// What a load keeps must not change what a selection gives.
+struct selection;
+void fuzz_check_same_answers(const struct profile *spare, const struct profile *full,
+                             const struct selection *selection);
+void fuzz_check_profile(const struct profile *profile, uint64_t choices);
 // Reads a profile with these symbols and checks it, unless the symbols are refused.
 void fuzz_name_frames(struct text bytes, const struct symbol_options *symbols);
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { STEPS = 20000, FRAMES = 5, THREADS = 4, STACKS = 300 };
+enum { STEPS = 20000, FRAMES = 5, THREADS = 4, STACKS = 300, STATES = 3 };
 
 TEST(a_stack_has_one_id_however_it_is_reached) {
     struct stack_tree tree;
@@ -24,37 +24,71 @@ TEST(a_stack_has_one_id_however_it_is_reached) {
     stack_tree_free(&tree);
 }
 
-TEST(a_thread_and_stack_have_one_row_in_any_order) {
-    SCOPED(sample_table_free) struct sample_table table = {0};
-    size_t rows[THREADS][STACKS] = {{0}}; // counted from 1
+TEST(a_thread_stack_and_state_have_one_row_in_any_order) {
+    SCOPED(row_table_free) struct row_table table = {0};
+    size_t rows[THREADS][STACKS][STATES] = {{{0}}}; // counted from 1
     size_t count = 0;
     for (uint64_t step = 0; step < STEPS; step++) {
         // First one thread after another, then all mixed.
-        thread_id thread = (thread_id)((step < 800 ? step / 200 : hash_number(~step)) % THREADS);
+        thread_id thread = (thread_id)((step < 8000 ? step / 2000 : hash_number(~step)) % THREADS);
         stack_id stack = (stack_id)(hash_number(step) % STACKS);
-        if (!rows[thread][stack])
-            rows[thread][stack] = ++count;
-        assert_int_equal(sample_table_row(&table, thread, stack) + 1, rows[thread][stack]);
+        enum cpu_state state = (enum cpu_state)((hash_number(step) >> 32) % STATES);
+        if (!rows[thread][stack][state])
+            rows[thread][stack][state] = ++count;
+        assert_int_equal(row_table_index(&table, row_make(stack, thread, 0, state)) + 1,
+                         rows[thread][stack][state]);
     }
 }
 
-TEST(activity_keeps_weight_in_place_as_it_widens) {
-    struct activity activity = {0};
-    activity_add(&activity, 5.5e9, 0, 1);
-    activity_add(&activity, 0.5e9, 0, 2);
-    activity_add(&activity, 7.2e9, 0.6e9, 4);
-    double bins[10] = {0};
-    activity_resample(&activity, 0, 10e9, bins, COUNT_OF(bins));
-    const double expected[10] = {[0] = 2, [5] = 1, [7] = 4};
-    for (size_t i = 0; i < COUNT_OF(bins); i++)
-        assert_true(fabs(bins[i] - expected[i]) < 1e-9);
+// Mostly what profilers write, and now and then what is hardest to pack.
+static double any_number(uint64_t random) {
+    static const double odd[] = {0.1, -3, 1e99, 0x1p53, 0x1p53 - 1, -0x1p62, 1e-300, 0};
+    return random % 4 ? (double)(random % 3) * 1000 : odd[(random >> 8) % COUNT_OF(odd)];
+}
+
+static struct time_entry any_entry(uint64_t step) {
+    struct time_entry entry = {.time = (double)step * 1000 + any_number(hash_pair(step, 1)),
+                               .weight = any_number(hash_pair(step, 2)),
+                               .count = any_number(hash_pair(step, 3)),
+                               .cpu = any_number(hash_pair(step, 4)),
+                               .row = (uint32_t)hash_pair(step, 5),
+                               .source = (uint32_t)(step / 5000)};
+    entry.duration = step % 3 ? entry.weight : any_number(hash_pair(step, 6));
+    return entry;
+}
+
+TEST(the_time_log_gives_back_exactly_what_was_added) {
+    struct time_log log = {0};
+    for (uint64_t step = 0; step < STEPS; step++) {
+        struct time_entry entry = any_entry(step);
+        time_log_add(&log, &entry);
+    }
+    struct time_log_reader reader = {.log = &log};
+    for (uint64_t step = 0; step < STEPS; step++) {
+        struct time_entry entry = any_entry(step);
+        assert_memory_equal(time_log_next(&reader), &entry, sizeof entry);
+    }
+    assert_null(time_log_next(&reader));
+    vector_free(&log.bytes);
+}
+
+TEST(a_column_tells_rows_of_no_weight_from_rows_of_other_weights) {
+    SCOPED(weight_column_free) struct weight_column column = {0};
+    weight_column_add(&column, 3, 2, 2, 0);
+    weight_column_add(&column, 1, 0, 0, 0);
+    weight_column_add(&column, 5, 7, 1, 0);
+    assert_int_equal(column.held, 3);
+    for (size_t row = 0; row < 8; row++)
+        assert_int_equal(weight_column_holds(&column, row), row == 1 || row == 3 || row == 5);
+    assert_true(weight_column_counts(&column)[3] == 2 && weight_column_counts(&column)[5] == 1);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stack_has_one_id_however_it_is_reached),
-        cmocka_unit_test(a_thread_and_stack_have_one_row_in_any_order),
-        cmocka_unit_test(activity_keeps_weight_in_place_as_it_widens),
+        cmocka_unit_test(a_thread_stack_and_state_have_one_row_in_any_order),
+        cmocka_unit_test(the_time_log_gives_back_exactly_what_was_added),
+        cmocka_unit_test(a_column_tells_rows_of_no_weight_from_rows_of_other_weights),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,27 +23,27 @@ static double common_divisor(double a, double b) {
 
 // Folded stacks are often made of perf's periods. Taken for samples, those would make every
 // difference significant. Returns the figure of one sample, or 0 if they are no counts at all.
-static double guess_per_sample(const struct profile *profile) {
+static double guess_per_sample(const struct row_list *rows) {
     double divisor = 0;
     double largest = 0;
     double sum = 0;
-    VECTOR_EACH (row, &profile->samples.rows) {
-        if (!isfinite(row->count) || row->count != floor(row->count))
+    for (size_t i = 0; i < rows->len; i++) {
+        if (!isfinite(rows->counts[i]) || rows->counts[i] != floor(rows->counts[i]))
             return 0;
-        divisor = divisor == 1 ? 1 : common_divisor(fabs(row->count), divisor);
-        largest = fmax(largest, fabs(row->count));
-        sum += fabs(row->count);
+        divisor = divisor == 1 ? 1 : common_divisor(fabs(rows->counts[i]), divisor);
+        largest = fmax(largest, fabs(rows->counts[i]));
+        sum += fabs(rows->counts[i]);
     }
-    bool telling = profile->samples.rows.len >= TELLING_ROWS;
+    bool telling = rows->len >= TELLING_ROWS;
     // A few round figures may have been typed, but a period such as 1001001 was not.
     if (divisor >= PERIOD_MIN && divisor < largest && (telling || fmod(divisor, 100) != 0))
         return divisor;
     return telling && sum > SAMPLES_MAX ? 0 : 1;
 }
 
-static void judge_counts(struct diff_run *run, const struct profile *profile) {
-    enum count_kind kind = profile->count_kind;
-    double guess = kind == COUNT_ASSUMED ? guess_per_sample(profile) : 0;
+static void judge_counts(struct diff_run *run, const struct subset *subset) {
+    enum count_kind kind = subset->weight->count_kind;
+    double guess = kind == COUNT_ASSUMED ? guess_per_sample(&subset->weighed) : 0;
     run->counting = kind == COUNT_SAMPLES ? COUNTING_REAL
                     : guess > 0           ? COUNTING_ASSUMED
                                           : COUNTING_UNKNOWN;
@@ -51,14 +51,14 @@ static void judge_counts(struct diff_run *run, const struct profile *profile) {
 }
 
 // The samples of one stack are taken to weigh the same.
-static double squares_of(const struct diff_run *run, const struct sample_row *row) {
-    double samples = fabs(row->count) / run->per_sample;
-    return row->weight * row->weight / (samples > 0 ? samples : 1);
+static double squares_of(const struct diff_run *run, size_t row) {
+    double weight = run->subset->weights[row];
+    double samples = fabs(run->subset->counts[row]) / run->per_sample;
+    return weight * weight / (samples > 0 ? samples : 1);
 }
 
-static void add_sample_row(struct measure *measure, const struct diff_run *run,
-                           const struct sample_row *row) {
-    measure->weight += row->weight;
+static void add_sample_row(struct measure *measure, const struct diff_run *run, size_t row) {
+    measure->weight += run->subset->weights[row];
     measure->squares += squares_of(run, row);
 }
 
@@ -182,20 +182,20 @@ static void add_groups(struct describer *describer, const struct subset *subset)
             innermost[frame] = run->entry_of_group.items[group];
         }
     }
-    for (const struct sample_row *row = subset->rows; row < subset->rows + subset->row_count; row++)
-        add_sample_row(&run->entries.items[innermost[subset->nodes[row->stack].frame] - 1].self,
-                       run, row);
+    for (size_t row = 0; row < subset->row_count; row++)
+        add_sample_row(
+            &run->entries.items[innermost[subset->nodes[subset->rows[row].stack].frame] - 1].self,
+            run, row);
 }
 
 // Thread ids differ in every run, so threads of one name are one row.
 static void add_threads(struct describer *describer, const struct subset *subset) {
     struct diff_run *run = describer->run;
     OWNED uint32_t *entry_of_thread = NEW_ZEROED(uint32_t, subset->profile->threads.len);
-    for (const struct sample_row *row = subset->rows; row < subset->rows + subset->row_count;
-         row++) {
-        uint32_t *number = &entry_of_thread[row->thread];
+    for (size_t row = 0; row < subset->row_count; row++) {
+        uint32_t *number = &entry_of_thread[subset->rows[row].thread];
         if (!*number) {
-            const struct thread *thread = &subset->profile->threads.items[row->thread];
+            const struct thread *thread = &subset->profile->threads.items[subset->rows[row].thread];
             string_id name = thread->name ? thread->name : thread->process;
             struct run_entry entry =
                 named_entry(describer, name ? profile_string(subset->profile, name) : "[unnamed]");
@@ -212,11 +212,11 @@ static void add_threads(struct describer *describer, const struct subset *subset
 struct diff_run diff_run_make(const struct subset *subset, enum side side, enum group_by by,
                               struct string_pool *strings) {
     struct diff_run run = {.side = side, .subset = subset, .magnitude = subset->magnitude};
-    judge_counts(&run, subset->profile);
+    judge_counts(&run, subset);
     if (!subset->row_count)
         return run;
     for (size_t i = 0; i < subset->row_count; i++)
-        add_sample_row(&run.whole, &run, &subset->rows[i]);
+        add_sample_row(&run.whole, &run, i);
     run.sample_weight = subset->count > 0 ? subset->magnitude / subset->count * run.per_sample : 0;
     struct describer describer = {&run, subset->profile, by, strings, {0}};
     (by == BY_THREAD ? add_threads : add_groups)(&describer, subset);
@@ -242,16 +242,14 @@ static uint32_t row_of_site(void *context, frame_id frame, uint32_t level) {
     return number ? finder->run->entries.items[number - 1].row : finder->spare_row;
 }
 
-// Squares add up like counts, so they take the counts' place in a copy of the sample rows.
+// Squares add up like counts, so they take the counts' place in a copy of the subset.
 static void measure_totals(const struct diff_run *run, enum group_by by, struct measure *rows,
                            size_t row_count) {
     struct subset squared = *run->subset;
-    OWNED struct sample_row *sample_rows = NEW_ARRAY(struct sample_row, squared.row_count);
-    for (size_t i = 0; i < squared.row_count; i++) {
-        sample_rows[i] = squared.rows[i];
-        sample_rows[i].count = squares_of(run, &squared.rows[i]);
-    }
-    squared.rows = sample_rows;
+    OWNED double *squares = NEW_ARRAY(double, squared.row_count);
+    for (size_t i = 0; i < squared.row_count; i++)
+        squares[i] = squares_of(run, i);
+    squared.counts = squares;
     squared.count_is_weight = false;
     SCOPED(totals_free) struct totals groups = {0};
     SCOPED(grouping_free) struct grouping grouping = grouping_begin(run->subset, by, &groups);

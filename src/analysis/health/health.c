@@ -16,8 +16,8 @@ struct root_share {
 
 // A thread begins at one frame, so its heaviest root is taken for that frame, and any stack with
 // another root for one that the unwinder gave up on. Fills `by_thread` with each one's weight.
-static double unwound_weight(const struct profile *profile, const bool *selected,
-                             double *by_thread) {
+static double unwound_weight(const struct subset *subset, double *by_thread) {
+    const struct profile *profile = subset->profile;
     const struct stack_node *nodes = profile->stacks.nodes.items;
     OWNED function_id *roots = NEW_ZEROED(function_id, profile->stacks.nodes.len);
     for (size_t id = 1; profile->unwound && id < profile->stacks.nodes.len; id++)
@@ -27,14 +27,15 @@ static double unwound_weight(const struct profile *profile, const bool *selected
     SCOPED(vector_free) VECTOR(struct root_share) shares = {0};
     uint64_t last_key = 0;
     uint32_t number = 0;
-    VECTOR_EACH (row, &profile->samples.rows) {
+    for (size_t i = 0; i < subset->weighed.len; i++) {
+        const struct row *row = &subset->weighed.rows[i];
         uint64_t key = id_pair(row->thread, roots[row->stack]);
         if ((!number || key != last_key) && !(number = id_map_get(&index, key))) {
             VECTOR_PUSH(&shares, (struct root_share){.thread = row->thread});
             *id_map_at(&index, key) = number = (uint32_t)shares.len;
         }
         last_key = key;
-        shares.items[number - 1].weight += fabs(row->weight);
+        shares.items[number - 1].weight += fabs(subset->weighed.weights[i]);
     }
     OWNED double *heaviest = NEW_ZEROED(double, profile->threads.len);
     VECTOR_EACH (share, &shares) {
@@ -43,14 +44,14 @@ static double unwound_weight(const struct profile *profile, const bool *selected
     }
     double unwound = 0;
     for (size_t id = 0; id < profile->threads.len; id++)
-        unwound += selected[id] ? heaviest[id] : 0;
+        unwound += subset->thread_selected[id] ? heaviest[id] : 0;
     return unwound;
 }
 
 static struct health measure(const struct subset *subset) {
     const struct profile *profile = subset->profile;
     OWNED double *by_thread = NEW_ZEROED(double, profile->threads.len);
-    struct health health = {.unwound = unwound_weight(profile, subset->thread_selected, by_thread)};
+    struct health health = {.unwound = unwound_weight(subset, by_thread)};
     SCOPED(id_map_free) struct id_map processes = {0};
     for (size_t id = 0; id < profile->threads.len; id++) {
         const struct thread *thread = &profile->threads.items[id];
@@ -58,9 +59,15 @@ static struct health measure(const struct subset *subset) {
             continue;
         health.threads += MAX(thread->merged, 1);
         health.weight += by_thread[id];
-        health.off_cpu += fabs(thread->off_cpu);
-        health.cpu += thread->cpu;
         id_map_at(&processes, id_pair(thread->pid, thread->pid ? 0 : thread->process));
+    }
+    const struct row_list *weighed = &subset->weighed;
+    for (size_t i = 0; i < weighed->len; i++) {
+        if (!subset->thread_selected[weighed->rows[i].thread])
+            continue;
+        health.off_cpu +=
+            row_state(&weighed->rows[i]) == CPU_WAITING ? fabs(weighed->weights[i]) : 0;
+        health.cpu += weighed->cpu ? weighed->cpu[i] : 0;
     }
     // Merged threads have lost their pids, but each file had a process of its own.
     health.processes = MAX(processes.len, MIN(profile->sources.len, health.threads));
@@ -68,8 +75,8 @@ static struct health measure(const struct subset *subset) {
 }
 
 static void check_sample_count(const struct subset *subset, struct warnings *warnings) {
-    enum count_kind kind = subset->profile->count_kind;
-    if (subset->whole == 0 && !subset->profile->samples.rows.len) {
+    enum count_kind kind = subset->weight->count_kind;
+    if (subset->nothing_recorded) {
         warnings_add(warnings, "no-samples",
                      "the profile has no samples with a stack; record for longer, or check that "
                      "the program ran");
@@ -85,7 +92,7 @@ static void check_sample_count(const struct subset *subset, struct warnings *war
 }
 
 static void check_stackless(const struct subset *subset, struct warnings *warnings) {
-    double stackless = fabs(subset->profile->stackless_weight);
+    double stackless = fabs(subset->stackless);
     double all = stackless + fabs(subset->whole);
     if (100 * stackless > STACKLESS_PERCENT * all)
         warnings_add(warnings, "no-stack",
@@ -117,7 +124,7 @@ struct health health_check(const struct subset *subset, const struct symbol_opti
                      "%.1f%% of the weight was recorded while threads slept or waited, so it is "
                      "not CPU time; for that, add %s",
                      100 * health.off_cpu / health.weight,
-                     subset->profile->has_cpu ? "--weight cpu" : "--on-cpu");
+                     subset->weight->has_cpu ? "--weight cpu" : "--on-cpu");
     double cut = health.weight - health.unwound;
     if (100 * cut > CUT_SHORT_PERCENT * health.weight && !unwinder_has_warned(subset->profile))
         warnings_add(warnings, "truncated-stacks",

@@ -10,7 +10,7 @@ struct health {
     double weight;  // absolute
     double unwound; // of that, in stacks that reach the frame their thread began at
     double off_cpu; // of that, known to have been recorded while waiting
-    double cpu;     // nanoseconds, where the profile has them
+    double cpu;     // nanoseconds, where the subset has them
 };
 
 // Adds a warning for each problem that affects a share worth knowing of.

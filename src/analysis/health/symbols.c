@@ -129,7 +129,7 @@ static void weigh_on_stack(struct survey *survey) {
                     bit_of_concern[survey->concern_of_frame[subset->nodes[id].frame]];
     for (size_t i = 0; i < subset->row_count; i++)
         for (uint32_t mask = masks[subset->rows[i].stack]; mask; mask &= mask - 1)
-            tracked[__builtin_ctz(mask)]->on_stack += fabs(subset->rows[i].weight);
+            tracked[__builtin_ctz(mask)]->on_stack += fabs(subset->weights[i]);
 }
 
 static void warn_without_library(const struct concern *concern, const char *share,
@@ -261,7 +261,7 @@ void health_check_symbols(const struct subset *subset, const struct symbol_optio
         return;
     for (size_t i = 0; i < subset->row_count; i++) {
         frame_id frame = subset->nodes[subset->rows[i].stack].frame;
-        survey.concerns.items[survey.concern_of_frame[frame]].self += fabs(subset->rows[i].weight);
+        survey.concerns.items[survey.concern_of_frame[frame]].self += fabs(subset->weights[i]);
     }
     weigh_on_stack(&survey);
     VECTOR_SORT(&survey.concerns, compare_concerns, NULL);

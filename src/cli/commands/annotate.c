@@ -141,8 +141,7 @@ static bool annotate(struct query *query, function_id function) {
 
 static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    invocation->shared.read.need_lines = true;
-    invocation->shared.symbols.need_lines = true;
+    invocation->shared.read.keep = KEEP_LINES;
     LOCAL_BUFFER(map_path);
     if (settings->asm_dump)
         use_map_beside(invocation, settings->asm_dump, &map_path);

@@ -72,7 +72,7 @@ static bool write_document(struct query *query, function_id function, const stru
     struct listing listing = {.query = query, .total = calls->total};
     struct document *document = &listing.document;
     result_add_scope(document, query);
-    listing.table = document_add_table(document, "calls", query->profile->weight.unit, columns,
+    listing.table = document_add_table(document, "calls", query->subset->weight->unit, columns,
                                        COUNT_OF(columns));
     struct cell name = {.text = query_label(query, function), .tone = TONE_STRONG};
     add_edges(&listing, "caller", &calls->callers);

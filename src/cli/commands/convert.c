@@ -52,7 +52,7 @@ static bool run(struct invocation *invocation) {
     if (packed && sink_terminal(out) >= 0)
         return error_set(invocation->err, STATUS_USAGE,
                          "the output is binary, so it is not written to a terminal; add -o FILE");
-    invocation->shared.read.need_cpu = target == TARGET_PPROF;
+    invocation->shared.read.keep = target == TARGET_PPROF ? KEEP_CPU : 0;
     SCOPED(query_free) struct query query = {0};
     if (!query_open_operands(&query, invocation, 0))
         return false;

@@ -72,8 +72,7 @@ static struct sink *open_picture(const struct invocation *invocation) {
 static bool run(struct invocation *invocation) {
     struct settings *settings = invocation->settings;
     enum group_by by = settings->options.by;
-    invocation->shared.read.need_lines = by == BY_LINE;
-    invocation->shared.symbols.need_lines |= by == BY_LINE || by == BY_FILE;
+    shared_options_keep(&invocation->shared, grouping_needs(by));
     settings->picture.kind = picture_kind_of(invocation->shared.output);
     bool draws = settings->picture.kind != PICTURE_NONE;
     SCOPED(sink_drop) struct sink *picture = draws ? open_picture(invocation) : NULL;

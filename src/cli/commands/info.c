@@ -1,11 +1,12 @@
 // profq info: what a file holds.
+#include "analysis/activity.h"
 #include "cli/ranking.h"
 #include "cli/recording.h"
 #include "model/numbers.h"
 
 #include <math.h>
 
-enum { ACTIVITY_COLUMNS = 24, TAGS_SHOWN = 12 };
+enum { TAGS_SHOWN = 12 };
 
 static const char *const symbol_sources[] = {"none",    "profile", "debug-info", "symbol-table",
                                              "sidecar", "jit-map", "kallsyms"};
@@ -13,8 +14,9 @@ static const char *const symbol_problems[] = {NULL, "not-found", "rebuilt", "unr
 
 struct info {
     struct query *query;
-    struct ranking threads;  // a group's index is its thread
-    struct totals libraries; // likewise
+    struct ranking threads;    // a group's index is its thread
+    struct totals libraries;   // likewise
+    struct activity *activity; // by thread
     u32_vector library_order;
     size_t library_count;
 };
@@ -22,6 +24,7 @@ struct info {
 static void info_free(struct info *info) {
     ranking_free(&info->threads);
     totals_free(&info->libraries);
+    memory_free(info->activity);
     vector_free(&info->library_order);
 }
 
@@ -42,22 +45,11 @@ static void rank_libraries(struct info *info) {
                                       info->query->invocation->shared.top, &info->library_count);
 }
 
-// False if the thread has no times.
-static bool sample_activity(const struct profile *profile, thread_id id, double *bins) {
-    const struct source *source = &profile->sources.items[0];
-    const struct activity *activity = profile->threads.items[id].activity;
-    memset(bins, 0, ACTIVITY_COLUMNS * sizeof *bins);
-    if (activity)
-        activity_resample(activity, source->start, source->start + source->duration, bins,
-                          ACTIVITY_COLUMNS);
-    return activity != NULL;
-}
-
-static const char *draw_activity(struct document *document, const struct profile *profile,
-                                 thread_id id) {
+static const char *draw_activity(struct document *document, const struct activity *activity) {
     static const char *const heights[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    double bins[ACTIVITY_COLUMNS], peak = 0;
-    if (!sample_activity(profile, id, bins))
+    const double *bins = activity->columns;
+    double peak = 0;
+    if (!activity->has_times)
         return NULL;
     for (size_t i = 0; i < ACTIVITY_COLUMNS; i++)
         peak = fmax(peak, bins[i]);
@@ -73,7 +65,7 @@ static void add_threads(struct document *document, const struct info *info) {
     const struct column columns[] = {
         {"Weight", "weight", COLUMN_WEIGHT},
         {"Share", "percent", COLUMN_PERCENT},
-        {profile->has_cpu ? "CPU" : NULL, "cpu", COLUMN_TIME},
+        {info->query->subset->weight->has_cpu ? "CPU" : NULL, "cpu", COLUMN_TIME},
         {"Activity over time", NULL, COLUMN_FIGURE},
         {"Thread", "name", COLUMN_NAME},
         {"Process", "process", COLUMN_NOTE},
@@ -81,21 +73,22 @@ static void add_threads(struct document *document, const struct info *info) {
     const struct health *health = &info->query->health;
     document_add(document, BLOCK_HEADING, "Threads: %zu, in %zu process%s", health->threads,
                  health->processes, health->processes == 1 ? "" : "es");
-    struct table *table =
-        document_add_table(document, "threads", profile->weight.unit, columns, COUNT_OF(columns));
+    struct table *table = document_add_table(document, "threads", info->query->subset->weight->unit,
+                                             columns, COUNT_OF(columns));
     VECTOR_EACH (id, &info->threads.order) {
         const struct group *group = &info->threads.totals.groups.items[*id];
         const struct thread *thread = &profile->threads.items[*id];
         const char *process = arena_printf(
             &document->text, "%s%s%s", profile_string(profile, thread->process),
             thread->process && thread->pid ? " " : "", profile_string(profile, thread->pid));
-        table_add_row(table,
-                      (struct cell[]){{.number = group->self},
-                                      {.number = subset_percent(info->query->subset, group->self)},
-                                      {.number = profile->has_cpu ? group->self_cpu : (double)NAN},
-                                      {.text = draw_activity(document, profile, *id)},
-                                      {.text = group->name},
-                                      {.text = process}});
+        table_add_row(
+            table, (struct cell[]){{.number = group->self},
+                                   {.number = subset_percent(info->query->subset, group->self)},
+                                   {.number = info->query->subset->weight->has_cpu ? group->self_cpu
+                                                                                   : (double)NAN},
+                                   {.text = draw_activity(document, &info->activity[*id])},
+                                   {.text = group->name},
+                                   {.text = process}});
     }
     result_add_more(document, info->threads.order.len, info->threads.present, "threads");
 }
@@ -108,8 +101,8 @@ static void add_libraries(struct document *document, const struct info *info) {
     };
     const struct profile *profile = info->query->profile;
     document_add(document, BLOCK_HEADING, "Libraries: %zu", info->library_count);
-    struct table *table =
-        document_add_table(document, "libraries", profile->weight.unit, columns, COUNT_OF(columns));
+    struct table *table = document_add_table(
+        document, "libraries", info->query->subset->weight->unit, columns, COUNT_OF(columns));
     VECTOR_EACH (id, &info->library_order) {
         const struct group *group = &info->libraries.groups.items[*id];
         const struct library *library = &profile->libraries.items[*id];
@@ -145,19 +138,19 @@ static void add_facts(struct document *document, const struct query *query) {
         buffer_printf(&line, " over %s", number_weight(source->duration, UNIT_NANOSECONDS).text);
     document_add(document, BLOCK_LINE, "Recorded: %s", line.data);
     buffer_truncate(&line, 0);
-    VECTOR_EACH (weight, &profile->weights) {
+    VECTOR_EACH (weight, &profile->offered) {
         buffer_printf(&line, "%s%s (%s%s)", line.len ? ", " : "",
                       profile_string(profile, weight->name), unit_name(weight->unit),
-                      weight->name == profile->weight.name ? "; shown" : "");
+                      weight->name == query->subset->weight->name ? "; shown" : "");
     }
     document_add(document, BLOCK_LINE, "Weights: %s", line.data);
     buffer_truncate(&line, 0);
-    for (size_t i = 0; i < MIN(profile->tags.len, TAGS_SHOWN); i++)
+    for (size_t i = 0; i < MIN(profile->listed_tags.len, TAGS_SHOWN); i++)
         buffer_printf(&line, "%s%s", i ? ", " : "",
-                      profile_string(profile, profile->tags.items[i]));
+                      profile_string(profile, profile->listed_tags.items[i]));
     if (line.len)
         document_add(document, BLOCK_LINE, "Tags: %s%s", line.data,
-                     profile->tags.len > TAGS_SHOWN ? ", and more in --json" : "");
+                     profile->listed_tags.len > TAGS_SHOWN ? ", and more in --json" : "");
     result_add_filters(document, query);
 }
 
@@ -190,12 +183,12 @@ static void put_threads(struct json_writer *json, const struct info *info) {
         put_name(json, profile, "process", thread->process);
         put_name(json, profile, "pid", thread->pid);
         json_put_number(json, "weight", group->self);
-        json_put_number(json, "cpu", profile->has_cpu ? group->self_cpu : (double)NAN);
-        double bins[ACTIVITY_COLUMNS];
-        bool has_activity = sample_activity(profile, *id, bins);
+        json_put_number(json, "cpu",
+                        info->query->subset->weight->has_cpu ? group->self_cpu : (double)NAN);
+        const struct activity *activity = &info->activity[*id];
         json_put_array(json, "activity");
-        for (size_t i = 0; has_activity && i < ACTIVITY_COLUMNS; i++)
-            json_put_number(json, NULL, round(bins[i] * 100) / 100);
+        for (size_t i = 0; activity->has_times && i < ACTIVITY_COLUMNS; i++)
+            json_put_number(json, NULL, round(activity->columns[i] * 100) / 100);
         json_end_array(json);
         json_end_object(json);
     }
@@ -236,7 +229,7 @@ static bool write_json(const struct info *info) {
     json_put_known_number(&json, "interval", source->interval);
     json_put_known_number(&json, "duration", source->duration);
     json_put_array(&json, "weights");
-    VECTOR_EACH (weight, &profile->weights) {
+    VECTOR_EACH (weight, &profile->offered) {
         json_put_object(&json, NULL);
         put_name(&json, profile, "name", weight->name);
         json_put_string(&json, "unit", unit_name(weight->unit));
@@ -244,7 +237,7 @@ static bool write_json(const struct info *info) {
     }
     json_end_array(&json);
     json_put_array(&json, "tags");
-    VECTOR_EACH (tag, &profile->tags) {
+    VECTOR_EACH (tag, &profile->listed_tags) {
         put_name(&json, profile, NULL, *tag);
     }
     json_end_array(&json);
@@ -254,13 +247,12 @@ static bool write_json(const struct info *info) {
 }
 
 static bool run(struct invocation *invocation) {
-    invocation->shared.read.need_cpu = true;
-    invocation->shared.read.need_activity = true;
-    SCOPED(query_free) struct query query = {0};
+    SCOPED(query_free) struct query query = {.keep = KEEP_CPU | KEEP_TIMES};
     if (!query_open_operands(&query, invocation, 0))
         return false;
     SCOPED(info_free)
     struct info info = {.query = &query,
+                        .activity = activity_of_threads(query.subset),
                         .threads =
                             ranking_make(&query, BY_THREAD, SORT_SELF, invocation->shared.top)};
     rank_libraries(&info);

@@ -69,7 +69,7 @@ static void add_listed(struct document *document, struct table *table, struct qu
 static bool write_document(struct query *query, const struct paths *paths) {
     SCOPED(document_free) struct document document = {0};
     result_add_scope(&document, query);
-    struct table *table = document_add_table(&document, "stacks", query->profile->weight.unit,
+    struct table *table = document_add_table(&document, "stacks", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     table->preformatted = true;
     bool folded = query->invocation->shared.format == FORMAT_CSV;

@@ -108,7 +108,7 @@ static void add_hot_path(struct document *document, const struct summary *summar
     OWNED bool *chosen = choose_frames(summary, rows);
     document_add(document, BLOCK_HEADING, "Hot path: the heaviest callee at each step%s",
                  memchr(chosen, false, summary->path.len) ? ", main frames only" : "");
-    struct table *table = document_add_table(document, "hot_path", query->profile->weight.unit,
+    struct table *table = document_add_table(document, "hot_path", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     for (size_t i = 0; i < summary->path.len; i++) {
         const struct outline_line *line = &summary->path.items[i];
@@ -131,7 +131,7 @@ static void add_own_code(struct document *document, const struct summary *summar
     struct query *query = summary->query;
     document_add(document, BLOCK_HEADING,
                  "Your code, with the library code that it calls (--mine)");
-    struct table *table = document_add_table(document, "own_code", query->profile->weight.unit,
+    struct table *table = document_add_table(document, "own_code", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     for (size_t i = 0; i < rows; i++) {
         struct call_edge charged = summary->own.charged.items[i];
@@ -293,8 +293,7 @@ static bool write_json(const struct summary *summary) {
 }
 
 static bool run(struct invocation *invocation) {
-    invocation->shared.read.need_cpu = true;
-    SCOPED(query_free) struct query query = {.wants_totals = true};
+    SCOPED(query_free) struct query query = {.keep = KEEP_CPU, .wants_totals = true};
     if (!query_open_operands(&query, invocation, 0))
         return false;
     SCOPED(summary_free)

@@ -58,16 +58,19 @@ static uint32_t group_by_match(void *context, frame_id frame, uint32_t level) {
 // The matching functions are one group, so a sample that holds several of them counts once.
 static bool measure_budget(struct query *query, struct budget *budget) {
     const struct invocation *invocation = query->invocation;
+    bool known = true;
     OWNED bool *matched = NEW_ZEROED(bool, query->profile->functions.len);
     if (!pattern_match_functions(query->profile, budget->pattern, "--budget",
                                  &invocation->shared.read.input.limits, matched, invocation->err))
-        pattern_warn_unmatched(query->profile, budget->pattern, "--budget", &query->warnings);
+        known = false;
     struct matching matching = {query->subset, matched};
     SCOPED(totals_free)
     struct totals totals =
         totals_compute_custom(query->subset, 2, group_by_match, &matching, TOTALS_TOTAL);
     budget->weight = totals.groups.items[true].total;
     budget->percent = subset_percent(query->subset, budget->weight);
+    if (!known && budget->weight == 0) // else it matched what a filter made, such as "[other]"
+        pattern_warn_unmatched(query->profile, budget->pattern, "--budget", &query->warnings);
     return !error_is_set(invocation->err);
 }
 
@@ -81,7 +84,7 @@ static void add_budgets(struct document *document, const struct query *query,
         {"Functions", "name", COLUMN_NAME},
     };
     document_add(document, BLOCK_HEADING, "Budgets");
-    struct table *table = document_add_table(document, "budgets", query->profile->weight.unit,
+    struct table *table = document_add_table(document, "budgets", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     VECTOR_EACH (budget, &budgets->list) {
         const struct cell cells[COUNT_OF(columns)] = {
@@ -143,8 +146,7 @@ static bool enforce(const struct budgets *budgets, struct error *err) {
 
 static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    invocation->shared.read.need_lines = settings->by == BY_LINE;
-    invocation->shared.symbols.need_lines |= settings->by == BY_LINE || settings->by == BY_FILE;
+    invocation->shared.read.keep = grouping_needs(settings->by);
     SCOPED(budgets_free) struct budgets budgets = {0};
     SCOPED(query_free) struct query query = {.wants_totals = settings->by != BY_THREAD};
     if (!parse_budgets(&settings->budgets, &budgets, invocation->err) ||

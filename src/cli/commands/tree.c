@@ -82,7 +82,7 @@ static bool write_document(struct query *query, const outline *lines) {
     };
     SCOPED(document_free) struct document document = {0};
     result_add_scope(&document, query);
-    struct table *table = document_add_table(&document, "nodes", query->profile->weight.unit,
+    struct table *table = document_add_table(&document, "nodes", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     table->preformatted = true;
     bool for_people = query->invocation->shared.format != FORMAT_CSV;

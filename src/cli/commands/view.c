@@ -1,77 +1,45 @@
 // profq view: the terminal explorer, and what it needs of the command line.
 #include "base/escape.h"
 #include "cli/query.h"
-#include "io/files.h"
 #include "tui/explorer.h"
 
 #include <stdio.h>
 
-// NULL if all can be read again.
-static const char *find_pipe(const struct query *query) {
-    for (size_t i = 0; i < query->path_count; i++) {
-        if (strcmp(query->paths[i], "-") == 0)
-            return "standard input";
-        if (!file_is_regular(query->paths[i]))
-            return query->paths[i];
-    }
-    return NULL;
-}
-
-// A choice's weight and what came of it. Outcomes of one weight share their profile.
-struct outcome {
-    const char *weight;
-    struct query query;
-};
-
+// What came of the last two choices. Both borrow the profile that was loaded.
 struct outcomes {
-    struct outcome present, previous;
+    struct query present, previous;
 };
 
-static void outcome_free(struct outcome *outcome, const struct outcome *kept) {
-    if (outcome->query.profile == kept->query.profile)
-        outcome->query.profile = NULL;
-    query_free(&outcome->query);
+static void outcome_free(struct query *outcome) {
+    outcome->profile = NULL;
+    query_free(outcome);
 }
 
 static void outcomes_free(struct outcomes *outcomes) {
-    outcome_free(&outcomes->previous, &outcomes->present);
-    query_free(&outcomes->present.query);
+    outcome_free(&outcomes->previous);
+    query_free(&outcomes->present);
 }
 
-static struct shown put_in_force(struct outcome *outcome) {
-    outcome->query.invocation->shared.read.weight = outcome->weight;
-    return (struct shown){outcome->query.subset, &outcome->query.warnings};
-}
-
-static bool reload(struct outcome *next) {
-    struct query *query = &next->query;
-    struct invocation *invocation = query->invocation;
-    if (find_pipe(query))
-        return error_set(invocation->err, STATUS_USAGE,
-                         "Cannot read %s again: start over with --weight %s", find_pipe(query),
-                         next->weight);
-    invocation->shared.read.weight = next->weight;
-    return query_load(query, invocation, query->paths, query->path_count);
+static struct shown shown_of(const struct query *outcome) {
+    return (struct shown){outcome->subset, &outcome->warnings};
 }
 
 // A failure is the explorer's to show, and does not fail the command.
 static bool choose(void *context, const struct choice *choice, struct shown *shown,
                    struct error *err) {
     struct outcomes *outcomes = context;
-    const struct query *present = &outcomes->present.query;
+    const struct query *present = &outcomes->present;
     struct invocation *invocation = present->invocation;
-    bool reloads = choice->weight != outcomes->present.weight;
-    struct outcome next = {choice->weight,
-                           {.invocation = invocation,
-                            .paths = present->paths,
-                            .path_count = present->path_count,
-                            .naming = present->naming,
-                            .profile = reloads ? NULL : present->profile}};
-    bool chosen = (!reloads || reload(&next)) && query_select(&next.query, &choice->selection);
-    outcome_free(chosen ? &outcomes->previous : &next, &outcomes->present);
+    struct query next = {.invocation = invocation,
+                         .paths = present->paths,
+                         .path_count = present->path_count,
+                         .naming = present->naming,
+                         .profile = present->profile};
+    bool chosen = query_select(&next, &choice->selection);
+    outcome_free(chosen ? &outcomes->previous : &next);
     if (chosen)
         *outcomes = (struct outcomes){next, outcomes->present};
-    *shown = put_in_force(&outcomes->present);
+    *shown = shown_of(&outcomes->present);
     *err = *invocation->err;
     *invocation->err = (struct error){0};
     return chosen;
@@ -80,7 +48,7 @@ static bool choose(void *context, const struct choice *choice, struct shown *sho
 static struct shown take_back(void *context) {
     struct outcomes *outcomes = context;
     *outcomes = (struct outcomes){outcomes->previous, outcomes->present};
-    return put_in_force(&outcomes->present);
+    return shown_of(&outcomes->present);
 }
 
 static void add_word(struct buffer *out, const char *before, const char *word) {
@@ -109,7 +77,7 @@ static bool looks_like_option(const char *word) {
 
 static void spell(void *context, const struct choice *choice, const struct screen_command *command,
                   struct buffer *out) {
-    const struct query *query = &((const struct outcomes *)context)->present.query;
+    const struct query *query = &((const struct outcomes *)context)->present;
     bool options_first = looks_like_option(command->function);
     for (size_t i = 0; i < query->path_count; i++)
         options_first |= looks_like_option(query->paths[i]);
@@ -127,7 +95,7 @@ static void spell(void *context, const struct choice *choice, const struct scree
 }
 
 static bool explore(struct outcomes *outcomes, struct terminal *terminal) {
-    struct invocation *invocation = outcomes->present.query.invocation;
+    struct invocation *invocation = outcomes->present.invocation;
     struct shared_options *shared = &invocation->shared;
     shared->quiet = true; // a progress line would spoil the screen
     const struct explorer_host host = {.context = outcomes,
@@ -138,9 +106,9 @@ static bool explore(struct outcomes *outcomes, struct terminal *terminal) {
                                        .source_paths = &shared->source_paths,
                                        .full_names = shared->full_names,
                                        .may_use_threads = shared->read.input.jobs > 1};
-    const struct choice first = {shared->selection, shared->read.weight};
+    const struct choice first = {shared->selection};
     LOCAL_BUFFER(command);
-    bool quit = explorer_run(terminal, &host, &first, put_in_force(&outcomes->present), &command);
+    bool quit = explorer_run(terminal, &host, &first, shown_of(&outcomes->present), &command);
     terminal_leave(terminal);
     if (!quit)
         return error_set(invocation->err, STATUS_NO_RESOURCE, "the terminal went away");
@@ -159,13 +127,12 @@ static bool run(struct invocation *invocation) {
                          "view needs a terminal, and %s; use 'profq summary', 'profq top' or "
                          "'profq tree' for text, or 'profq flame -o FILE.html' for a page",
                          lack);
-    shared->read.need_lines = shared->symbols.need_lines = true;
-    // Lent, so that what it has found also serves a reload.
+    shared_options_keep(shared, KEEP_ALL_WEIGHTS | KEEP_THREAD_IDS | KEEP_LINES);
     SCOPED(naming_drop)
     struct naming *naming = naming_new(&shared->symbols, &shared->read.input, invocation->err);
     SCOPED(outcomes_free)
-    struct outcomes outcomes = {.present = {shared->read.weight, {.naming = naming}}};
-    return naming && query_open_operands(&outcomes.present.query, invocation, 0) &&
+    struct outcomes outcomes = {.present = {.naming = naming}};
+    return naming && query_open_operands(&outcomes.present, invocation, 0) &&
            terminal_enter(terminal, invocation->err) && explore(&outcomes, terminal);
 }
 

@@ -108,7 +108,7 @@ static void write_libraries(struct sink *out, const struct analysis *analysis) {
 static void write_summary(struct sink *out, const struct analysis *analysis) {
     const struct query *query = analysis->query;
     const struct analyze_settings *settings = query->invocation->settings;
-    enum unit unit = query->profile->weight.unit;
+    enum unit unit = query->subset->weight->unit;
     analyze_write_title(out, "PROFILE SUMMARY");
     sink_printf(out, "Total samples: %s\nUnique functions: %s\nLibraries: %zu\n",
                 number_weight(query->subset->total, unit).text,
@@ -223,8 +223,8 @@ static bool run(struct invocation *invocation) {
     if (settings->thread)
         VECTOR_PUSH(&shared->selection.threads, settings->thread);
     // Its columns are samples, so a file that has those is read in them.
-    shared->read.weight_may_fall_back = !shared->read.weight;
-    shared->read.weight = shared->read.weight ? shared->read.weight : "samples";
+    shared->read.weight_may_fall_back = !shared->selection.weight;
+    shared->selection.weight = shared->selection.weight ? shared->selection.weight : "samples";
     bool has_mode = settings->callers || settings->callees || settings->tree;
     if (shared->format == FORMAT_CSV && (has_mode || settings->diff))
         return error_set(invocation->err, STATUS_USAGE,

@@ -100,7 +100,7 @@ static bool read_stacks(struct job *job) {
     job->was_folded = strcmp(reader->name, "folded") == 0;
     LOCAL_BUFFER(filters);
     shared_options_spell_filters(shared, &filters);
-    if (!job->was_folded || filters.len || shared->read.weight || shared->symbols.no_inline ||
+    if (!job->was_folded || filters.len || shared->selection.weight || shared->symbols.no_inline ||
         shared->symbols.jit_maps.len)
         return fold_profile(job, in);
     return mapped_stacks_read_folded(&job->stacks, in, &job->warnings);

@@ -96,7 +96,7 @@ static void visit_line(void *context, const struct folded_line *line) {
             spelling->meaning = add_spelled_frame(stacks, spelling_text(spelling));
         descend(stacks, stacks->frames.items[spelling->meaning - 1]);
     }
-    count_path(stacks, line->count);
+    count_path(stacks, line->counts.count);
 }
 
 bool mapped_stacks_read_folded(struct mapped_stacks *stacks, struct input *in,
@@ -161,7 +161,7 @@ void mapped_stacks_fold_subset(struct mapped_stacks *stacks, const struct subset
             for (size_t i = ends[id - 1]; i < ends[id]; i++)
                 descend(stacks, stacks->frames.items[i]);
         }
-        count_path(stacks, subset->rows[row].weight);
+        count_path(stacks, subset->weights[row]);
     }
 }
 

@@ -63,7 +63,7 @@ static void add_amount(struct buffer *out, const struct match *match, double wei
         const char *suffix;
     } units[] = {{1e9, "s"}, {1e6, "ms"}, {1e3, "µs"}, {1, "ns"}};
     LOCAL_BUFFER(amount);
-    if (match->query->profile->weight.unit == UNIT_NANOSECONDS) {
+    if (match->query->subset->weight->unit == UNIT_NANOSECONDS) {
         size_t at = 0;
         while (at + 1 < COUNT_OF(units) && fabs(weight) < units[at].size &&
                match->unit_size < units[at].size)
@@ -205,7 +205,7 @@ static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
     struct shared_options *shared = &invocation->shared;
     shared->format = settings->json ? FORMAT_JSON : shared->format;
-    shared->symbols.need_lines = true;
+    shared->read.keep = KEEP_PLACES;
     const char *pattern = invocation->operands.items[PATTERN_OPERAND];
     SCOPED(regex_drop)
     struct regex *regex = regex_compile(pattern, settings->ignore_case ? REGEX_IGNORE_CASE : 0,
@@ -215,12 +215,14 @@ static bool run(struct invocation *invocation) {
         return false;
     const struct profile *profile = query.profile;
     SCOPED(match_free)
-    struct match match = {.query = &query,
-                          .pattern = pattern,
-                          .ranking = ranking_make_counted(&query, BY_FUNCTION, settings->sort, 0),
-                          .unit = profile->file_unit ? profile_string(profile, profile->file_unit)
-                                                     : unit_name(profile->weight.unit),
-                          .unit_size = profile->file_unit ? profile->file_unit_size : 1};
+    struct match match = {
+        .query = &query,
+        .pattern = pattern,
+        .ranking = ranking_make_counted(&query, BY_FUNCTION, settings->sort, 0),
+        .unit = query.subset->weight->file_unit
+                    ? profile_string(profile, query.subset->weight->file_unit)
+                    : unit_name(query.subset->weight->unit),
+        .unit_size = query.subset->weight->file_unit ? query.subset->weight->file_unit_size : 1};
     if (!keep_matching(&match, regex))
         return false;
     if (!match.ranking.order.len)

@@ -59,11 +59,11 @@ static void describe_total(const struct report *report, struct buffer *out) {
     const struct query *query = report->query;
     const struct profile *profile = query->profile;
     double interval = profile->sources.items[0].interval;
-    bool samples = profile->weight.unit == UNIT_SAMPLES;
-    buffer_add_string(out,
-                      number_weight_with_unit(query->subset->total, profile->weight.unit).text);
+    bool samples = query->subset->weight->unit == UNIT_SAMPLES;
+    buffer_add_string(
+        out, number_weight_with_unit(query->subset->total, query->subset->weight->unit).text);
     if (!samples)
-        buffer_printf(out, " of %s", profile_string(profile, profile->weight.name));
+        buffer_printf(out, " of %s", profile_string(profile, query->subset->weight->name));
     if (interval > 0)
         buffer_printf(out, " at %g Hz", 1e9 / interval);
     double sampled = samples ? query->subset->total * interval / 1e9 : 0;
@@ -94,7 +94,7 @@ static void add_head(struct document *document, const struct report *report) {
     if (subset->whole != subset->total)
         document_add(
             document, BLOCK_LINE, "left out: %s (%.1f%%), %s%s%s%s",
-            number_weight_with_unit(subset->whole - subset->total, query->profile->weight.unit)
+            number_weight_with_unit(subset->whole - subset->total, query->subset->weight->unit)
                 .text,
             subset->whole != 0 ? 100 * (subset->whole - subset->total) / subset->whole : 0,
             query->profile->main_library ? "on threads that never ran " : "",
@@ -115,7 +115,7 @@ static void write_title(struct sink *out, const char *title, size_t shown, size_
 
 static void write_row(struct sink *out, const struct query *query, double weight,
                       struct text name) {
-    enum unit unit = query->profile->weight.unit;
+    enum unit unit = query->subset->weight->unit;
     LOCAL_BUFFER(safe);
     escape_controls(&safe, name);
     struct number amount = number_weight(weight, unit);
@@ -224,7 +224,7 @@ static bool write_tables(const struct report *report) {
     ranking_add_table(&document, query, &inclusive, SIZE_MAX);
     VECTOR_LAST(&document.blocks).table->key = "inclusive";
     document_add(&document, BLOCK_HEADING, "Hottest stacks");
-    struct table *table = document_add_table(&document, "stacks", query->profile->weight.unit,
+    struct table *table = document_add_table(&document, "stacks", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     VECTOR_EACH (path, &report->paths.hottest) {
         LOCAL_BUFFER(stack);
@@ -293,13 +293,13 @@ static void compute_part(void *context, size_t part, unsigned worker) {
 
 static bool run(struct invocation *invocation) {
     struct shared_options *shared = &invocation->shared;
-    shared->symbols.need_lines = true;
+    shared->read.keep = KEEP_PLACES | KEEP_CPU;
     SCOPED(query_free) struct query query = {.full_labels = true, .wants_totals = true};
     if (!open_for_main_binary(&query, invocation))
         return false;
     SCOPED(report_free)
     struct report report = {.query = &query,
-                            .cpu = query.profile->has_cpu ? query.health.cpu : (double)NAN};
+                            .cpu = query.subset->weight->has_cpu ? query.health.cpu : (double)NAN};
     workers_run(shared->read.input.jobs, PART_COUNT, compute_part, &report);
     report.by_total =
         totals_rank(&report.functions.totals, query.subset, SORT_TOTAL, shared->top, NULL);

@@ -30,18 +30,18 @@ static void tables_free(struct tables *tables) {
 // From the weight that was read, which is not the one asked for if the file lacks that.
 static void name_weight(struct tables *tables) {
     const struct profile *profile = tables->query->profile;
-    struct text weight = profile_text(profile, profile->weight.name);
+    struct text weight = profile_text(profile, tables->query->subset->weight->name);
     static const char *const headings[] = {"Samples", "ms", "Bytes", "Count"};
     static const char *const units[] = {"samples", "ms", "bytes", "counted"};
-    tables->heading = headings[profile->weight.unit];
-    tables->unit = units[profile->weight.unit];
-    if (profile->weight.unit == UNIT_NANOSECONDS &&
+    tables->heading = headings[tables->query->subset->weight->unit];
+    tables->unit = units[tables->query->subset->weight->unit];
+    if (tables->query->subset->weight->unit == UNIT_NANOSECONDS &&
         (text_is(weight, "cpu") || text_is(weight, "wall")))
         tables->heading = text_is(weight, "cpu") ? "CPU ms" : "Wall ms";
 }
 
 static struct number amount(const struct tables *tables, double weight) {
-    return tables->query->profile->weight.unit == UNIT_NANOSECONDS ? number_grouped(weight / 1e6, 1)
+    return tables->query->subset->weight->unit == UNIT_NANOSECONDS ? number_grouped(weight / 1e6, 1)
                                                                    : number_exact(weight);
 }
 
@@ -125,7 +125,7 @@ static bool write_files(const struct tables *tables) {
         buffer_printf(&path, "%s%s%s_%s%s%s.md", settings->out_dir,
                       text_ends_with(text_of(settings->out_dir), "/") ? "" : "/", files[i].stem,
                       settings->label, files[i].names_weight ? "_" : "",
-                      files[i].names_weight ? invocation->shared.read.weight : "");
+                      files[i].names_weight ? invocation->shared.selection.weight : "");
         SCOPED(sink_drop) struct sink *out = result_open_path(invocation, path.data);
         if (!out)
             return false;
@@ -164,11 +164,11 @@ static bool run(struct invocation *invocation) {
     SCOPED(query_free) struct query query = {.wants_totals = true};
     if (!check_arguments(invocation) || !query_open(&query, invocation, &settings->profile, 1))
         return false;
-    const char *weight = profile_string(query.profile, query.profile->weight.name);
-    if (strcmp(weight, invocation->shared.read.weight) != 0)
+    const char *weight = profile_string(query.profile, query.subset->weight->name);
+    if (strcmp(weight, invocation->shared.selection.weight) != 0)
         warnings_add(&query.warnings, "other-weight",
                      "%s has no weight '%s', so the tables show '%s'", settings->profile,
-                     invocation->shared.read.weight, weight);
+                     invocation->shared.selection.weight, weight);
     SCOPED(tables_free)
     struct tables tables = {.query = &query, .names = table_names_make(query.subset)};
     name_weight(&tables);

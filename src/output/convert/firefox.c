@@ -271,7 +271,7 @@ static void write_milliseconds(struct sink *out, double nanoseconds) {
 
 // How long the row takes on the timeline, in milliseconds.
 static double length_of(const struct firefox_writer *writer, const struct flat_row *row) {
-    enum unit unit = writer->profile->weight.unit;
+    enum unit unit = writer->flat.weight->unit;
     if (unit == UNIT_NANOSECONDS)
         return fabs(row->weight) / NANOSECONDS_PER_MILLISECOND;
     return unit == UNIT_SAMPLES ? fabs(row->weight) * writer->interval : writer->interval;
@@ -280,7 +280,7 @@ static double length_of(const struct firefox_writer *writer, const struct flat_r
 static void write_samples(struct firefox_writer *writer, size_t first, size_t end) {
     struct json_writer *json = &writer->json;
     const struct flat_row *rows = writer->flat.rows.items;
-    enum unit unit = writer->profile->weight.unit;
+    enum unit unit = writer->flat.weight->unit;
     json_put_object(json, "samples");
     json_put_integer(json, "length", (int64_t)(end - first));
     json_put_string(json, "weightType",
@@ -342,7 +342,7 @@ static void writer_free(struct firefox_writer *writer) {
 
 void write_firefox(const struct conversion *conversion) {
     unsigned possible =
-        KEEP_THREADS | KEEP_LINES | KEEP_INLINE_MARKS | KEEP_CODE_KINDS | KEEP_CATEGORIES;
+        WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_CODE_KINDS | WITH_CATEGORIES;
     double interval = conversion_interval(conversion);
     SCOPED(writer_free)
     struct firefox_writer writer = {
@@ -363,6 +363,6 @@ void write_firefox(const struct conversion *conversion) {
     } while (first < writer.flat.rows.len);
     json_end_array(&writer.json);
     json_end_object(&writer.json);
-    if (writer.profile->weight.unit == UNIT_COUNT)
+    if (writer.flat.weight->unit == UNIT_COUNT)
         conversion_warn_of_unit(conversion, "Firefox");
 }

@@ -13,14 +13,14 @@ static struct place describe_level(const struct flattening *work, frame_id frame
     const struct site *site = subset_site(work->subset, frame, level);
     const struct function *function = &work->subset->profile->functions.items[site->function];
     unsigned details = work->details;
-    unsigned kept_flags = (details & KEEP_INLINE_MARKS ? FRAME_INLINED : 0U) |
-                          (details & KEEP_CODE_KINDS ? FRAME_KERNEL | FRAME_JIT : 0U);
+    unsigned kept_flags = (details & WITH_INLINE_MARKS ? FRAME_INLINED : 0U) |
+                          (details & WITH_CODE_KINDS ? FRAME_KERNEL | FRAME_JIT : 0U);
     struct place place = {.function = site->function,
                           .category =
-                              details & KEEP_CATEGORIES ? work->subset->frames[frame].category : 0,
+                              details & WITH_CATEGORIES ? work->subset->frames[frame].category : 0,
                           .flags = subset_flags(work->subset, frame, level) & kept_flags};
     // No target can say that a line is in another file, such as a macro's.
-    if (details & KEEP_LINES && site->file == function->file)
+    if (details & WITH_LINES && site->file == function->file)
         place.line = site->line;
     if (details & START_AS_LINE && function->by_position)
         place.line = function->line;
@@ -61,7 +61,7 @@ static stack_id add_frame(struct flattening *work, stack_id stack, frame_id fram
 }
 
 static bool is_kept(const struct flattening *work, size_t row) {
-    return work->subset->rows[row].weight != 0 || work->details & KEEP_WEIGHTLESS;
+    return work->subset->weights[row] != 0 || work->details & WITH_WEIGHTLESS;
 }
 
 static void add_rows(struct flattening *work) {
@@ -77,11 +77,11 @@ static void add_rows(struct flattening *work) {
         if (stacks[id])
             stacks[id] = add_frame(work, stacks[subset->nodes[id].parent], subset->nodes[id].frame);
     for (size_t i = 0; i < subset->row_count; i++) {
-        const struct sample_row *row = &subset->rows[i];
+        const struct row *row = &subset->rows[i];
         if (is_kept(work, i))
             VECTOR_PUSH(&work->flat->rows,
-                        (struct flat_row){work->details & KEEP_THREADS ? row->thread : 0,
-                                          stacks[row->stack], row->weight, row->count,
+                        (struct flat_row){work->details & WITH_THREADS ? row->thread : 0,
+                                          stacks[row->stack], subset->weights[i], subset->counts[i],
                                           subset->cpu ? subset->cpu[i] : 0});
     }
 }
@@ -174,6 +174,7 @@ static void find_shared_names(struct flat *flat) {
 
 struct flat flat_make(const struct subset *subset, unsigned details) {
     struct flat flat = {.profile = subset->profile,
+                        .weight = subset->weight,
                         .function_numbers = NEW_ZEROED(uint32_t, subset->profile->functions.len)};
     VECTOR_EXTEND(&flat.places, 1);
     stack_tree_init(&flat.stacks);

@@ -6,12 +6,12 @@
 
 // What tells places and rows apart, beside functions. Whatever is not kept is 0, and so merges.
 enum flat_detail {
-    KEEP_THREADS = 1,
-    KEEP_LINES = 2,
-    KEEP_INLINE_MARKS = 4,
-    KEEP_CODE_KINDS = 8, // FRAME_KERNEL and FRAME_JIT
-    KEEP_CATEGORIES = 16,
-    KEEP_WEIGHTLESS = 32, // rows that have only a count or CPU time
+    WITH_THREADS = 1,
+    WITH_LINES = 2,
+    WITH_INLINE_MARKS = 4,
+    WITH_CODE_KINDS = 8, // FRAME_KERNEL and FRAME_JIT
+    WITH_CATEGORIES = 16,
+    WITH_WEIGHTLESS = 32, // rows that have only a count or CPU time
     // For a format in which a function's only position is the line of its frames.
     START_AS_LINE = 64,
 };
@@ -31,6 +31,7 @@ struct flat_row {
 
 struct flat {
     const struct profile *profile;
+    const struct weight *weight;
     VECTOR(struct place) places;  // from 1
     struct stack_tree stacks;     // whose frames are places
     VECTOR(struct flat_row) rows; // distinct; by thread, then callers first and names in order

@@ -1,14 +1,13 @@
 // Folded stacks, with frames spelled as py-spy and the FlameGraph scripts do: `f (a.c:12)_[i]`.
 #include "base/words.h"
 #include "model/numbers.h"
+#include "names/demangle.h"
+#include "names/folded_frame.h"
 #include "output/convert/flat.h"
 #include "output/convert/writers.h"
-#include "read/folded/frame.h"
-#include "read/folded/lines.h"
 
 struct speller {
     const struct flat *flat;
-    struct builder reader; // the format has no escapes, so each spelling is tried on the reader
     struct buffer text;
     struct arena spellings;
     bool *changed; // by function
@@ -56,15 +55,14 @@ static void spell(struct speller *speller, uint32_t id, enum form form) {
     buffer_add_string(out, mark_of(place->flags));
 }
 
-static bool reads_back_as(struct speller *speller, struct text name) {
-    const struct profile *read = speller->reader.profile;
-    frame_id id = folded_add_frame(&speller->reader, buffer_text(&speller->text), false);
-    const struct frame *frame = &read->frames.items[id];
-    if (frame->site.function)
-        return text_is(name, profile_function_name(read, frame->site.function));
-    LOCAL_BUFFER(address);
-    buffer_printf(&address, "0x%" PRIx64, frame->address);
-    return !(frame->flags & FRAME_KERNEL) && text_equal(name, buffer_text(&address));
+// The format has no escapes, so a name can pass for a place, a mark or an address.
+static bool reads_back_as(const struct speller *speller, struct text name) {
+    struct folded_frame frame = folded_frame_parse(buffer_text(&speller->text), false);
+    LOCAL_BUFFER(read);
+    if (!frame.is_address)
+        return text_equal(name, demangle(frame.name, &read));
+    buffer_printf(&read, "0x%" PRIx64, frame.address);
+    return !(frame.flags & FRAME_KERNEL) && text_equal(name, buffer_text(&read));
 }
 
 static struct text spell_faithfully(struct speller *speller, uint32_t id) {
@@ -91,14 +89,13 @@ static bool ends_in_a_number(struct text frame) {
     return text_to_double(text_take_last_word(&frame), &number) && frame.len;
 }
 
-static void write_line(struct sink *out, const struct buffer *line) {
-    struct text stack;
-    double count;
+static void write_line(struct sink *out, struct text stack, double weight) {
     // Readers trim frames, so a space in front costs nothing.
-    if (line->data[0] == '#' &&
-        folded_split_line(buffer_text(line), COUNT_PLAIN, &stack, &count) == FOLDED_COMMENT)
+    if (folded_stack_is_comment(stack))
         sink_char(out, ' ');
-    sink_write(out, buffer_text(line));
+    sink_write(out, stack);
+    sink_char(out, ' ');
+    sink_string(out, number_exact(weight).text);
     sink_char(out, '\n');
 }
 
@@ -111,11 +108,11 @@ static void write_rows(const struct conversion *conversion, const struct flat *f
         flat_path(flat, row->stack, &path);
         buffer_truncate(&line, 0);
         for (size_t i = 0; i < path.len; i++) {
+            if (i)
+                buffer_add_char(&line, ';');
             buffer_add(&line, spellings[path.items[i]]);
-            buffer_add_char(&line, i + 1 < path.len ? ';' : ' ');
         }
-        buffer_add_string(&line, number_exact(row->weight).text);
-        write_line(conversion->out, &line);
+        write_line(conversion->out, buffer_text(&line), row->weight);
         looks_like_diff = looks_like_diff && ends_in_a_number(spellings[VECTOR_LAST(&path)]);
     }
     if (looks_like_diff)
@@ -126,25 +123,23 @@ static void write_rows(const struct conversion *conversion, const struct flat *f
 
 void write_folded(const struct conversion *conversion) {
     const struct profile *profile = conversion->subset->profile;
-    unsigned possible = KEEP_LINES | KEEP_INLINE_MARKS | KEEP_CODE_KINDS | START_AS_LINE;
+    unsigned possible = WITH_LINES | WITH_INLINE_MARKS | WITH_CODE_KINDS | START_AS_LINE;
     SCOPED(flat_free)
     struct flat flat = flat_make(conversion->subset, conversion_details(conversion, possible));
-    SCOPED(profile_drop) struct profile *read_back = profile_new();
     OWNED bool *changed = NEW_ZEROED(bool, profile->functions.len);
-    struct speller speller = {.flat = &flat, .reader.profile = read_back, .changed = changed};
+    struct speller speller = {.flat = &flat, .changed = changed};
     OWNED struct text *spellings = NEW_ZEROED(struct text, flat.places.len);
     for (uint32_t id = 1; id < flat.places.len; id++)
         spellings[id] = spell_faithfully(&speller, id);
 
     write_rows(conversion, &flat, spellings);
-    if (profile->weight.unit != UNIT_SAMPLES)
+    if (conversion->subset->weight->unit != UNIT_SAMPLES)
         conversion_warn_of_unit(conversion, "folded");
     if (speller.changed_count)
         warnings_add(conversion->warnings, "names-changed",
                      "%zu of the names, such as '%.200s', will not read back as they are, since "
                      "folded stacks have no escapes; the other formats keep them",
                      speller.changed_count, speller.changed_example);
-    builder_free(&speller.reader);
     buffer_free(&speller.text);
     arena_free(&speller.spellings);
 }

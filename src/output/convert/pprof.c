@@ -76,9 +76,9 @@ static void write_type(struct pprof_writer *writer, unsigned field, const char *
 static void write_types(struct pprof_writer *writer) {
     const struct subset *subset = writer->conversion->subset;
     const struct profile *profile = writer->profile;
-    bool in_samples = profile->weight.unit == UNIT_SAMPLES;
-    bool counted = profile->count_kind == COUNT_SAMPLES;
-    const char *name = in_samples ? "samples" : profile_string(profile, profile->weight.name);
+    bool in_samples = subset->weight->unit == UNIT_SAMPLES;
+    bool counted = subset->weight->count_kind == COUNT_SAMPLES;
+    const char *name = in_samples ? "samples" : profile_string(profile, subset->weight->name);
     bool is_cpu = strcmp(name, "cpu") == 0;
     writer->has_count = counted && !(in_samples && subset->count_is_weight);
     writer->has_cpu = subset->cpu && !is_cpu;
@@ -87,7 +87,7 @@ static void write_types(struct pprof_writer *writer) {
                    UNIT_SAMPLES);
     if (writer->has_cpu)
         write_type(writer, PROFILE_SAMPLE_TYPE, "cpu", UNIT_NANOSECONDS);
-    write_type(writer, PROFILE_SAMPLE_TYPE, name, profile->weight.unit);
+    write_type(writer, PROFILE_SAMPLE_TYPE, name, subset->weight->unit);
 
     double interval = conversion_interval(writer->conversion);
     if (counted && interval >= 1) {
@@ -235,7 +235,7 @@ static void writer_free(struct pprof_writer *writer) {
 
 void write_pprof(const struct conversion *conversion) {
     const struct profile *profile = conversion->subset->profile;
-    unsigned possible = KEEP_THREADS | KEEP_LINES | KEEP_INLINE_MARKS | KEEP_WEIGHTLESS;
+    unsigned possible = WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_WEIGHTLESS;
     SCOPED(writer_free)
     struct pprof_writer writer = {
         .conversion = conversion,

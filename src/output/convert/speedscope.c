@@ -40,7 +40,7 @@ static void write_thread_name(struct json_writer *json, const struct profile *pr
 static void write_thread(struct json_writer *json, const struct flat *flat, size_t first,
                          size_t end) {
     const struct flat_row *rows = flat->rows.items;
-    enum unit unit = flat->profile->weight.unit;
+    enum unit unit = flat->weight->unit;
     json_put_object(json, NULL);
     json_put_string(json, "type", "sampled");
     write_thread_name(json, flat->profile, first < end ? rows[first].thread : 0);
@@ -79,12 +79,12 @@ static void warn_of_losses(const struct conversion *conversion, const struct fla
                      "%zu of the stacks weigh less than nothing, so speedscope will refuse the "
                      "file, though profq reads it; --to pprof or firefox allows that",
                      negative);
-    if (flat->profile->weight.unit == UNIT_COUNT)
+    if (flat->weight->unit == UNIT_COUNT)
         conversion_warn_of_unit(conversion, "speedscope");
 }
 
 void write_speedscope(const struct conversion *conversion) {
-    unsigned possible = KEEP_THREADS | KEEP_LINES | START_AS_LINE;
+    unsigned possible = WITH_THREADS | WITH_LINES | START_AS_LINE;
     SCOPED(flat_free)
     struct flat flat = flat_make(conversion->subset, conversion_details(conversion, possible));
     struct json_writer json = {.out = conversion->out};

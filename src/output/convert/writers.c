@@ -3,7 +3,7 @@
 #include "output/convert/flat.h"
 
 unsigned conversion_details(const struct conversion *conversion, unsigned possible) {
-    unsigned by_line = KEEP_LINES | KEEP_INLINE_MARKS;
+    unsigned by_line = WITH_LINES | WITH_INLINE_MARKS;
     return conversion->merge_lines ? possible & ~by_line : possible;
 }
 
@@ -13,8 +13,10 @@ void conversion_warn_of_unit(const struct conversion *conversion, const char *fo
                  "%s files cannot say that weights are %s (%s), so they will be read as samples; "
                  "--to pprof keeps the unit",
                  format,
-                 profile->weight.unit == UNIT_COUNT ? "counts" : unit_name(profile->weight.unit),
-                 profile_string(profile, profile->weight.name));
+                 conversion->subset->weight->unit == UNIT_COUNT
+                     ? "counts"
+                     : unit_name(conversion->subset->weight->unit),
+                 profile_string(profile, conversion->subset->weight->name));
 }
 
 const char *conversion_product(const struct conversion *conversion) {

@@ -15,7 +15,7 @@ static struct occurrence *find_occurrences(const struct subset *subset) {
     OWNED bool *stack_held = NEW_ZEROED(bool, subset->node_count);
     OWNED bool *frame_held = NEW_ZEROED(bool, subset->frame_count);
     for (size_t i = 0; i < subset->row_count; i++)
-        stack_held[subset->rows[i].stack] |= subset->rows[i].weight != 0;
+        stack_held[subset->rows[i].stack] |= subset->weights[i] != 0;
     for (size_t id = subset->node_count - 1; id > 0; id--) {
         stack_held[subset->nodes[id].parent] |= stack_held[id];
         frame_held[subset->nodes[id].frame] |= stack_held[id];
@@ -37,7 +37,7 @@ static uint32_t *begin_run(struct flame *flame, enum side side, const struct sub
     uint32_t *numbers = NEW_ZEROED(uint32_t, subset->profile->functions.len);
     double scale = flame->diff ? flame->diff->scales[side] : 1;
     VECTOR_PUSH(&flame->runs, (struct flame_run){subset, numbers, side, scale});
-    flame->unit = subset->profile->weight.unit;
+    flame->unit = subset->weight->unit;
     return numbers;
 }
 

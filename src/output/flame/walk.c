@@ -44,8 +44,8 @@ static struct walked_run prepare_run(struct flame_run run, bool inverted) {
     const struct subset *subset = run.subset;
     struct walked_run walked = {run, .sums = NEW_ZEROED(struct sums, subset->node_count)};
     for (size_t i = 0; i < subset->row_count; i++) {
-        walked.sums[subset->rows[i].stack].width += fabs(subset->rows[i].weight);
-        walked.sums[subset->rows[i].stack].weight += subset->rows[i].weight;
+        walked.sums[subset->rows[i].stack].width += fabs(subset->weights[i]);
+        walked.sums[subset->rows[i].stack].weight += subset->weights[i];
     }
     if (inverted)
         return walked;
@@ -123,8 +123,8 @@ static void step_up(struct walk *walk, const struct flame_frame *frame, struct c
 static void take_rows(struct walk *walk, struct flame_frame *frame, const struct walked_run *run,
                       stack_id stack) {
     for (uint32_t at = run->first_row[stack]; at; at = run->next_row[at]) {
-        const struct sample_row *row = &run->run.subset->rows[at - 1];
-        double weight = row->weight * run->run.scale;
+        const struct row *row = &run->run.subset->rows[at - 1];
+        double weight = run->run.subset->weights[at - 1] * run->run.scale;
         frame->self[run->run.side] += weight;
         if (weight != 0)
             VECTOR_PUSH(&walk->rows, (struct flame_row){

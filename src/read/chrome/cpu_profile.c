@@ -10,12 +10,14 @@
 struct sampler {
     struct cpu_profile *profile;
     struct cpu_weighing weighing;
+    struct tick_weight weight;
     struct line_shares lines;
     string_id idle_name;
 };
 
 static void add_sample(struct sampler *sampler, node_number number, struct sample sample) {
     const struct profile *profile = sampler->lines.builder->profile;
+    sample.column = sampler->weight.column;
     sample.thread = sampler->weighing.thread;
     if (number) {
         const struct tree_node *node = node_tree_at(&sampler->profile->tree, number);
@@ -41,11 +43,9 @@ static void make_times(struct cpu_profile *profile, double origin) {
     VECTOR_PUSH(&profile->deltas, round(fmax(highest, end) * NANOSECONDS_PER_MICROSECOND));
 }
 
-static bool add_samples(struct sampler *sampler, struct input *in, struct builder *builder) {
+static bool add_samples(struct sampler *sampler, struct input *in, struct builder *builder,
+                        bool timed) {
     struct cpu_profile *profile = sampler->profile;
-    bool timed = cpu_profile_has_times(profile) && profile->samples.len;
-    if (timed)
-        make_times(profile, sampler->weighing.origin);
     const double *times = profile->deltas.items;
     for (size_t i = 0; i < profile->samples.len; i++) {
         node_number node = node_tree_find(&profile->tree, profile->samples.items[i]);
@@ -53,9 +53,9 @@ static bool add_samples(struct sampler *sampler, struct input *in, struct builde
             return input_fail(in, "sample %zu is of node %" PRId64 ", which does not exist", i,
                               profile->samples.items[i]);
         struct sample sample = {.weight = 1, .count = 1};
-        if (timed && sampler->weighing.by_time)
+        if (timed && sampler->weight.by_time)
             sample.weight = sample.duration = times[i + 1] - times[i];
-        sample.has_time = timed && builder_needs_times(builder);
+        sample.has_time = timed && builder_keeps(builder, KEEP_TIMES);
         sample.time = timed ? times[i] : 0;
         add_sample(sampler, node, sample);
     }
@@ -77,15 +77,23 @@ bool cpu_profile_add(struct cpu_profile *profile, struct input *in, struct build
                      struct cpu_weighing weighing) {
     if (!node_tree_resolve(&profile->tree, in, builder, weighing.in_trace))
         return false;
+    bool timed = cpu_profile_has_times(profile) && profile->samples.len;
+    if (timed)
+        make_times(profile, weighing.origin);
     struct sampler sampler = {.profile = profile,
                               .weighing = weighing,
                               .lines = {.tree = &profile->tree, .builder = builder},
                               .idle_name = builder_string(builder, text_of("(idle)"))};
     line_shares_begin(&sampler.lines);
-    bool added = add_samples(&sampler, in, builder);
-    if (!profile->has_samples)
-        add_hit_counts(&sampler);
-    line_shares_end(&sampler.lines);
+    bool added = true;
+    for (size_t i = 0; added && i < weighing.weights.count; i++) {
+        sampler.weight = weighing.weights.kept[i];
+        added = add_samples(&sampler, in, builder, timed);
+        if (!profile->has_samples)
+            add_hit_counts(&sampler);
+        line_shares_flush(&sampler.lines);
+    }
+    line_shares_free(&sampler.lines);
     return added;
 }
 
@@ -103,10 +111,13 @@ static bool read_cpuprofile(struct input *in, struct builder *builder) {
     if (!timed && profile.deltas.len)
         return input_fail(in, "there are %zu samples but %zu times", profile.samples.len,
                           profile.deltas.len);
-    size_t chosen;
-    if (!builder_choose_weight(builder, timed ? offers : offers + 1, timed ? 2 : 1, 0, &chosen))
+    if (!builder_offer_weights(builder, timed ? offers : offers + 1, timed ? 2 : 1, 0))
         return false;
-    struct cpu_weighing weighing = {.by_time = timed && chosen == 0, .origin = profile.start};
+    struct cpu_weighing weighing = {.origin = profile.start};
+    VECTOR_EACH (kept, &builder->kept) {
+        weighing.weights.kept[weighing.weights.count++] =
+            (struct tick_weight){kept->column, timed && kept->offer == 0};
+    }
     return cpu_profile_add(&profile, in, builder, weighing);
 }
 

@@ -27,9 +27,20 @@ static inline bool cpu_profile_has_times(const struct cpu_profile *profile) {
                                     profile->deltas.len == profile->samples.len + 1);
 }
 
+// A weight of a V8 profile or of a trace's samples.
+struct tick_weight {
+    weight_id column;
+    bool by_time; // or else 1 a sample
+};
+
+struct tick_weights {
+    struct tick_weight kept[2];
+    size_t count;
+};
+
 struct cpu_weighing {
     thread_id thread;
-    bool by_time;  // or else 1 a sample
+    struct tick_weights weights;
     bool in_trace; // traces get trimmed, which leaves nodes that name children they lack
     bool cut;      // the file was, so even sampled nodes may be missing
     double origin; // the microsecond that the file's times are counted from

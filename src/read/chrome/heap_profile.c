@@ -20,11 +20,10 @@ static bool read_heapprofile(struct input *in, struct builder *builder) {
     VECTOR_EACH (node, &tree.nodes) {
         node->id = NO_NODE_ID; // nothing refers to them, so they need not be unique
     }
-    size_t chosen;
-    if (!builder_choose_weight(builder, &bytes, 1, 0, &chosen) ||
+    if (!builder_offer_weights(builder, &bytes, 1, 0) ||
         !node_tree_resolve(&tree, in, builder, false))
         return false;
-    builder_set_count_kind(builder, COUNT_ENTRIES);
+    builder_set_count_kind(builder, 0, COUNT_ENTRIES);
     VECTOR_EACH (size, &tree.own_amounts) {
         stack_id stack = node_tree_at(&tree, size->node)->stack;
         builder_add(builder, &(struct sample){.stack = stack, .weight = size->amount, .count = 1});

@@ -80,11 +80,15 @@ static void split_sum(const struct line_shares *shares, const struct node_lines 
     }
 }
 
-void line_shares_end(struct line_shares *shares) {
+void line_shares_flush(struct line_shares *shares) {
     VECTOR_EACH (lines, &shares->nodes) {
         if (lines->sum.stack)
             split_sum(shares, lines);
+        lines->sum = (struct sample){0};
     }
+}
+
+void line_shares_free(struct line_shares *shares) {
     vector_free(&shares->nodes);
     id_map_free(&shares->place_of_node);
 }

@@ -22,5 +22,6 @@ struct line_shares {
 void line_shares_begin(struct line_shares *shares);
 // Takes the place of builder_add for a sample of this node, which may be 0.
 void line_shares_add(struct line_shares *shares, node_number node, struct sample *sample);
-// Adds what was held back, and frees.
-void line_shares_end(struct line_shares *shares);
+// Adds what was held back. The samples of another weight may follow.
+void line_shares_flush(struct line_shares *shares);
+void line_shares_free(struct line_shares *shares);

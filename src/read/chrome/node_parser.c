@@ -149,7 +149,7 @@ static void read_member(struct node_parser *parser, struct text key, struct node
         node_tree_at(tree, node)->frame = read_call_frame(parser);
     else if (text_is(key, "hitCount") || text_is(key, "selfSize"))
         read_own_amount(json, tree, node);
-    else if (text_is(key, "positionTicks") && parser->builder->options->need_lines)
+    else if (text_is(key, "positionTicks") && builder_keeps(parser->builder, KEEP_SELF_LINES))
         read_line_ticks(json, tree, node);
     else if (!read_function_member(parser, key, function))
         json_skip(json);

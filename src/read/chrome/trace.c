@@ -97,11 +97,20 @@ static bool samples_have_times(const struct trace *trace) {
 
 static bool add_spans_alone(struct trace *trace) {
     static const struct weight_offer wall = {"wall", UNIT_NANOSECONDS};
-    size_t chosen;
-    return builder_choose_weight(trace->builder, &wall, 1, 0, &chosen) && trace_add_spans(trace);
+    return builder_offer_weights(trace->builder, &wall, 1, 0) && trace_add_spans(trace, 0);
 }
 
-static bool add_chosen_data(struct trace *trace) {
+static void warn_of_samples(const struct trace *trace, weight_id column, bool timed) {
+    if (!timed)
+        builder_warn_of(trace->builder, column, "missing-times",
+                        "some samples have no time, so all are counted rather than timed");
+    if (trace->has_spans)
+        builder_warn_of(trace->builder, column, "spans-left-out",
+                        "has both samples and spans, which cover the same time, so only the "
+                        "samples were counted; see the spans with --weight spans");
+}
+
+static bool add_kept_weights(struct trace *trace) {
     enum { WALL, SAMPLES, SPANS };
     static const struct weight_offer offers[] = {
         {"wall", UNIT_NANOSECONDS}, {"samples", UNIT_SAMPLES}, {"spans", UNIT_NANOSECONDS}};
@@ -110,20 +119,20 @@ static bool add_chosen_data(struct trace *trace) {
         return add_spans_alone(trace);
     size_t first = samples_have_times(trace) ? WALL : SAMPLES;
     size_t last = trace->has_spans ? SPANS : SAMPLES;
-    size_t chosen;
-    if (!builder_choose_weight(trace->builder, offers + first, last - first + 1, 0, &chosen))
+    if (!builder_offer_weights(trace->builder, offers + first, last - first + 1, 0))
         return false;
-    chosen += first;
-    if (chosen == SPANS)
-        return trace_add_spans(trace);
-    if (first != WALL)
-        builder_warn(trace->builder, "missing-times",
-                     "some samples have no time, so all are counted rather than timed");
-    if (trace->has_spans)
-        builder_warn(trace->builder, "spans-left-out",
-                     "has both samples and spans, which cover the same time, so only the samples "
-                     "were counted; see the spans with --weight spans");
-    return trace_add_profiles(trace, chosen == WALL) && trace_add_samples(trace, chosen == WALL);
+    struct tick_weights of_samples = {0};
+    VECTOR_EACH (kept, &trace->builder->kept) {
+        if (first + kept->offer != SPANS) {
+            of_samples.kept[of_samples.count++] =
+                (struct tick_weight){kept->column, first + kept->offer == WALL};
+            warn_of_samples(trace, kept->column, first == WALL);
+        } else if (!trace_add_spans(trace, kept->column)) {
+            return false;
+        }
+    }
+    return !of_samples.count ||
+           (trace_add_profiles(trace, of_samples) && trace_add_samples(trace, of_samples));
 }
 
 static void trace_free(struct trace *trace) {
@@ -144,7 +153,7 @@ static void trace_free(struct trace *trace) {
 
 static bool read_trace(struct input *in, struct builder *builder) {
     SCOPED(trace_free) struct trace trace = {.in = in, .builder = builder, .origin = NAN};
-    return parse(&trace) && add_chosen_data(&trace);
+    return parse(&trace) && add_kept_weights(&trace);
 }
 
 static const char *const keys[] = {"traceEvents", "stackFrames", "*.ph", NULL};

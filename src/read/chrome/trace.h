@@ -71,6 +71,6 @@ double trace_time(struct trace *trace, double timestamp, double later);
 // Leaves one PIECE_WHOLE for each profile that has samples.
 void trace_join_profiles(struct trace *trace);
 
-bool trace_add_spans(struct trace *trace);
-bool trace_add_profiles(struct trace *trace, bool by_time);
-bool trace_add_samples(struct trace *trace, bool by_time);
+bool trace_add_spans(struct trace *trace, weight_id column);
+bool trace_add_profiles(struct trace *trace, struct tick_weights weights);
+bool trace_add_samples(struct trace *trace, struct tick_weights weights);

@@ -65,12 +65,12 @@ void trace_join_profiles(struct trace *trace) {
     trace->pieces.len = kept;
 }
 
-bool trace_add_profiles(struct trace *trace, bool by_time) {
+bool trace_add_profiles(struct trace *trace, struct tick_weights weights) {
     VECTOR_EACH (piece, &trace->pieces) {
         if (isnan(trace->origin))
             trace->origin = floor(piece->profile.start);
         struct cpu_weighing weighing = {.thread = trace_thread_add(trace, piece->thread),
-                                        .by_time = by_time,
+                                        .weights = weights,
                                         .in_trace = true,
                                         .cut = trace->cut,
                                         .origin = trace->origin};

@@ -88,7 +88,7 @@ static double duration_of(const struct trace *trace, const struct trace_sample *
     return is_last ? 0 : sample[1].time - sample->time;
 }
 
-bool trace_add_samples(struct trace *trace, bool by_time) {
+bool trace_add_samples(struct trace *trace, struct tick_weights weights) {
     struct node_tree *tree = &trace->stack_frames;
     if (trace->samples.len && !node_tree_resolve(tree, trace->in, trace->builder, false))
         return false;
@@ -100,13 +100,15 @@ bool trace_add_samples(struct trace *trace, bool by_time) {
                               profile_string(trace->builder->profile, listed->stack_frame));
         struct sample sample = {.thread = trace_thread_add(trace, listed->thread),
                                 .stack = node ? node_tree_at(tree, node)->stack : 0,
-                                .weight = listed->weight,
                                 .count = listed->weight,
                                 .time = listed->time,
                                 .has_time = !isnan(listed->time)};
-        if (by_time)
-            sample.weight = sample.duration = duration_of(trace, listed);
-        builder_add(trace->builder, &sample);
+        for (size_t i = 0; i < weights.count; i++) {
+            sample.column = weights.kept[i].column;
+            sample.duration = weights.kept[i].by_time ? duration_of(trace, listed) : 0;
+            sample.weight = weights.kept[i].by_time ? sample.duration : listed->weight;
+            builder_add(trace->builder, &sample);
+        }
     }
     return true;
 }

@@ -78,7 +78,8 @@ static void merge_events(struct merge *merge) {
     close_spans_until(merge, HUGE_VAL);
 }
 
-static bool add_thread(struct trace *trace, uint32_t index, struct call_faults *faults) {
+static bool add_thread(struct trace *trace, uint32_t index, weight_id column,
+                       struct call_faults *faults) {
     struct trace_thread *thread = &trace->threads.items[index];
     if (!thread->edges.len && !thread->spans.len)
         return true;
@@ -91,7 +92,8 @@ static bool add_thread(struct trace *trace, uint32_t index, struct call_faults *
     vector_free(&merge.span_closes);
     vector_free(&thread->edges);
     vector_free(&thread->spans);
-    struct call_replay replay = {.thread = trace_thread_add(trace, index),
+    struct call_replay replay = {.column = column,
+                                 .thread = trace_thread_add(trace, index),
                                  .events = &merge.events,
                                  .ends = &merge.ends,
                                  .end = NAN,
@@ -102,15 +104,15 @@ static bool add_thread(struct trace *trace, uint32_t index, struct call_faults *
     return added;
 }
 
-bool trace_add_spans(struct trace *trace) {
+bool trace_add_spans(struct trace *trace, weight_id column) {
     struct call_faults faults = {0};
     for (uint32_t index = 0; index < trace->threads.len; index++)
-        if (!add_thread(trace, index, &faults))
+        if (!add_thread(trace, index, column, &faults))
             return false;
-    call_faults_warn(&faults, trace->builder);
+    call_faults_warn(&faults, trace->builder, column);
     if (trace->unusable_spans)
-        builder_warn(trace->builder, "skipped-events",
-                     "spans without a time or a duration: %" PRIu64 "; they were left out",
-                     trace->unusable_spans);
+        builder_warn_of(trace->builder, column, "skipped-events",
+                        "spans without a time or a duration: %" PRIu64 "; they were left out",
+                        trace->unusable_spans);
     return true;
 }

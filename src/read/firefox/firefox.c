@@ -96,12 +96,14 @@ static bool read_profile(struct input *in, struct builder *builder, struct slabs
     struct reading reading = {.parser = {.json = &json, .slabs = slabs, .builder = builder},
                               .meta = {.version = -1, .cpu_unit = 1e3}};
     reading.adder = thread_adder_make(in, builder, &reading.meta, &reading.shared);
-    enum firefox_weight asked = reading.adder.asked;
+    const struct thread_adder *adder = &reading.adder;
     reading.parser.builder_user = &reading.adder.task;
-    reading.parser.need_times = builder_needs_times(builder) || asked == FIREFOX_WALL;
-    reading.parser.need_js_allocations = asked == FIREFOX_JS_ALLOCATED;
+    reading.parser.need_times =
+        builder_keeps(builder, KEEP_TIMES) || thread_adder_keeps(adder, FIREFOX_WALL, FIREFOX_WALL);
+    reading.parser.need_js_allocations =
+        thread_adder_keeps(adder, FIREFOX_JS_ALLOCATED, FIREFOX_JS_ALLOCATED);
     reading.parser.need_native_allocations =
-        asked >= FIREFOX_NATIVE_ALLOCATED && asked <= FIREFOX_NATIVE_RETAINED;
+        thread_adder_keeps(adder, FIREFOX_NATIVE_ALLOCATED, FIREFOX_NATIVE_RETAINED);
     struct slab_scope root = {0};
     if (slabs)
         slab_scope_open_root(&root, slabs, &reading.parser.json);

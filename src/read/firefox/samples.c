@@ -12,6 +12,7 @@ struct walker {
     const struct firefox_table *table;
     enum table_name name;
     const u32_vector *stacks;
+    weight_id column;
     thread_id thread;
     bool has_times;
     double milliseconds; // the running sum of timeDeltas
@@ -74,8 +75,10 @@ static bool begin_samples(struct walker *walker, struct span *span) {
         cache_prefetch(sources[i]);
     }
     for (size_t i = 0; i < span->len; i++)
-        span->samples[i] = (struct sample){
-            .thread = walker->thread, .stack = *sources[i], .has_time = walker->has_times};
+        span->samples[i] = (struct sample){.column = walker->column,
+                                           .thread = walker->thread,
+                                           .stack = *sources[i],
+                                           .has_time = walker->has_times};
     if (!walker->has_times)
         return true;
     bool absolute = columns[COL_TIME].len;
@@ -92,7 +95,7 @@ static void add_timed_samples(struct walker *walker, struct span *span, enum fir
     const struct firefox_meta *meta = walker->context->meta;
     bool counts_samples = walker->table->weight_type == WEIGHT_SAMPLES;
     if (!counts_samples) // such a row may be the sum of many
-        builder_set_count_kind(walker->context->builder, COUNT_ENTRIES);
+        builder_set_count_kind(walker->context->builder, walker->column, COUNT_ENTRIES);
     for (size_t i = 0; i < span->len; i++) {
         size_t row = span->rows[i];
         struct sample *sample = &span->samples[i];
@@ -143,7 +146,8 @@ static void add_sums(const struct walker *walker, const struct stack_sums *sums,
         for (; stack < sums->stack_count && len < COLUMN_SPAN; stack++) {
             struct stack_sum entry = sums->entries[stack];
             double cpu = entry.cpu * walker->context->meta->cpu_unit;
-            batch[len] = (struct sample){.thread = walker->thread,
+            batch[len] = (struct sample){.column = walker->column,
+                                         .thread = walker->thread,
                                          .stack = walker->stacks->items[stack],
                                          .weight = kind == FIREFOX_CPU ? cpu : entry.samples,
                                          .count = entry.samples,
@@ -192,7 +196,7 @@ static thread_id thread_of(struct builder *builder, const struct firefox_holder 
 }
 
 bool firefox_add_samples(const struct stack_context *context, const u32_vector *stacks,
-                         enum firefox_weight weight) {
+                         enum firefox_weight weight, weight_id column) {
     enum table_name name = weight == FIREFOX_JS_ALLOCATED       ? TABLE_JS_ALLOCATIONS
                            : weight >= FIREFOX_NATIVE_ALLOCATED ? TABLE_NATIVE_ALLOCATIONS
                                                                 : TABLE_SAMPLES;
@@ -202,8 +206,10 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         .table = table,
         .name = name,
         .stacks = stacks,
+        .column = column,
         .thread = thread_of(context->builder, context->own),
-        .has_times = !context->meta->times_are_bytes &&
+        .has_times = (weight == FIREFOX_WALL || builder_keeps(context->builder, KEEP_TIMES)) &&
+                     !context->meta->times_are_bytes &&
                      (table->columns[COL_TIME].len || table->columns[COL_TIME_DELTAS].len)};
     OWNED bool *freed = weight == FIREFOX_NATIVE_RETAINED ? find_freed(&walker) : NULL;
     SCOPED(stack_sums_free) struct stack_sums sums = begin_sums(&walker, weight);
@@ -219,8 +225,8 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
     }
     add_sums(&walker, &sums, weight, span.samples);
     if (walker.wrapped_deltas)
-        builder_warn(
-            context->builder, "cpu-clock-wrapped",
+        builder_warn_of(
+            context->builder, column, "cpu-clock-wrapped",
             "a thread's CPU clock ran backwards; the samples where it did count no CPU time");
     return true;
 }

@@ -20,4 +20,4 @@ enum firefox_weight {
 
 // The context's `own` is the thread. `stacks` maps its stack indexes.
 bool firefox_add_samples(const struct stack_context *context, const u32_vector *stacks,
-                         enum firefox_weight weight);
+                         enum firefox_weight weight, weight_id column);

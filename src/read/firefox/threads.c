@@ -48,6 +48,8 @@ static void note_offers(struct thread_adder *adder, const struct firefox_holder 
     adder->declared = (enum firefox_weight)samples->weight_type;
     if (samples->len) {
         offered[samples->weight_type] = true;
+        adder->sampled_threads++;
+        adder->threads_weighed_in[samples->weight_type]++;
         offered[adder->meta->cpu_unit > 0 ? FIREFOX_CPU : FIREFOX_CYCLES] |=
             samples->columns[COL_CPU].len > 0;
         offered[FIREFOX_WALL] |=
@@ -61,30 +63,34 @@ static void note_offers(struct thread_adder *adder, const struct firefox_holder 
     offered[FIREFOX_NATIVE_RETAINED] |=
         native->present && native->columns[COL_MEMORY_ADDRESS].present;
     offered[FIREFOX_JS_ALLOCATED] |= thread->tables[TABLE_JS_ALLOCATIONS].present;
-    if (offered[FIREFOX_CPU] && !is_allocation(adder->asked))
-        adder->builder->profile->has_cpu = true;
 }
 
-// FIREFOX_WEIGHT_COUNT if the thread is left out.
-static enum firefox_weight weight_for(struct thread_adder *adder,
-                                      const struct firefox_holder *thread) {
-    const struct firefox_table *samples = &thread->tables[TABLE_SAMPLES];
-    enum firefox_weight weight = adder->asked;
-    if (is_allocation(weight))
-        return weight;
-    if (!samples->len)
-        return FIREFOX_WEIGHT_COUNT;
-    // The first thread decides, since the unit cannot change once samples have been added.
-    if (weight != FIREFOX_WEIGHT_COUNT && !adder->offered[weight] &&
+// Such a weight is the samples' own column, and so only of the threads that have that unit.
+static bool is_column_of_samples(enum firefox_weight weight) {
+    return weight == FIREFOX_TRACING || weight == FIREFOX_BYTES;
+}
+
+// The first thread with samples decides, since the unit cannot change once some have been added.
+static enum firefox_weight default_weight(struct thread_adder *adder) {
+    if (adder->asked == FIREFOX_WEIGHT_COUNT)
+        return adder->own;
+    if (adder->sampled_threads && !adder->offered[adder->asked] && !is_allocation(adder->asked) &&
         adder->builder->options->weight_may_fall_back)
-        weight = adder->asked = FIREFOX_SAMPLES;
-    if (weight == FIREFOX_SAMPLES || (weight > FIREFOX_BYTES && weight < FIREFOX_WEIGHT_COUNT))
-        return weight;
-    weight = weight == FIREFOX_WEIGHT_COUNT ? adder->own : weight;
-    if (weight == (enum firefox_weight)samples->weight_type)
-        return weight;
-    adder->differently_weighed++;
-    return FIREFOX_WEIGHT_COUNT;
+        adder->asked = FIREFOX_SAMPLES;
+    return adder->asked;
+}
+
+// Unasked, samples are not counted where the thread weighs them in another unit.
+static bool takes_only_own_unit(const struct thread_adder *adder, enum firefox_weight weight) {
+    return is_column_of_samples(weight) ||
+           (adder->asked == FIREFOX_WEIGHT_COUNT && weight == adder->own);
+}
+
+static bool applies(const struct thread_adder *adder, enum firefox_weight weight,
+                    const struct firefox_table *samples) {
+    return is_allocation(weight) ||
+           (samples->len && (!takes_only_own_unit(adder, weight) ||
+                             weight == (enum firefox_weight)samples->weight_type));
 }
 
 // samply's --per-cpu-threads repeats every sample in a process of this name.
@@ -98,9 +104,6 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
         return;
     }
     note_offers(adder, thread);
-    enum firefox_weight weight = weight_for(adder, thread);
-    if (weight == FIREFOX_WEIGHT_COUNT)
-        return;
     bool has_stacks = thread->tables[TABLE_STACKS].present;
     u32_vector *stacks = has_stacks ? &adder->own_stacks : &adder->shared_stacks;
     struct stack_context context = {adder->in->path,
@@ -109,10 +112,23 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
                                     adder->meta,
                                     has_stacks ? thread : adder->shared,
                                     adder->shared};
-    if ((has_stacks || !stacks->len) && !firefox_convert_stacks(&context, stacks))
-        return;
-    context.own = thread;
-    firefox_add_samples(&context, stacks, weight);
+    bool converted = !has_stacks && stacks->len;
+    enum firefox_weight first = default_weight(adder);
+    for (enum firefox_weight weight = 0; weight < FIREFOX_WEIGHT_COUNT; weight++) {
+        if (!applies(adder, weight, &thread->tables[TABLE_SAMPLES]))
+            continue;
+        weight_id column = weight != first && adder->offered[weight]
+                               ? builder_other_weight(adder->builder, weights[weight].name)
+                               : 0;
+        if (weight != first && !column)
+            continue;
+        if (!converted && !firefox_convert_stacks(&context, stacks))
+            return;
+        converted = true;
+        context.own = thread;
+        if (!firefox_add_samples(&context, stacks, weight, column))
+            return;
+    }
 }
 
 static void add_current(void *context) {
@@ -141,29 +157,39 @@ bool thread_adder_add(struct thread_adder *adder, struct firefox_holder *thread)
     return true;
 }
 
-static void warn_of_left_out(const struct thread_adder *adder) {
-    struct builder *builder = adder->builder;
-    if (adder->per_cpu_threads)
-        builder_warn(builder, "per-cpu-threads",
-                     "%zu per-CPU threads only repeat the real threads' samples, and were left out",
-                     adder->per_cpu_threads);
-    if (adder->differently_weighed)
-        builder_warn(
-            builder, "mixed-units",
-            "%zu threads are weighed in another unit and were left out; choose theirs with "
-            "--weight",
-            adder->differently_weighed);
+static void describe_weight(const struct thread_adder *adder, enum firefox_weight weight,
+                            weight_id column) {
+    builder_weight(adder->builder, column)->has_cpu |=
+        adder->offered[FIREFOX_CPU] && !is_allocation(weight);
+    size_t left_out = takes_only_own_unit(adder, weight)
+                          ? adder->sampled_threads - adder->threads_weighed_in[weight]
+                          : 0;
+    if (left_out)
+        builder_warn_of(adder->builder, column, "mixed-units",
+                        "%zu threads are weighed in another unit and were left out; choose theirs "
+                        "with --weight",
+                        left_out);
 }
 
 bool thread_adder_finish(struct thread_adder *adder) {
-    warn_of_left_out(adder);
+    if (adder->per_cpu_threads)
+        builder_warn(adder->builder, "per-cpu-threads",
+                     "%zu per-CPU threads only repeat the real threads' samples, and were left out",
+                     adder->per_cpu_threads);
     struct weight_offer offers[FIREFOX_WEIGHT_COUNT];
+    enum firefox_weight of_offer[FIREFOX_WEIGHT_COUNT];
     enum firefox_weight first = adder->own == FIREFOX_WEIGHT_COUNT ? adder->declared : adder->own;
-    size_t count = 0, own = 0, chosen;
+    size_t count = 0, own = 0;
     for (enum firefox_weight weight = 0; weight < FIREFOX_WEIGHT_COUNT; weight++) {
         own = weight == first ? count : own;
+        of_offer[count] = weight;
         if (adder->offered[weight] || weight == first)
             offers[count++] = weights[weight];
     }
-    return builder_choose_weight(adder->builder, offers, count, own, &chosen);
+    if (!builder_offer_weights(adder->builder, offers, count, own))
+        return false;
+    VECTOR_EACH (kept, &adder->builder->kept) {
+        describe_weight(adder, of_offer[kept->offer], kept->column);
+    }
+    return true;
 }

@@ -21,17 +21,24 @@ struct thread_adder {
     enum firefox_weight own;      // that of the first thread with samples; as `asked` until then
     enum firefox_weight declared; // by the last thread, for a file that has no samples
     bool offered[FIREFOX_WEIGHT_COUNT];
-    size_t per_cpu_threads, differently_weighed;
+    size_t per_cpu_threads;
+    size_t sampled_threads, threads_weighed_in[FIREFOX_BYTES + 1];
 };
 
 struct thread_adder thread_adder_make(struct input *in, struct builder *builder,
                                       const struct firefox_meta *meta,
                                       const struct firefox_holder *shared);
+// Whether any of these weights may be kept, so that their columns must be parsed.
+static inline bool thread_adder_keeps(const struct thread_adder *adder, enum firefox_weight first,
+                                      enum firefox_weight last) {
+    return builder_keeps(adder->builder, KEEP_ALL_WEIGHTS) ||
+           (adder->asked >= first && adder->asked <= last);
+}
 void thread_adder_free(struct thread_adder *adder);
 
 // Takes what `thread` holds, and zeroes it. False if an earlier thread has failed.
 bool thread_adder_add(struct thread_adder *adder, struct firefox_holder *thread);
 // Waits for the last thread. A failure becomes the input's error.
 bool thread_adder_wait(struct thread_adder *adder);
-// Warns of threads that were left out, and chooses the weight.
+// Warns of threads that were left out, and offers the weights.
 bool thread_adder_finish(struct thread_adder *adder);

@@ -1,4 +1,4 @@
-// How the producers of folded stacks spell a frame.
+// The frames of folded stacks, as frames and as threads of the profile.
 #pragma once
 
 #include "read/builder.h"

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "base/words.h"
 #include "io/chunks.h"
+#include "names/folded_frame.h"
 
 struct scanned {
     VECTOR(struct folded_line) lines; // their `frames` follow each other in `frames`
@@ -18,40 +19,26 @@ struct scan {
     const struct input *in;
 };
 
-static bool parse_full_count(struct text word, enum count_form form, double *count) {
-    enum { TIME, IDLE, MEMORY, VALUE_COUNT };
-    double values[VALUE_COUNT];
-    for (size_t i = 0; i < VALUE_COUNT; i++) {
+static bool parse_full_count(struct text word, struct folded_counts *counts) {
+    double *values[] = {&counts->count, &counts->idle, &counts->memory};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
         struct text part;
-        if (!text_split(&word, ',', &part) || !text_to_double(part, &values[i]))
+        if (!text_split(&word, ',', &part) || !text_to_double(part, values[i]))
             return false;
     }
-    bool idle = values[IDLE] != 0;
-    *count = form == COUNT_FULL_MEMORY        ? values[MEMORY]
-             : form == COUNT_FULL_CPU && idle ? 0
-                                              : values[TIME];
     return !word.data;
 }
 
-// A stack may start with #, as a private JavaScript method does.
-static bool is_comment(struct text stack) {
-    if (!text_starts_with(stack, "#"))
-        return false;
-    struct text first = text_take_word(&stack);
-    return text_is(first, "#") || text_starts_with(first, "##") ||
-           (stack.len && !text_has_any(first, ";") && !text_has_any(stack, ";"));
-}
-
 enum folded_line_kind folded_split_line(struct text line, enum count_form form, struct text *stack,
-                                        double *count) {
+                                        struct folded_counts *counts) {
     *stack = line;
     struct text word = text_take_last_word(stack);
-    bool counted = stack->len && (form == COUNT_PLAIN ? text_to_double(word, count)
-                                                      : parse_full_count(word, form, count));
+    bool counted = stack->len && (form == COUNT_PLAIN ? text_to_double(word, &counts->count)
+                                                      : parse_full_count(word, counts));
     if (!counted)
         return !line.len || line.data[0] == '#' ? FOLDED_COMMENT : FOLDED_UNREADABLE;
     stack->len--;
-    return is_comment(*stack) ? FOLDED_COMMENT : FOLDED_STACK;
+    return folded_stack_is_comment(*stack) ? FOLDED_COMMENT : FOLDED_STACK;
 }
 
 // Neighbouring lines mostly differ only near the leaf. Fails if the stack is deeper than the limit.
@@ -85,7 +72,7 @@ static void scan_chunk(void *context, unsigned worker, struct chunk *chunk, void
         struct folded_line line = {0};
         struct text stack;
         enum folded_line_kind kind =
-            folded_split_line(text, scan->lines->form, &stack, &line.count);
+            folded_split_line(text, scan->lines->form, &stack, &line.counts);
         if (kind == FOLDED_UNREADABLE)
             skipped_lines_add(&out->skipped, chunk->line_count);
         if (kind != FOLDED_STACK)

@@ -6,19 +6,24 @@
 #include "read/spellings.h"
 
 // What follows the stack: one number, or in Austin's full mode `time,idle,memory`.
-enum count_form { COUNT_PLAIN, COUNT_FULL_WALL, COUNT_FULL_CPU, COUNT_FULL_MEMORY };
+enum count_form { COUNT_PLAIN, COUNT_FULL };
+
+struct folded_counts {
+    double count; // the one number, or the time
+    double idle, memory;
+};
 
 enum folded_line_kind { FOLDED_STACK, FOLDED_COMMENT, FOLDED_UNREADABLE }; // blank is a comment
 
 // `line` has no spaces at its end. `stack` is all that precedes the space before the count.
 enum folded_line_kind folded_split_line(struct text line, enum count_form form, struct text *stack,
-                                        double *count);
+                                        struct folded_counts *counts);
 
 struct folded_line {
     size_t shared;                  // how many callers it starts with that the line before had too
     struct spelling *const *frames; // the others, and last the leaf, which is always there
     size_t frame_count;
-    double count;
+    struct folded_counts counts;
 };
 
 struct folded_lines {

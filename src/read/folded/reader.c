@@ -9,6 +9,8 @@
 
 enum { HEADER_BYTES = 64 * 1024 };
 
+enum austin_metric { AUSTIN_WALL, AUSTIN_CPU, AUSTIN_MEMORY, AUSTIN_SAMPLES, AUSTIN_METRICS };
+
 // The frames of a line up to some depth.
 struct step {
     stack_id stack;
@@ -31,8 +33,10 @@ struct undecided_line {
 struct folded {
     struct builder *builder;
     bool is_austin;
-    double scale;      // from a count to the weight; 0 weighs each line as 1
-    bool counts_lines; // a line is one sample, whatever it weighs
+    // For Austin, what each offered weight measures; a line is then one sample, whatever it weighs.
+    enum austin_metric metrics[AUSTIN_METRICS];
+    size_t metric_count;
+    struct folded_lines lines;
     bool may_be_diff;
     VECTOR(struct step) path;     // of the latest line, by depth
     VECTOR(struct owner) owners;  // the first is nobody
@@ -74,22 +78,34 @@ static inline struct step descend(struct folded *folded, struct step step, struc
     return step;
 }
 
-static void add_sample(struct folded *folded, struct step step, double count) {
+// A line with nothing but a count is a sample without a stack.
+static struct sample locate(struct folded *folded, struct step callers, struct spelling *leaf) {
+    bool has_stack = callers.stack || text_trim(spelling_text(leaf)).len;
+    struct step step = has_stack ? descend(folded, callers, leaf) : callers;
     struct owner *owner = &folded->owners.items[step.owner];
     if (step.owner && !owner->id)
         owner->id = builder_thread(folded->builder, owner->thread);
-    struct sample sample = {.thread = owner->id,
-                            .stack = step.stack,
-                            .weight = folded->scale != 0 ? count * folded->scale : 1,
-                            .count = folded->counts_lines ? 1 : count};
+    return (struct sample){.thread = owner->id, .stack = step.stack};
+}
+
+static void add_counted(struct folded *folded, struct sample sample, double count) {
+    sample.weight = sample.count = count;
     builder_add(folded->builder, &sample);
 }
 
-// A line with nothing but a count is a sample without a stack.
-static void add_line(struct folded *folded, struct step callers, struct spelling *leaf,
-                     double count) {
-    bool has_stack = callers.stack || text_trim(spelling_text(leaf)).len;
-    add_sample(folded, has_stack ? descend(folded, callers, leaf) : callers, count);
+static void add_austin_sample(struct folded *folded, struct sample sample,
+                              struct folded_counts counts) {
+    double time = counts.count * NANOSECONDS_PER_MICROSECOND;
+    const double by_metric[] = {[AUSTIN_WALL] = time,
+                                [AUSTIN_CPU] = counts.idle != 0 ? 0 : time,
+                                [AUSTIN_MEMORY] =
+                                    folded->lines.form == COUNT_FULL ? counts.memory : counts.count,
+                                [AUSTIN_SAMPLES] = 1};
+    double by_offer[AUSTIN_METRICS];
+    for (size_t i = 0; i < folded->metric_count; i++)
+        by_offer[i] = by_metric[folded->metrics[i]];
+    sample.count = 1;
+    builder_add_weighed(folded->builder, sample, by_offer);
 }
 
 static bool split_before(struct text *leaf, double *before) {
@@ -100,7 +116,7 @@ static bool split_before(struct text *leaf, double *before) {
 static void settle_as_plain(struct folded *folded) {
     folded->may_be_diff = false;
     VECTOR_EACH (line, &folded->undecided) {
-        add_line(folded, line->callers, line->leaf, line->count);
+        add_counted(folded, locate(folded, line->callers, line->leaf), line->count);
     }
     vector_free(&folded->undecided);
 }
@@ -118,12 +134,16 @@ static void visit_line(void *context, const struct folded_line *line) {
         double before;
         if (split_before(&name, &before)) {
             VECTOR_PUSH(&folded->undecided,
-                        (struct undecided_line){path[caller_count], leaf, line->count});
+                        (struct undecided_line){path[caller_count], leaf, line->counts.count});
             return;
         }
         settle_as_plain(folded);
     }
-    add_line(folded, path[caller_count], leaf, line->count);
+    struct sample sample = locate(folded, path[caller_count], leaf);
+    if (folded->metric_count)
+        add_austin_sample(folded, sample, line->counts);
+    else
+        add_counted(folded, sample, line->counts.count);
 }
 
 static bool settle_as_diff(struct folded *folded) {
@@ -131,58 +151,63 @@ static bool settle_as_diff(struct folded *folded) {
     static const struct weight_offer offers[] = {
         {"after", UNIT_SAMPLES}, {"before", UNIT_SAMPLES}, {"samples", UNIT_SAMPLES}};
     struct builder *builder = folded->builder;
-    size_t chosen;
-    if (!builder_choose_weight(builder, offers, COUNT_OF(offers), AFTER, &chosen))
+    if (!builder_offer_weights(builder, offers, COUNT_OF(offers), AFTER))
         return false;
-    if (chosen != BEFORE && !builder_wants_weight(builder, "after"))
-        builder_warn(builder, "two-columns",
-                     "every line ends in two numbers, so it was read as 'stack before after' and "
-                     "weighed by the second; choose with --weight before or --weight after");
+    VECTOR_EACH (kept, &builder->kept) {
+        bool says_which =
+            kept->offer == BEFORE ||
+            (kept->offer == AFTER && (kept->column || builder_wants_weight(builder, "after")));
+        if (!says_which)
+            builder_warn_of(
+                builder, kept->column, "two-columns",
+                "every line ends in two numbers, so it was read as 'stack before after' and "
+                "weighed by the second; choose with --weight before or --weight after");
+    }
     SCOPED(spellings_free) struct spellings names = {0};
     VECTOR_EACH (line, &folded->undecided) {
         struct text name = spelling_text(line->leaf);
         double before = 0;
         split_before(&name, &before);
-        add_line(folded, line->callers, spellings_intern(&names, name),
-                 chosen == BEFORE ? before : line->count);
+        struct sample sample = locate(folded, line->callers, spellings_intern(&names, name));
+        VECTOR_EACH (kept, &builder->kept) {
+            sample.column = kept->column;
+            add_counted(folded, sample, kept->offer == BEFORE ? before : line->count);
+        }
     }
     return true;
 }
 
-static bool choose_plain_weight(struct folded *folded) {
-    builder_set_count_kind(folded->builder, COUNT_ASSUMED);
-    if (folded->may_be_diff)
-        return settle_as_diff(folded);
+static bool offer_plain_weights(struct folded *folded) {
     static const struct weight_offer samples = {"samples", UNIT_SAMPLES};
-    size_t chosen;
-    return builder_choose_weight(folded->builder, &samples, 1, 0, &chosen);
+    bool offered = folded->may_be_diff ? settle_as_diff(folded)
+                                       : builder_offer_weights(folded->builder, &samples, 1, 0);
+    VECTOR_EACH (kept, &folded->builder->kept) {
+        builder_set_count_kind(folded->builder, kept->column, COUNT_ASSUMED);
+    }
+    return offered;
 }
 
 // Austin writes a line for each sample, with the microseconds or bytes that it stands for.
-static bool choose_austin_weight(struct folded *folded, struct text mode, enum count_form *form) {
-    static const struct weight_offer metrics[] = {
-        {"wall", UNIT_NANOSECONDS}, {"cpu", UNIT_NANOSECONDS}, {"memory", UNIT_BYTES}};
-    static const enum count_form forms[] = {COUNT_FULL_WALL, COUNT_FULL_CPU, COUNT_FULL_MEMORY};
-    struct weight_offer offers[COUNT_OF(metrics) + 1];
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(metrics); i++)
-        if (text_is(mode, "full") || text_is(mode, metrics[i].name))
-            offers[count++] = metrics[i];
-    if (!count)
-        return true;
-    offers[count] = (struct weight_offer){"samples", UNIT_SAMPLES};
-    size_t chosen;
-    if (!builder_choose_weight(folded->builder, offers, count + 1, 0, &chosen))
-        return false;
-    folded->counts_lines = true;
-    folded->scale = offers[chosen].unit == UNIT_NANOSECONDS ? NANOSECONDS_PER_MICROSECOND
-                                                            : offers[chosen].unit == UNIT_BYTES;
-    if (text_is(mode, "full"))
-        *form = forms[chosen < count ? chosen : 0];
-    return true;
+static bool offer_austin_weights(struct folded *folded, struct text mode) {
+    static const struct weight_offer metrics[] = {{"wall", UNIT_NANOSECONDS},
+                                                  {"cpu", UNIT_NANOSECONDS},
+                                                  {"memory", UNIT_BYTES},
+                                                  {"samples", UNIT_SAMPLES}};
+    struct weight_offer offers[AUSTIN_METRICS];
+    folded->lines.form = text_is(mode, "full") ? COUNT_FULL : COUNT_PLAIN;
+    for (enum austin_metric metric = 0; metric < AUSTIN_METRICS; metric++) {
+        if (metric == AUSTIN_SAMPLES
+                ? !folded->metric_count
+                : !text_is(mode, "full") && !text_is(mode, metrics[metric].name))
+            continue;
+        offers[folded->metric_count] = metrics[metric];
+        folded->metrics[folded->metric_count++] = metric;
+    }
+    return !folded->metric_count ||
+           builder_offer_weights(folded->builder, offers, folded->metric_count, 0);
 }
 
-static bool read_header(struct input *in, struct folded *folded, enum count_form *form) {
+static bool read_header(struct input *in, struct folded *folded) {
     input_need(in, HEADER_BYTES);
     struct austin_header header = austin_read_header(text_head(input_window(in), HEADER_BYTES));
     folded->is_austin = header.is_austin;
@@ -196,19 +221,20 @@ static bool read_header(struct input *in, struct folded *folded, enum count_form
     source->producer = builder_string(folded->builder, text_trim(buffer_text(&producer)));
     if (header.interval > 0 && header.interval < UINT32_MAX)
         source->interval = header.interval * NANOSECONDS_PER_MICROSECOND;
-    return choose_austin_weight(folded, header.mode, form);
+    return offer_austin_weights(folded, header.mode);
 }
 
 static bool read_folded(struct input *in, struct builder *builder) {
-    struct folded folded = {.builder = builder, .scale = 1};
+    struct folded folded = {.builder = builder};
     VECTOR_EXTEND(&folded.owners, 1);
-    struct folded_lines lines = {.visit = visit_line, .context = &folded};
-    bool read = read_header(in, &folded, &lines.form) && folded_lines_read(in, &lines) &&
-                (folded.counts_lines || choose_plain_weight(&folded));
-    if (read && lines.skipped.count)
+    struct folded_lines *lines = &folded.lines;
+    *lines = (struct folded_lines){.visit = visit_line, .context = &folded};
+    bool read = read_header(in, &folded) && folded_lines_read(in, lines) &&
+                (folded.metric_count || offer_plain_weights(&folded));
+    if (read && lines->skipped.count)
         builder_warn(builder, "skipped-lines", SKIPPED_LINES_FORMAT "; " FOLDED_LINE_HINT,
-                     SKIPPED_LINES_ARG(lines.skipped));
-    folded_lines_free(&lines);
+                     SKIPPED_LINES_ARG(lines->skipped));
+    folded_lines_free(lines);
     vector_free(&folded.path);
     vector_free(&folded.owners);
     vector_free(&folded.undecided);

@@ -59,8 +59,8 @@ bool folded_sniff(struct text head, bool whole) {
     struct evidence evidence = {0};
     for (struct text line; head_take_line(&head, whole, &line);) {
         struct text stack;
-        double count;
-        enum folded_line_kind kind = folded_split_line(line, COUNT_PLAIN, &stack, &count);
+        struct folded_counts counts;
+        enum folded_line_kind kind = folded_split_line(line, COUNT_PLAIN, &stack, &counts);
         if (kind == FOLDED_STACK)
             weigh_stack(&evidence, stack);
         evidence.junk += kind == FOLDED_UNREADABLE;

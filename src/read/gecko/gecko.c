@@ -5,13 +5,12 @@
 
 #include <math.h>
 
-enum weight { WEIGHT_SAMPLES, WEIGHT_WALL, WEIGHT_CPU };
+enum { WEIGHT_SAMPLES, WEIGHT_WALL, WEIGHT_CPU };
 
 struct weighing {
     struct input *in;
     struct builder *builder;
     struct gecko_meta outermost; // borrows its categories
-    size_t weight;
 };
 
 // A child process takes what it does not say itself from the outermost one.
@@ -51,9 +50,13 @@ static bool describe_file(struct weighing *weighing, const struct gecko_document
     source->product = weighing->outermost.product;
     source->interval = round(fmax(weighing->outermost.interval, 0) * NANOSECONDS_PER_MILLISECOND);
     bool has_cpu = has_cpu_times(weighing, document);
-    weighing->builder->profile->has_cpu |= has_cpu;
-    return builder_choose_weight(weighing->builder, offers, COUNT_OF(offers) - !has_cpu,
-                                 WEIGHT_SAMPLES, &weighing->weight);
+    if (!builder_offer_weights(weighing->builder, offers, COUNT_OF(offers) - !has_cpu,
+                               WEIGHT_SAMPLES))
+        return false;
+    VECTOR_EACH (kept, &weighing->builder->kept) {
+        builder_weight(weighing->builder, kept->column)->has_cpu |= has_cpu;
+    }
+    return true;
 }
 
 static bool add_samples(const struct weighing *weighing, struct gecko_stacks *stacks,
@@ -84,8 +87,7 @@ static bool add_samples(const struct weighing *weighing, struct gecko_stacks *st
         latest = fmax(latest, time);
         const double weights[] = {
             [WEIGHT_SAMPLES] = 1, [WEIGHT_WALL] = wall, [WEIGHT_CPU] = sample.cpu};
-        sample.weight = weights[weighing->weight];
-        builder_add(weighing->builder, &sample);
+        builder_add_weighed(weighing->builder, sample, weights);
     }
     return true;
 }

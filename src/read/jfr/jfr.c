@@ -5,28 +5,44 @@
 
 #include <math.h>
 
+// A kept weight, and what was lost of it.
+struct target {
+    const struct jfr_weight *weight;
+    weight_id column;
+    double total_weight, truncated_weight, lost_samples;
+    uint64_t stacks_missing;
+};
+
 struct recording {
     struct builder *builder;
     struct jfr_survey survey;
-    const struct jfr_weight *weight; // NULL if the file has none that will do
+    const struct jfr_weight *weight; // the default; NULL if the file has none that will do
     bool weight_chosen;
+    VECTOR(struct target) targets;
+    unsigned kept_events;
     uint64_t start_nanoseconds; // of the first chunk, so that times keep their precision
     bool unfinished;
     uint64_t unfinished_at;
-    double total_weight, truncated_weight, lost_bytes, lost_samples;
-    uint64_t stacks_found, stacks_missing;
+    double lost_bytes;
+    uint64_t stacks_found;
 };
+
+static void release(struct recording *recording) {
+    vector_free(&recording->targets);
+}
 
 static double ticks_to_nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks) {
     return (double)(int64_t)ticks * (1e9 / (double)chunk->ticks_per_second);
 }
 
-static struct sample weigh(const struct recording *recording, const struct jfr_chunk *chunk,
-                           unsigned kind, const struct jfr_value *values) {
+static struct sample weigh(const struct recording *recording, const struct target *target,
+                           const struct jfr_chunk *chunk, unsigned kind,
+                           const struct jfr_value *values) {
     // A new allocation buffer is what makes an event, so the event stands for all of it.
     uint64_t amount = values[kind == EVENT_NEW_TLAB ? ROLE_TLAB_SIZE : ROLE_AMOUNT].number;
-    struct sample sample = {.count = kind == EVENT_WALL_CLOCK ? (double)(uint32_t)amount : 1};
-    switch (recording->weight->measure) {
+    struct sample sample = {.column = target->column,
+                            .count = kind == EVENT_WALL_CLOCK ? (double)(uint32_t)amount : 1};
+    switch (target->weight->measure) {
     case MEASURE_SAMPLES:
         sample.weight = sample.count;
         break;
@@ -38,16 +54,17 @@ static struct sample weigh(const struct recording *recording, const struct jfr_c
         break;
     case MEASURE_CPU_INTERVAL:
     case MEASURE_WALL_INTERVAL:
-        sample.weight = sample.count * jfr_survey_interval(&recording->survey, recording->weight);
+        sample.weight = sample.count * jfr_survey_interval(&recording->survey, target->weight);
         break;
     }
     return sample;
 }
 
-static void add_sample(struct recording *recording, struct jfr_constants *constants, unsigned kind,
+static void add_sample(struct recording *recording, struct target *target,
+                       struct jfr_constants *constants, unsigned kind,
                        const struct jfr_value *values) {
     const struct jfr_chunk *chunk = constants->chunk;
-    struct sample sample = weigh(recording, chunk, kind, values);
+    struct sample sample = weigh(recording, target, chunk, kind, values);
     const struct jfr_entry *stack = jfr_stack(constants, &values[ROLE_STACK_TRACE]);
     sample.stack = stack ? stack->result : 0;
     sample.thread = jfr_thread(constants, &values[ROLE_THREAD]);
@@ -61,9 +78,23 @@ static void add_sample(struct recording *recording, struct jfr_constants *consta
     builder_add(recording->builder, &sample);
 
     recording->stacks_found += sample.stack != 0;
-    recording->stacks_missing += !stack && values[ROLE_STACK_TRACE].number;
-    recording->total_weight += sample.stack ? fabs(sample.weight) : 0;
-    recording->truncated_weight += sample.stack && stack->truncated ? fabs(sample.weight) : 0;
+    target->stacks_missing += !stack && values[ROLE_STACK_TRACE].number;
+    target->total_weight += sample.stack ? fabs(sample.weight) : 0;
+    target->truncated_weight += sample.stack && stack->truncated ? fabs(sample.weight) : 0;
+}
+
+static void list_targets(struct recording *recording) {
+    VECTOR_PUSH(&recording->targets, (struct target){.weight = recording->weight});
+    recording->kept_events = recording->weight->events;
+    const struct jfr_weight *other = NULL;
+    while ((other = jfr_survey_next_weight(&recording->survey, other))) {
+        weight_id column =
+            other == recording->weight ? 0 : builder_other_weight(recording->builder, other->name);
+        if (!column)
+            continue;
+        VECTOR_PUSH(&recording->targets, (struct target){.weight = other, .column = column});
+        recording->kept_events |= other->events;
+    }
 }
 
 static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
@@ -75,15 +106,23 @@ static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
     if (!recording->start_nanoseconds)
         recording->start_nanoseconds = chunk->start_nanoseconds;
     recording->lost_bytes += recording->survey.lost_bytes;
-    if (recording->weight->events == EVENT_CPU_TIME)
-        recording->lost_samples += recording->survey.lost_samples;
+    if (!recording->targets.len)
+        list_targets(recording);
+    VECTOR_EACH (target, &recording->targets) {
+        if (target->weight->events == EVENT_CPU_TIME)
+            target->lost_samples += recording->survey.lost_samples;
+    }
     struct text rest = chunk->events;
     for (struct jfr_event event; jfr_ok(chunk) && jfr_next_event(&rest, &event);) {
         const struct jfr_type *type = jfr_event_type(chunk, &event);
         struct jfr_record record;
-        if (type && type->event & recording->weight->events &&
-            jfr_read_record(chunk, type, &event.fields, &record))
-            add_sample(recording, &constants, type->event, record.values);
+        if (!type || !(type->event & recording->kept_events) ||
+            !jfr_read_record(chunk, type, &event.fields, &record))
+            continue;
+        VECTOR_EACH (target, &recording->targets) {
+            if (type->event & target->weight->events)
+                add_sample(recording, target, &constants, type->event, record.values);
+        }
     }
 }
 
@@ -119,6 +158,25 @@ static bool read_chunks(struct recording *recording, struct input *in) {
     return !error_is_set(in->err);
 }
 
+static void warn_of_target(struct builder *builder, const struct target *target) {
+    if (target->stacks_missing)
+        builder_warn_of(builder, target->column, "missing-stacks",
+                        "%" PRIu64 " events name a stack trace that was never written, and are not "
+                        "counted",
+                        target->stacks_missing);
+    if (target->truncated_weight > 0)
+        builder_warn_of(
+            builder, target->column, "truncated-stacks",
+            "%.3g%% of the weight is in stacks that lost their outer frames, so callers' "
+            "totals are too low; record with -XX:FlightRecorderOptions:stackdepth=2048, "
+            "or a higher jstackdepth in async-profiler",
+            100 * target->truncated_weight / target->total_weight);
+    if (target->lost_samples > 0)
+        builder_warn_of(builder, target->column, "lost-samples",
+                        "the JVM dropped %.0f CPU-time samples; record with a longer throttle",
+                        target->lost_samples);
+}
+
 static void warn_of_losses(const struct recording *recording) {
     struct builder *builder = recording->builder;
     if (recording->unfinished)
@@ -126,26 +184,14 @@ static void warn_of_losses(const struct recording *recording) {
                      "the chunk at byte %" PRIu64 " is unfinished and was read as far as it goes; "
                      "stop or dump the recording before copying it",
                      recording->unfinished_at);
-    if (recording->stacks_missing)
-        builder_warn(builder, "missing-stacks",
-                     "%" PRIu64 " events name a stack trace that was never written, and are not "
-                     "counted",
-                     recording->stacks_missing);
-    if (recording->truncated_weight > 0)
-        builder_warn(builder, "truncated-stacks",
-                     "%.3g%% of the weight is in stacks that lost their outer frames, so callers' "
-                     "totals are too low; record with -XX:FlightRecorderOptions:stackdepth=2048, "
-                     "or a higher jstackdepth in async-profiler",
-                     100 * recording->truncated_weight / recording->total_weight);
     if (recording->lost_bytes > 0)
         builder_warn(builder, "lost-samples",
                      "the JVM dropped %.0f bytes of events; record with a larger "
                      "-XX:FlightRecorderOptions:memorysize",
                      recording->lost_bytes);
-    if (recording->lost_samples > 0)
-        builder_warn(builder, "lost-samples",
-                     "the JVM dropped %.0f CPU-time samples; record with a longer throttle",
-                     recording->lost_samples);
+    VECTOR_EACH (target, &recording->targets) {
+        warn_of_target(builder, target);
+    }
 }
 
 static double sampling_interval(const struct recording *recording) {
@@ -163,7 +209,7 @@ static double sampling_interval(const struct recording *recording) {
 }
 
 static bool jfr_read(struct input *in, struct builder *builder) {
-    struct recording recording = {.builder = builder};
+    SCOPED(release) struct recording recording = {.builder = builder};
     if (!read_chunks(&recording, in))
         return false;
     if (recording.unfinished && !recording.stacks_found &&

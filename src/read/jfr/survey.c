@@ -184,7 +184,8 @@ const struct jfr_weight *jfr_survey_weight(const struct jfr_survey *survey,
     const struct jfr_weight *weight = find_weight(survey->weights, options->weight);
     const struct jfr_weight *best = find_weight(UINT32_MAX, options->weight);
     // Only async-profiler has intervals, and its settings say from the start what it records.
-    *settled = weight && (weight == best || weight->measure >= MEASURE_CPU_INTERVAL);
+    *settled = !(options->keep & KEEP_ALL_WEIGHTS) && weight &&
+               (weight == best || weight->measure >= MEASURE_CPU_INTERVAL);
     return weight || !options->weight_may_fall_back ? weight : find_weight(survey->weights, NULL);
 }
 
@@ -194,12 +195,18 @@ static enum unit unit_of(enum jfr_measure measure) {
     return measure == MEASURE_BYTES ? UNIT_BYTES : UNIT_NANOSECONDS;
 }
 
+const struct jfr_weight *jfr_survey_next_weight(const struct jfr_survey *survey,
+                                                const struct jfr_weight *after) {
+    for (size_t i = after ? (size_t)(after - weights) + 1 : 0; i < COUNT_OF(weights); i++)
+        if (find_weight(survey->weights, weights[i].name) == &weights[i])
+            return &weights[i];
+    return NULL;
+}
+
 bool jfr_survey_offer(const struct jfr_survey *survey, struct builder *builder) {
     struct weight_offer offers[COUNT_OF(weights)] = {{"samples", UNIT_SAMPLES}};
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(weights); i++)
-        if (find_weight(survey->weights, weights[i].name) == &weights[i])
-            offers[count++] = (struct weight_offer){weights[i].name, unit_of(weights[i].measure)};
-    size_t chosen;
-    return builder_choose_weight(builder, offers, MAX(count, 1), 0, &chosen);
+    for (const struct jfr_weight *weight = NULL; (weight = jfr_survey_next_weight(survey, weight));)
+        offers[count++] = (struct weight_offer){weight->name, unit_of(weight->measure)};
+    return builder_offer_weights(builder, offers, MAX(count, 1), 0);
 }

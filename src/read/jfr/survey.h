@@ -56,5 +56,9 @@ double jfr_survey_interval(const struct jfr_survey *survey, const struct jfr_wei
 const struct jfr_weight *jfr_survey_weight(const struct jfr_survey *survey,
                                            const struct read_options *options, bool *settled);
 
+// Goes through the weights seen so far, one for each name. NULL starts, and ends.
+const struct jfr_weight *jfr_survey_next_weight(const struct jfr_survey *survey,
+                                                const struct jfr_weight *after);
+
 // Tells the builder which weights there are, once every chunk was surveyed.
 bool jfr_survey_offer(const struct jfr_survey *survey, struct builder *builder);

@@ -45,9 +45,8 @@ static void meet_kernel(struct frames *frames) {
     struct builder *builder = builder_of(frames);
     string_id name = builder_string(builder, text_of(KERNEL_IMAGE_NAME));
     string_id build_id = frames->machine->recording->kernel_build_id;
-    frames->boot =
-        kernel_job_add_boot(&builder->naming->kernel, profile_text(builder->profile, build_id),
-                            frames->machine->kernel_anchor);
+    frames->boot = naming_add_boot(builder->naming, profile_text(builder->profile, build_id),
+                                   frames->machine->kernel_anchor);
     struct library image = {.kind = LIBRARY_KERNEL,
                             .name = name,
                             .path = name,
@@ -106,10 +105,9 @@ static struct frame user_frame(struct frames *frames, const struct frame_context
     frame.library = jit_library(builder->profile, context->pid);
     frame.category = frames->jit_category;
     frame.flags = FRAME_JIT;
-    if (!builder->naming->options->no_symbols && jit_is_timed(builder->naming->jit, context->pid)) {
-        jit_name_frame_at(builder->naming->jit, builder->profile, context->time, &frame);
+    if (naming_at_time(builder->naming, builder->profile, context->time, &frame) !=
+        NAME_IS_TIMELESS)
         *lasting = false;
-    }
     return frame;
 }
 

@@ -92,9 +92,8 @@ static void map_in_process(struct machine *machine, uint32_t pid, struct mapping
     if (!is_anonymous(path)) {
         text_strip_suffix(&path, " (deleted)");
         code = (struct mapped_code){CODE_FILE, intern(machine, path), build_id, 0};
-        if (!builder->naming->options->no_symbols)
-            jit_notice_mapping(builder->naming->jit, builder->profile, pid,
-                               profile_string(builder->profile, code.path));
+        naming_notice_mapping(builder->naming, builder->profile, pid,
+                              profile_string(builder->profile, code.path));
     }
     map_code(machine, &machine_task(machine, pid)->space, mapping, code);
 }

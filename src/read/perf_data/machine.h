@@ -4,7 +4,6 @@
 
 #include "read/perf_data/address_space.h"
 #include "read/perf_data/recording.h"
-#include "symbols/kernel/kernel.h"
 
 // A thread. The one whose tid is the pid also stands for the process.
 struct machine_task {

@@ -24,7 +24,7 @@ void samples_free(struct samples *samples) {
 }
 
 static void add(struct samples *samples, const struct perf_sample *sample,
-                const struct cursor *user_chain, uint64_t period) {
+                const struct cursor *user_chain) {
     struct sample row = {.thread = machine_thread(samples->machine, sample->pid, sample->tid),
                          .time = (double)sample->time,
                          .has_time = sample->event->fields & FIELD_TIME};
@@ -33,7 +33,7 @@ static void add(struct samples *samples, const struct perf_sample *sample,
     stacks_find_path(&samples->stacks, sample, user_chain);
     // perf sums up waits when recording ends, and gives them times far in the future.
     row.has_time &= sample->time < (uint64_t)INT64_MAX;
-    weights_add(&samples->weights, row, &samples->stacks.path, period);
+    weights_add(&samples->weights, row, &samples->stacks.path);
 }
 
 static uint64_t counter_growth(struct samples *samples, const struct perf_sample *sample,
@@ -55,24 +55,20 @@ static void weigh(struct samples *samples, struct event *event, const struct per
                   const struct cursor *user_chain) {
     struct cursor counters = sample->counters;
     if (LIKELY(!cursor_left(&counters) || !(event->read_fields & READ_ID))) {
-        if (weights_admit(&samples->weights, event))
-            add(samples, sample, user_chain, sample->period);
+        if (weights_admit(&samples->weights, event, sample->period))
+            add(samples, sample, user_chain);
         return;
     }
-    const struct event *shown = NULL;
-    uint64_t period = 0;
+    bool admitted = false;
     while (cursor_left(&counters)) {
         struct counter counter = event_take_counter(event, &counters);
         struct event *member = events_find(&samples->machine->recording->events, counter.id);
         uint64_t growth = member ? counter_growth(samples, sample, counter) : 0;
         samples->without_event += !member;
-        if (growth && weights_admit(&samples->weights, member)) {
-            period = member == shown ? period + growth : growth;
-            shown = member;
-        }
+        admitted |= growth && weights_admit(&samples->weights, member, growth);
     }
-    if (shown)
-        add(samples, sample, user_chain, period);
+    if (admitted)
+        add(samples, sample, user_chain);
 }
 
 static void defer(struct samples *samples, const struct perf_sample *sample,

@@ -78,7 +78,7 @@ void stack_dumps_unwind(struct stack_dumps *dumps, const struct frame_context *c
         return;
     }
     if (!dumps->unwinder)
-        dumps->unwinder = unwinder_new(recording->builder->naming->symbolizer, profile);
+        dumps->unwinder = naming_new_unwinder(recording->builder->naming, profile);
     const struct space_pool *spaces = &dumps->frames->machine->spaces;
     enum unwind_result result = UNWIND_STEPPED;
     for (size_t depth = 0; result == UNWIND_STEPPED && depth < FRAMES_MAX; depth++) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "read/perf_data/frames.h"
-#include "symbols/unwind/unwind.h"
 
 // Start as {.frames = ...}.
 struct stack_dumps {

@@ -8,7 +8,10 @@ enum { EVENTS_LISTED_MAX = 5 };
 void weights_free(struct weights *weights) {
     if (weights->queue.builder)
         stack_queue_finish(&weights->queue);
-    vector_free(&weights->held);
+    VECTOR_EACH (weight, &weights->kept) {
+        vector_free(&weight->held);
+    }
+    vector_free(&weights->kept);
     vector_free(&weights->samples_of_thread);
 }
 
@@ -65,54 +68,85 @@ static bool offer_weights(const struct weights *weights) {
         VECTOR_PUSH(&offers, (struct weight_offer){"cpu", UNIT_NANOSECONDS});
     for (size_t i = 0; i < events->list.len; i++) {
         const struct event *event = &events->list.items[i];
-        bool is_named = weights->by_name && i == weights->best;
+        bool is_named = weights->kept.items[0].by_name && i == weights->kept.items[0].best;
         const char *name = is_named ? builder->options->weight : name_of(weights, event);
         if (event->kind != EVENT_DUMMY)
             VECTOR_PUSH(&offers, (struct weight_offer){name, unit_of(event)});
     }
-    size_t chosen;
-    return builder_choose_weight(builder, offers.items, offers.len, 0, &chosen);
+    return builder_offer_weights(builder, offers.items, offers.len, 0);
+}
+
+// False if the recording has no such weight, which then counts the samples of the file's own.
+static bool keep(struct weights *weights, weight_id column, const char *name) {
+    const struct events *events = &weights->recording->events;
+    struct event_weight weight = {.column = column, .chosen = NO_EVENT};
+    weight.by_count = strcmp(name, "samples") == 0;
+    weight.clocks_only = strcmp(name, "cpu") == 0 && first_event(events, true, false) != NO_EVENT;
+    weight.best = first_event(events, weight.clocks_only, false);
+    bool known = weight.by_count || weight.clocks_only || strcmp(name, "period") == 0;
+    size_t named = known ? NO_EVENT : find_by_name(weights, name);
+    weight.by_name = named != NO_EVENT;
+    if (weight.by_name)
+        weight.best = weight.chosen = named;
+    weight.by_count |= !known && !weight.by_name;
+    VECTOR_PUSH(&weights->kept, weight);
+    return known || weight.by_name;
+}
+
+static void keep_other(struct weights *weights, const char *name, const char *default_name) {
+    struct builder *builder = weights->recording->builder;
+    weight_id column = strcmp(name, default_name) != 0 ? builder_other_weight(builder, name) : 0;
+    VECTOR_EACH (known, &weights->kept) {
+        if (known->column == column)
+            return;
+    }
+    if (!keep(weights, column, name))
+        weights->kept.len--;
 }
 
 bool weights_begin(struct weights *weights) {
-    if (LIKELY(weights->begun))
+    if (LIKELY(weights->kept.len))
         return true;
-    struct builder *builder = weights->recording->builder;
-    const struct events *events = &weights->recording->events;
-    const char *wanted = builder->options->weight;
-    weights->begun = true;
-    weights->chosen = NO_EVENT;
-    weights->by_count = builder_wants_weight(builder, "samples");
-    weights->clocks_only =
-        builder_wants_weight(builder, "cpu") && first_event(events, true, false) != NO_EVENT;
-    weights->best = first_event(events, weights->clocks_only, false);
-    if (!wanted || weights->by_count || weights->clocks_only ||
-        builder_wants_weight(builder, "period"))
-        return true;
-    size_t named = find_by_name(weights, wanted);
-    weights->by_name = named != NO_EVENT;
-    weights->by_count = !weights->by_name;
-    if (weights->by_name)
-        weights->best = weights->chosen = named;
-    return weights->by_name || builder->options->weight_may_fall_back || offer_weights(weights);
+    const struct read_options *options = weights->recording->builder->options;
+    const char *name = options->weight ? options->weight : "period";
+    if (!keep(weights, 0, name)) {
+        if (!options->weight_may_fall_back)
+            return offer_weights(weights);
+        name = "samples";
+    }
+    keep_other(weights, "period", name);
+    keep_other(weights, "samples", name);
+    keep_other(weights, "cpu", name);
+    VECTOR_EACH (event, &weights->recording->events.list) {
+        keep_other(weights, name_of(weights, event), name);
+    }
+    return true;
 }
 
-bool weights_admit(struct weights *weights, struct event *event) {
+bool weights_admit(struct weights *weights, struct event *event, uint64_t period) {
     size_t index = (size_t)(event - weights->recording->events.list.items);
     event->samples++;
-    if (index < weights->chosen && !weights->by_name &&
-        may_be_default(event, weights->clocks_only)) {
-        weights->chosen = index;
-        weights->held.len = 0;
-        weights->samples_of_thread.len = 0;
+    bool admitted = false;
+    VECTOR_EACH (weight, &weights->kept) {
+        if (index < weight->chosen && !weight->by_name &&
+            may_be_default(event, weight->clocks_only)) {
+            weight->chosen = index;
+            weight->held.len = 0;
+            weight->is_due = false;
+            if (!weight->column)
+                weights->samples_of_thread.len = 0;
+        }
+        if (index != weight->chosen)
+            continue;
+        weight->period = weight->is_due ? weight->period + period : period;
+        admitted = weight->is_due = true;
     }
-    return index == weights->chosen;
+    return admitted;
 }
 
 static void deliver(struct weights *weights, struct sample sample, const u32_vector *path) {
     if (!weights->queue.builder) // its other thread reads this
         weights->queue.builder = weights->recording->builder;
-    weights->queue.builder->profile->has_cpu |= sample.cpu > 0;
     u32_vector *frames = stack_queue_frames(&weights->queue);
     VECTOR_RESERVE(frames, frames->len + path->len);
     for (size_t level = path->len; level-- > 0;)
@@ -120,28 +154,46 @@ static void deliver(struct weights *weights, struct sample sample, const u32_vec
     stack_queue_add(&weights->queue, sample);
 }
 
-// The stack tree is free for this: the queue starts with the best event, which is never displaced.
-static void hold(struct weights *weights, struct sample sample, const u32_vector *path) {
+static void hold(struct weights *weights, struct event_weight *weight, struct sample sample,
+                 const u32_vector *path) {
+    stack_queue_pause(&weights->queue);
     for (size_t level = path->len; level-- > 0;)
         sample.stack = builder_stack(weights->recording->builder, sample.stack, path->items[level]);
-    VECTOR_PUSH(&weights->held, sample);
+    VECTOR_PUSH(&weight->held, sample);
 }
 
-void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
-                 uint64_t period) {
-    enum event_kind kind = weights->recording->events.list.items[weights->chosen].kind;
-    sample.weight = weights->by_count ? 1 : (double)period;
+static struct sample weigh(const struct weights *weights, const struct event_weight *weight,
+                           struct sample sample) {
+    enum event_kind kind = weights->recording->events.list.items[weight->chosen].kind;
+    sample.column = weight->column;
+    sample.weight = weight->by_count ? 1 : (double)weight->period;
     sample.count = 1;
-    sample.cpu = kind == EVENT_CLOCK ? (double)period : 0;
+    sample.cpu = kind == EVENT_CLOCK ? (double)weight->period : 0;
     sample.state = kind == EVENT_OFF_CPU ? CPU_WAITING
                    : kind == EVENT_TRACE ? CPU_UNKNOWN
                                          : CPU_RUNNING;
-    VECTOR_EXTEND(&weights->samples_of_thread, (size_t)sample.thread + 1);
-    weights->samples_of_thread.items[sample.thread]++;
-    if (weights->chosen == weights->best)
-        deliver(weights, sample, path);
-    else
-        hold(weights, sample, path);
+    return sample;
+}
+
+void weights_add(struct weights *weights, struct sample sample, const u32_vector *path) {
+    if (weights->kept.items[0].is_due) {
+        VECTOR_EXTEND(&weights->samples_of_thread, (size_t)sample.thread + 1);
+        weights->samples_of_thread.items[sample.thread]++;
+    }
+    bool queued = false;
+    VECTOR_EACH (weight, &weights->kept) {
+        if (!weight->is_due)
+            continue;
+        weight->is_due = false;
+        struct sample weighed = weigh(weights, weight, sample);
+        if (weight->chosen != weight->best)
+            hold(weights, weight, weighed, path);
+        else if (queued)
+            stack_queue_repeat(&weights->queue, weighed);
+        else
+            deliver(weights, weighed, path);
+        queued = queued || weight->chosen == weight->best;
+    }
 }
 
 // The command that perf ran is often only a shell or `sleep`, so the samples decide.
@@ -159,7 +211,8 @@ static string_id busiest_process(const struct weights *weights) {
     return busiest;
 }
 
-static void warn_of_other_events(const struct weights *weights, const struct event *shown) {
+static void warn_of_other_events(const struct weights *weights, weight_id column,
+                                 const struct event *shown) {
     LOCAL_BUFFER(others);
     size_t count = 0;
     VECTOR_EACH (event, &weights->recording->events.list) {
@@ -169,10 +222,10 @@ static void warn_of_other_events(const struct weights *weights, const struct eve
     }
     if (count > EVENTS_LISTED_MAX)
         buffer_printf(&others, " and %zu more", count - EVENTS_LISTED_MAX);
-    if (count && !weights->by_name)
-        builder_warn(weights->recording->builder, "other-events",
-                     "only the event %s is counted, not %s; choose one with --weight EVENT",
-                     name_of(weights, shown), buffer_string(&others));
+    if (count)
+        builder_warn_of(weights->recording->builder, column, "other-events",
+                        "only the event %s is counted, not %s; choose one with --weight EVENT",
+                        name_of(weights, shown), buffer_string(&others));
 }
 
 static void describe(const struct weights *weights, const struct event *shown) {
@@ -195,14 +248,20 @@ bool weights_finish(struct weights *weights) {
     if (weights->queue.builder)
         stack_queue_finish(&weights->queue);
     weights->queue = (struct stack_queue){0};
-    VECTOR_EACH (sample, &weights->held) {
-        builder->profile->has_cpu |= sample->cpu > 0;
-        builder_add(builder, sample);
-    }
-    size_t index = weights->chosen == NO_EVENT ? weights->best : weights->chosen;
-    if (index != NO_EVENT) {
-        describe(weights, &weights->recording->events.list.items[index]);
-        warn_of_other_events(weights, &weights->recording->events.list.items[index]);
+    VECTOR_EACH (weight, &weights->kept) {
+        VECTOR_EACH (sample, &weight->held) {
+            builder_add(builder, sample);
+        }
+        size_t index = weight->chosen == NO_EVENT ? weight->best : weight->chosen;
+        if (index == NO_EVENT)
+            continue;
+        const struct event *event = &weights->recording->events.list.items[index];
+        builder_weight(builder, weight->column)->has_cpu |=
+            event->kind == EVENT_CLOCK && event->samples;
+        if (!weight->column)
+            describe(weights, event);
+        if (!weight->by_name)
+            warn_of_other_events(weights, weight->column, event);
     }
     return true;
 }

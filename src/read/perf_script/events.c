@@ -17,19 +17,47 @@ static enum cpu_state clock_of(struct text name) {
     return text_starts_with(name, "offcpu-time") ? CPU_WAITING : CPU_UNKNOWN;
 }
 
-static bool is_abbreviated(const struct script_events *events, const struct script_event *event) {
-    const char *wanted = events->builder->options->weight, *name = event_name(events, event);
+static bool is_abbreviated(const char *wanted, const char *name) {
     return wanted && *name && strcmp(name, wanted) != 0 &&
            text_is(perf_event_without_modifiers(name), wanted);
 }
 
-static bool is_wanted(const struct script_events *events, const struct script_event *event) {
-    const struct builder *builder = events->builder;
-    return !builder->options->weight || builder_wants_weight(builder, "samples") ||
-           builder_wants_weight(builder, event_name(events, event)) ||
-           is_abbreviated(events, event) ||
-           (event->has_period && builder_wants_weight(builder, "period")) ||
-           (script_event_has_cpu(event) && builder_wants_weight(builder, "cpu"));
+static bool is_named(const struct script_weight *weight, const char *name) {
+    return weight->name && strcmp(weight->name, name) == 0;
+}
+
+static bool fits(const struct script_events *events, const struct script_weight *weight,
+                 const struct script_event *event) {
+    const char *name = event_name(events, event);
+    return !weight->name || is_named(weight, "samples") || is_named(weight, name) ||
+           is_abbreviated(weight->name, name) ||
+           (event->has_period && is_named(weight, "period")) ||
+           (script_event_has_cpu(event) && is_named(weight, "cpu"));
+}
+
+static void keep_other(struct script_events *events, const char *name) {
+    const char *first = events->builder->options->weight;
+    if (!first || events->weights.items[0].fell_back)
+        first = events->weights.items[0].by_period ? "period" : "samples";
+    weight_id column = strcmp(name, first) != 0 ? builder_other_weight(events->builder, name) : 0;
+    if (column)
+        VECTOR_PUSH(&events->weights, (struct script_weight){.column = column, .name = name});
+}
+
+// Gives the newest event to those of the weights from `first` on that it is the first to fit.
+static void assign(struct script_events *events, size_t first) {
+    struct script_event *event = &VECTOR_LAST(&events->list);
+    for (size_t at = first; at < events->weights.len; at++) {
+        struct script_weight *weight = &events->weights.items[at];
+        bool wanted = !weight->event && fits(events, weight, event);
+        if (!wanted && (weight->event || at || !events->builder->options->weight_may_fall_back))
+            continue;
+        weight->event = (uint32_t)events->list.len;
+        weight->fell_back = !wanted;
+        weight->by_period = wanted && event->has_period && !is_named(weight, "samples");
+        builder_weight(events->builder, weight->column)->has_cpu |= script_event_has_cpu(event);
+        VECTOR_PUSH(&event->weights, (uint32_t)at);
+    }
 }
 
 uint32_t script_events_add(struct script_events *events, struct text name, bool has_period) {
@@ -41,13 +69,21 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
         return *number;
     VECTOR_PUSH(&events->list, event);
     *number = (uint32_t)events->list.len;
-    bool wanted = is_wanted(events, &event);
-    if (!events->chosen && (wanted || events->builder->options->weight_may_fall_back)) {
-        events->chosen = *number;
-        events->fell_back = !wanted;
-        events->by_period =
-            wanted && has_period && !builder_wants_weight(events->builder, "samples");
+    if (*number == 1)
+        VECTOR_PUSH(&events->weights,
+                    (struct script_weight){.name = events->builder->options->weight});
+    assign(events, 0);
+    size_t known = events->weights.len;
+    static const char *const general[] = {"period", "samples", "cpu"};
+    bool is_general = false;
+    for (size_t i = 0; i < COUNT_OF(general); i++) {
+        is_general = is_general || text_is(name, general[i]);
+        if (*number == 1)
+            keep_other(events, general[i]);
     }
+    if (event.name && !is_general)
+        keep_other(events, event_name(events, &event));
+    assign(events, known);
     return *number;
 }
 
@@ -59,15 +95,18 @@ static enum unit event_unit(const struct script_event *event) {
 
 // The file's own weight comes first.
 static void list_offers(const struct script_events *events, offer_vector *offers) {
-    const struct script_event *counted = &events->list.items[MAX(events->chosen, 1) - 1];
+    const struct script_weight *first = &events->weights.items[0];
+    const struct script_event *counted = &events->list.items[MAX(first->event, 1) - 1];
+    const struct script_event *periodic = events->list.items;
+    while (counted->has_period && !periodic->has_period)
+        periodic++;
     if (counted->has_period)
-        VECTOR_PUSH(offers, (struct weight_offer){"period", event_unit(counted)});
+        VECTOR_PUSH(offers, (struct weight_offer){"period", event_unit(periodic)});
     VECTOR_PUSH(offers, (struct weight_offer){"samples", UNIT_SAMPLES});
-    if (is_abbreviated(events, counted))
-        VECTOR_PUSH(offers,
-                    (struct weight_offer){events->builder->options->weight, event_unit(counted)});
+    if (is_abbreviated(first->name, event_name(events, counted)))
+        VECTOR_PUSH(offers, (struct weight_offer){first->name, event_unit(counted)});
     bool has_cpu = false;
-    for (size_t i = 0; i < (events->fell_back ? 1 : events->list.len); i++) {
+    for (size_t i = 0; i < (first->fell_back ? 1 : events->list.len); i++) {
         const struct script_event *event = &events->list.items[i];
         if (event->name)
             VECTOR_PUSH(offers,
@@ -78,9 +117,9 @@ static void list_offers(const struct script_events *events, offer_vector *offers
         VECTOR_PUSH(offers, (struct weight_offer){"cpu", UNIT_NANOSECONDS});
 }
 
-static void warn_of_others(const struct script_events *events) {
-    const struct script_event *counted = &events->list.items[events->chosen - 1];
-    if (events->list.len == 1 || builder_wants_weight(events->builder, event_name(events, counted)))
+static void warn_of_others(const struct script_events *events, const struct script_weight *weight) {
+    const struct script_event *counted = &events->list.items[weight->event - 1];
+    if (events->list.len == 1 || is_named(weight, event_name(events, counted)))
         return;
     LOCAL_BUFFER(others);
     size_t listed = 0;
@@ -90,23 +129,29 @@ static void warn_of_others(const struct script_events *events) {
                           event->name ? event_name(events, event) : "one without a name",
                           event->sample_count, event->sample_count == 1 ? "" : "s");
     }
-    builder_warn(events->builder, "other-events",
-                 "only the event %s was counted, not %s%s; choose another with --weight EVENT",
-                 counted->name ? event_name(events, counted) : "without a name",
-                 buffer_string(&others), listed > EVENTS_LISTED_MAX ? " and more" : "");
+    builder_warn_of(events->builder, weight->column, "other-events",
+                    "only the event %s was counted, not %s%s; choose another with --weight EVENT",
+                    counted->name ? event_name(events, counted) : "without a name",
+                    buffer_string(&others), listed > EVENTS_LISTED_MAX ? " and more" : "");
 }
 
 bool script_events_finish(struct script_events *events) {
     SCOPED(vector_free) offer_vector offers = {0};
     list_offers(events, &offers);
-    size_t chosen;
-    if (!builder_choose_weight(events->builder, offers.items, offers.len, 0, &chosen))
+    if (!builder_offer_weights(events->builder, offers.items, offers.len, 0))
         return false;
-    warn_of_others(events);
+    VECTOR_EACH (weight, &events->weights) {
+        if (weight->event)
+            warn_of_others(events, weight);
+    }
     return true;
 }
 
 void script_events_free(struct script_events *events) {
+    VECTOR_EACH (event, &events->list) {
+        vector_free(&event->weights);
+    }
     vector_free(&events->list);
+    vector_free(&events->weights);
     id_map_free(&events->number_of_name);
 }

@@ -1,4 +1,4 @@
-// The events of a `perf script` file, of which one is counted. They come to light while it is read.
+// The events of a `perf script` file, which come to light while it is read. Each weight counts one.
 #pragma once
 
 #include "read/builder.h"
@@ -8,25 +8,32 @@ struct script_event {
     bool has_period;
     enum cpu_state clock; // what its period is nanoseconds of; unknown if it is no time
     uint64_t sample_count;
+    u32_vector weights; // the places in `weights` of those that count it
 };
 
 static inline bool script_event_has_cpu(const struct script_event *event) {
     return event->has_period && event->clock == CPU_RUNNING;
 }
 
+struct script_weight {
+    weight_id column;
+    const char *name; // NULL is the file's own
+    uint32_t event;   // the first that fits the name; 0 until one does
+    bool by_period;
+    bool fell_back;
+};
+
 // All but the builder start out zero. Events are numbered from 1.
 struct script_events {
     struct builder *builder;
     VECTOR(struct script_event) list;
     struct id_map number_of_name;
-    uint32_t chosen;
-    bool by_period;
-    bool fell_back;
+    VECTOR(struct script_weight) weights; // those that are kept; the default comes first
 };
 
-// Returns the event's number. The first that fits --weight is chosen.
+// Returns the event's number.
 uint32_t script_events_add(struct script_events *events, struct text name, bool has_period);
 
-// Offers the weights, and warns of the events that were left out.
+// Offers the weights, and warns of the events that each leaves out.
 bool script_events_finish(struct script_events *events);
 void script_events_free(struct script_events *events);

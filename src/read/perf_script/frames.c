@@ -1,7 +1,6 @@
 #include "read/perf_script/frames.h"
 
 #include "base/words.h"
-#include "symbols/jit/perf_map.h"
 
 // The frames that one line gives in one setting. Several come from a Java chain like `a->b`.
 struct script_run {
@@ -180,9 +179,8 @@ static inline void descend(struct script_frames *frames, frame_id frame) {
 
 static frame_id name_by_time(struct builder *builder, frame_id unnamed, uint64_t time) {
     struct frame frame = builder->profile->frames.items[unnamed];
-    struct jit *jit = builder->naming->jit;
-    bool named = jit_is_timed(jit, builder->profile->libraries.items[frame.library].pid) &&
-                 jit_name_frame_at(jit, builder->profile, time, &frame);
+    bool named =
+        naming_at_time(builder->naming, builder->profile, time, &frame) == NAME_AT_TIME_FOUND;
     return named ? builder_frame(builder, frame) : unnamed;
 }
 

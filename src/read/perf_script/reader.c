@@ -151,20 +151,25 @@ static void add_sample(struct script *script, const struct script_event *event) 
     const struct header *header = &script->header;
     double period = (double)header->period;
     bool has_cpu = script_event_has_cpu(event);
-    script->builder->profile->has_cpu |= has_cpu;
-    script->has_chains |= script->chain.len > 0;
-    script->clock_time += has_cpu ? period : 0;
-    script->counted_samples++;
+    if (event->weights.items[0] == 0) { // the default weight describes the file
+        script->has_chains |= script->chain.len > 0;
+        script->clock_time += has_cpu ? period : 0;
+        script->counted_samples++;
+    }
     // perf sums up waits when recording ends, and gives them times far in the future.
     struct sample sample = {.thread = thread_of(script->builder, header),
                             .stack = stack_of(script),
-                            .weight = script->events.by_period ? period : 1,
                             .count = 1,
                             .time = (double)header->time,
                             .has_time = header->has_time && header->time < (uint64_t)INT64_MAX,
                             .cpu = has_cpu ? period : 0,
                             .state = event->clock};
-    builder_add(script->builder, &sample);
+    VECTOR_EACH (at, &event->weights) {
+        const struct script_weight *weight = &script->events.weights.items[*at];
+        sample.column = weight->column;
+        sample.weight = weight->by_period ? period : 1;
+        builder_add(script->builder, &sample);
+    }
 }
 
 // Where events are printed, a header without one was cut off. In the bare style any text passes for
@@ -184,7 +189,7 @@ static void close_sample(struct script *script) {
         uint32_t number = event_of(script, &script->header);
         struct script_event *event = &script->events.list.items[number - 1];
         event->sample_count++;
-        if (number == script->events.chosen)
+        if (event->weights.len)
             add_sample(script, event);
     }
     script->in_sample = false;
@@ -276,7 +281,7 @@ static bool finish(struct script *script, struct input *in) {
                      SKIPPED_LINES_FORMAT "; give the output of perf script alone and unchanged",
                      SKIPPED_LINES_ARG(script->skipped));
     builder->profile->unwound |= script->has_chains;
-    if (!script->has_chains && script->events.chosen)
+    if (!script->has_chains && script->events.weights.items[0].event)
         builder_warn(builder, "no-call-chains",
                      "has no call chains, so callers are unknown; record with 'perf record -g', "
                      "and keep ip among the fields of perf script");

@@ -22,11 +22,11 @@ static string_id *thread_member(struct thread *thread, struct text key) {
     return is_one_of(key, pids) ? &thread->pid : NULL;
 }
 
-static struct tag read_tag(const struct pprof_file *file, struct text message,
-                           struct arena *digits) {
+static struct tag_text read_tag(const struct pprof_file *file, struct text message,
+                                struct arena *digits) {
     uint64_t fields[LABEL_FIELDS];
     pprof_numbers(file, message, fields, COUNT_OF(fields));
-    struct tag tag = {.key = pprof_string(file, fields[LABEL_KEY], message)};
+    struct tag_text tag = {.key = pprof_string(file, fields[LABEL_KEY], message)};
     tag.value = fields[LABEL_STRING]
                     ? pprof_string(file, fields[LABEL_STRING], message)
                     : text_of(arena_printf(digits, "%" PRId64, (int64_t)fields[LABEL_NUMBER]));
@@ -42,7 +42,7 @@ static struct pprof_label_set read_set(struct pprof_labels *labels, const struct
     for (struct protobuf_field field; protobuf_next(&cursor, &field);) {
         if (field.number != SAMPLE_LABEL)
             continue;
-        struct tag tag = read_tag(file, field.bytes, &digits);
+        struct tag_text tag = read_tag(file, field.bytes, &digits);
         VECTOR_PUSH(&labels->tags, tag);
         string_id *member = thread_member(&thread, tag.key);
         if (member)
@@ -52,17 +52,16 @@ static struct pprof_label_set read_set(struct pprof_labels *labels, const struct
     return (struct pprof_label_set){
         .fields = fields,
         .thread = has_thread ? builder_thread(builder, thread) : 0,
-        .wrong_tags = !builder_tags_match(builder, labels->tags.items, labels->tags.len)};
+        .tags = builder_tags(builder, labels->tags.items, labels->tags.len)};
 }
 
-void pprof_labels_apply(struct pprof_labels *labels, const struct pprof_file *file,
-                        struct builder *builder, struct text fields, struct sample *sample) {
+struct pprof_label_set pprof_labels_read(struct pprof_labels *labels, const struct pprof_file *file,
+                                         struct builder *builder, struct text fields) {
     struct pprof_label_set *set =
         &labels->recent[hash_bytes(fields.data, fields.len) % PPROF_LABEL_CACHE_SIZE];
     if (!set->fields.data || !text_equal(set->fields, fields))
         *set = read_set(labels, file, builder, fields);
-    sample->thread = set->thread;
-    sample->wrong_tags = set->wrong_tags;
+    return *set;
 }
 
 void pprof_labels_free(struct pprof_labels *labels) {

@@ -5,18 +5,19 @@
 
 enum { PPROF_LABEL_CACHE_SIZE = 512 };
 
-// A zeroed one is ready for use.
-struct pprof_labels {
-    struct pprof_label_set {
-        struct text fields;
-        thread_id thread;
-        bool wrong_tags;
-    } recent[PPROF_LABEL_CACHE_SIZE];
-    VECTOR(struct tag) tags;
+struct pprof_label_set {
+    struct text fields;
+    thread_id thread;
+    tag_set_id tags;
 };
 
-// Sets the sample's `thread` and `wrong_tags`. `fields` is the part of the sample's message that
-// holds its labels.
-void pprof_labels_apply(struct pprof_labels *labels, const struct pprof_file *file,
-                        struct builder *builder, struct text fields, struct sample *sample);
+// A zeroed one is ready for use.
+struct pprof_labels {
+    struct pprof_label_set recent[PPROF_LABEL_CACHE_SIZE];
+    VECTOR(struct tag_text) tags;
+};
+
+// `fields` is the part of a sample's message that holds its labels.
+struct pprof_label_set pprof_labels_read(struct pprof_labels *labels, const struct pprof_file *file,
+                                         struct builder *builder, struct text fields);
 void pprof_labels_free(struct pprof_labels *labels);

@@ -42,13 +42,26 @@ static bool split_sample(struct pprof *pprof, struct text message) {
 static void read_sample(struct pprof *pprof, struct text message) {
     if (!split_sample(pprof, message))
         return;
-    struct sample sample = pprof_values_weigh(&pprof->values, pprof->numbers.items);
-    pprof_labels_apply(&pprof->labels, &pprof->file, pprof->builder, pprof->label_fields, &sample);
-    // Most entries of a heap profile have nothing in use.
-    if (sample.weight != 0 || sample.count != 0 || sample.cpu != 0)
-        pprof_locations_expand(&pprof->locations, &pprof->location_ids, message,
-                               stack_queue_frames(&pprof->queue));
-    stack_queue_add(&pprof->queue, sample);
+    struct pprof_label_set labels =
+        pprof_labels_read(&pprof->labels, &pprof->file, pprof->builder, pprof->label_fields);
+    bool has_stack = false;
+    VECTOR_EACH (weight, &pprof->values.kept) {
+        struct sample sample = pprof_values_weigh(&pprof->values, weight, pprof->numbers.items);
+        sample.thread = labels.thread;
+        sample.tags = labels.tags;
+        // Most entries of a heap profile have nothing in use, and are not worth finding a stack
+        // for.
+        if (sample.weight == 0 && sample.count == 0 && sample.cpu == 0) {
+            builder_part(pprof->builder, sample.column)->has_states |= weight->all_running;
+        } else if (has_stack) {
+            stack_queue_repeat(&pprof->queue, sample);
+        } else {
+            pprof_locations_expand(&pprof->locations, &pprof->location_ids, message,
+                                   stack_queue_frames(&pprof->queue));
+            stack_queue_add(&pprof->queue, sample);
+            has_stack = true;
+        }
+    }
 }
 
 static bool read_samples(struct pprof *pprof) {
@@ -64,11 +77,12 @@ static bool pprof_read(struct input *in, struct builder *builder) {
     OWNED struct pprof *pprof = NEW(struct pprof);
     pprof->builder = pprof->queue.builder = builder;
     bool read = pprof_file_index(&pprof->file, in) &&
-                pprof_values_choose(&pprof->values, &pprof->file, builder) &&
+                pprof_values_offer(&pprof->values, &pprof->file, builder) &&
                 pprof_locations_start(&pprof->locations, &pprof->file, builder) &&
                 read_samples(pprof);
     vector_free(&pprof->location_ids);
     vector_free(&pprof->numbers);
+    vector_free(&pprof->values.kept);
     pprof_labels_free(&pprof->labels);
     pprof_locations_free(&pprof->locations);
     pprof_file_free(&pprof->file);

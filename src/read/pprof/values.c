@@ -73,8 +73,8 @@ static size_t find_default(const type_vector *types, const struct pprof_file *fi
     return types->len - 1;
 }
 
-static bool choose_weight(struct pprof_column *weight, const type_vector *types,
-                          const struct pprof_file *file, struct builder *builder) {
+static bool offer_weights(const type_vector *types, const struct pprof_file *file,
+                          struct builder *builder) {
     OWNED struct weight_offer *offers = NEW_ARRAY(struct weight_offer, types->len + 1);
     bool has_samples = false;
     for (size_t i = 0; i < types->len; i++) {
@@ -85,14 +85,7 @@ static bool choose_weight(struct pprof_column *weight, const type_vector *types,
     }
     offers[types->len] = (struct weight_offer){"samples", UNIT_SAMPLES};
     size_t own = find_default(types, file);
-    size_t chosen;
-    if (!pprof_ok(file) ||
-        !builder_choose_weight(builder, offers, types->len + !has_samples, own, &chosen))
-        return false;
-    *weight = chosen >= types->len
-                  ? find_samples(types)
-                  : (struct pprof_column){true, chosen, types->items[chosen].scale};
-    return true;
+    return pprof_ok(file) && builder_offer_weights(builder, offers, types->len + !has_samples, own);
 }
 
 // `interval` is in nanoseconds of CPU time, or 0.
@@ -117,8 +110,8 @@ static bool measures_only_cpu(const type_vector *types, bool period_is_cpu) {
     return found;
 }
 
-bool pprof_values_choose(struct pprof_values *values, const struct pprof_file *file,
-                         struct builder *builder) {
+bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *file,
+                        struct builder *builder) {
     if (file->sample_types.len > SAMPLE_TYPES_MAX)
         return pprof_fail(file, file->sample_types.items[SAMPLE_TYPES_MAX],
                           "%zu sample types are more than any profiler writes",
@@ -128,7 +121,7 @@ bool pprof_values_choose(struct pprof_values *values, const struct pprof_file *f
         VECTOR_PUSH(&types, read_type(file, *message));
     }
     struct value_type period = read_type(file, file->period_type);
-    if (!choose_weight(&values->weight, &types, file, builder))
+    if (!offer_weights(&types, file, builder))
         return false;
     struct source *source = builder_source(builder);
     if (period.unit == UNIT_NANOSECONDS)
@@ -140,14 +133,20 @@ bool pprof_values_choose(struct pprof_values *values, const struct pprof_file *f
     values->count = find_count(&types, values->cpu, period_is_cpu ? source->interval : 0);
     // profq writes CPU time beside samples that may include sleep.
     bool converted = pprof_has_comment(file, PPROF_COMMENT_PRODUCER);
-    values->all_running = (converted ? period_is_cpu : measures_only_cpu(&types, period_is_cpu)) ||
-                          (values->cpu.present && values->weight.present &&
-                           values->weight.index == values->cpu.index);
-    builder->profile->has_cpu = builder->profile->has_cpu || values->cpu.present;
-    if (!values->count.present)
-        builder_set_count_kind(builder, COUNT_ENTRIES);
-    else if (pprof_has_comment(file, PPROF_COMMENT_ASSUMED))
-        builder_set_count_kind(builder, COUNT_ASSUMED);
+    bool only_cpu = converted ? period_is_cpu : measures_only_cpu(&types, period_is_cpu);
+    enum count_kind counts = !values->count.present                           ? COUNT_ENTRIES
+                             : pprof_has_comment(file, PPROF_COMMENT_ASSUMED) ? COUNT_ASSUMED
+                                                                              : COUNT_SAMPLES;
+    VECTOR_EACH (kept, &builder->kept) {
+        struct pprof_column value =
+            kept->offer < types.len
+                ? (struct pprof_column){true, kept->offer, types.items[kept->offer].scale}
+                : find_samples(&types);
+        bool is_cpu = values->cpu.present && value.present && value.index == values->cpu.index;
+        VECTOR_PUSH(&values->kept, (struct pprof_weight){kept->column, value, only_cpu || is_cpu});
+        builder_weight(builder, kept->column)->has_cpu |= values->cpu.present;
+        builder_set_count_kind(builder, kept->column, counts);
+    }
     return pprof_ok(file);
 }
 
@@ -155,10 +154,12 @@ static double read_column(struct pprof_column column, const uint64_t *numbers, d
     return column.present ? (double)(int64_t)numbers[column.index] * column.scale : if_absent;
 }
 
-struct sample pprof_values_weigh(const struct pprof_values *values, const uint64_t *numbers) {
-    struct sample sample = {.weight = read_column(values->weight, numbers, 1),
+struct sample pprof_values_weigh(const struct pprof_values *values,
+                                 const struct pprof_weight *weight, const uint64_t *numbers) {
+    struct sample sample = {.column = weight->column,
+                            .weight = read_column(weight->value, numbers, 1),
                             .cpu = read_column(values->cpu, numbers, 0),
-                            .state = values->all_running ? CPU_RUNNING : CPU_UNKNOWN};
+                            .state = weight->all_running ? CPU_RUNNING : CPU_UNKNOWN};
     sample.count = round(fabs(read_column(values->count, numbers, sample.weight != 0)));
     return sample;
 }

@@ -9,14 +9,21 @@ struct pprof_column {
     double scale; // to profq's unit
 };
 
-struct pprof_values {
-    struct pprof_column weight, count, cpu;
+struct pprof_weight {
+    weight_id column;
+    struct pprof_column value;
     bool all_running;
 };
 
-// Chooses the weight, and tells the builder what kind of profile this is.
-bool pprof_values_choose(struct pprof_values *values, const struct pprof_file *file,
-                         struct builder *builder);
+struct pprof_values {
+    VECTOR(struct pprof_weight) kept;
+    struct pprof_column count, cpu;
+};
+
+// Offers the weights, and tells the builder what kind of profile this is.
+bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *file,
+                        struct builder *builder);
 
 // `numbers` has one for each sample type.
-struct sample pprof_values_weigh(const struct pprof_values *values, const uint64_t *numbers);
+struct sample pprof_values_weigh(const struct pprof_values *values,
+                                 const struct pprof_weight *weight, const uint64_t *numbers);

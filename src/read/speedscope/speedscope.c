@@ -9,16 +9,22 @@ struct file_unit {
     double size; // in ours; 0 if the word is unknown
 };
 
+// A kept weight. The file has one for each unit.
+struct target {
+    weight_id column;
+    enum unit unit;
+    bool counts_any_unit; // it is "samples" beside another unit, whose samples count 1 each
+    struct call_faults faults;
+};
+
 struct weighing {
     struct input *in;
     struct builder *builder;
     struct speedscope_document document;
     struct speedscope_frames shared_frames;
-    enum unit unit;    // of the chosen weight
-    bool counts_asked; // --weight samples, so a sampled profile in another unit counts 1 a sample
-    double origin;     // whole seconds before the first event, since doubles lose big nanoseconds
+    VECTOR(struct target) targets;
+    double origin; // whole seconds before the first event, since doubles lose big nanoseconds
     bool has_origin;
-    struct call_faults faults;
 };
 
 enum thread_kind { THREAD_SAMPLED, THREAD_EVENTED, THREAD_UNEVEN, THREAD_UNKNOWN };
@@ -78,7 +84,7 @@ static void add_offer(struct weight_offer *offers, size_t *count, enum unit unit
 }
 
 // The first readable profile gives the file's own weight and unit.
-static bool choose_weight(struct weighing *weighing) {
+static bool offer_weights(struct weighing *weighing) {
     struct weight_offer offers[UNIT_COUNT];
     size_t count = 0;
     const struct speedscope_thread *first = NULL;
@@ -96,15 +102,18 @@ static bool choose_weight(struct weighing *weighing) {
         add_offer(offers, &count, first ? unit_of(weighing, first).unit : UNIT_SAMPLES);
         add_offer(offers, &count, UNIT_SAMPLES);
     }
-    size_t chosen;
-    if (!builder_choose_weight(weighing->builder, offers, count, 0, &chosen))
+    struct builder *builder = weighing->builder;
+    if (!builder_offer_weights(builder, offers, count, 0))
         return false;
-    weighing->unit = offers[chosen].unit;
-    weighing->counts_asked = weighing->unit == UNIT_SAMPLES && chosen != 0;
-    struct profile *profile = weighing->builder->profile;
-    if (first && chosen == 0 && profile->sources.len == 1) {
-        profile->file_unit = first->unit;
-        profile->file_unit_size = fmax(unit_of(weighing, first).size, 1);
+    VECTOR_EACH (kept, &builder->kept) {
+        enum unit unit = offers[kept->offer].unit;
+        VECTOR_PUSH(&weighing->targets,
+                    (struct target){kept->column, unit, unit == UNIT_SAMPLES && kept->offer, {0}});
+        if (first && kept->offer == 0 && builder->profile->sources.len == 1) {
+            builder_weight(builder, kept->column)->file_unit = first->unit;
+            builder_weight(builder, kept->column)->file_unit_size =
+                fmax(unit_of(weighing, first).size, 1);
+        }
     }
     return true;
 }
@@ -134,29 +143,31 @@ static bool resolve_stacks(const struct weighing *weighing, struct speedscope_th
 }
 
 // Equal times are those of a sampler. Otherwise an entry may be the sum of any number of samples.
-static void describe_sampling(const struct weighing *weighing,
+static void describe_sampling(const struct weighing *weighing, weight_id column,
                               const struct speedscope_thread *thread, struct file_unit unit) {
     if (!thread->weights.len)
         return;
     bool even = thread->weights.len == 1;
     double first = convert(thread->weights.items[0].weight, unit);
     if (unit.unit != UNIT_NANOSECONDS)
-        builder_set_count_kind(weighing->builder,
+        builder_set_count_kind(weighing->builder, column,
                                even && first == 1 ? COUNT_SAMPLES : COUNT_ENTRIES);
     else if (even && thread->sample_count > 1 && first > 0)
         builder_source(weighing->builder)->interval = first;
     else if (!even && !text_starts_with(text_in(weighing, weighing->document.exporter), "rbspy"))
-        builder_set_count_kind(weighing->builder, COUNT_ASSUMED);
+        builder_set_count_kind(weighing->builder, column, COUNT_ASSUMED);
 }
 
-static void add_runs(const struct weighing *weighing, struct speedscope_thread *thread,
-                     struct file_unit unit) {
+// The file has no times, so those of a thread are the running sum of its weights.
+static void add_runs(const struct weighing *weighing, const struct target *target,
+                     const struct speedscope_thread *thread, struct file_unit unit) {
     struct builder *builder = weighing->builder;
-    bool own_weight = unit.unit == weighing->unit;
-    struct sample sample = {.thread = speedscope_thread_add(builder, thread->name),
-                            .has_time =
-                                builder->options->time.set && unit.unit == UNIT_NANOSECONDS};
-    struct weight_run *next = thread->weights.items;
+    bool own_weight = unit.unit == target->unit;
+    struct sample sample = {.column = target->column,
+                            .thread = speedscope_thread_add(builder, thread->name),
+                            .has_time = builder_keeps(builder, KEEP_TIMES) &&
+                                        unit.unit == UNIT_NANOSECONDS};
+    const struct weight_run *next = thread->weights.items;
     struct weight_run weights = {0};
     VECTOR_EACH (run, &thread->stacks) {
         sample.stack = thread->tree.nodes.items[run->stack].parent;
@@ -176,19 +187,7 @@ static void add_runs(const struct weighing *weighing, struct speedscope_thread *
             left -= count;
         }
     }
-    if (sample.has_time)
-        builder_warn(builder, "estimated-times",
-                     "has no sample times, so --time went by the running sum of each thread's "
-                     "weights, which leaves out any time that was not sampled");
-}
-
-static bool add_sampled(const struct weighing *weighing, struct speedscope_thread *thread,
-                        const struct speedscope_frames *frames) {
-    if (!resolve_stacks(weighing, thread, frames))
-        return false;
-    describe_sampling(weighing, thread, unit_of(weighing, thread));
-    add_runs(weighing, thread, unit_of(weighing, thread));
-    return true;
+    builder_part(builder, target->column)->times_estimated |= sample.has_time;
 }
 
 static double convert_time(struct weighing *weighing, double at, struct file_unit unit) {
@@ -201,8 +200,8 @@ static double convert_time(struct weighing *weighing, double at, struct file_uni
     return round((at - weighing->origin * per_second) * unit.size);
 }
 
-static bool add_evented(struct weighing *weighing, struct speedscope_thread *thread,
-                        const struct speedscope_frames *frames) {
+static bool add_evented(struct weighing *weighing, struct target *target,
+                        struct speedscope_thread *thread, const struct speedscope_frames *frames) {
     struct file_unit unit = unit_of(weighing, thread);
     if (!thread->events.len)
         return true;
@@ -213,23 +212,23 @@ static bool add_evented(struct weighing *weighing, struct speedscope_thread *thr
         event->time = convert_time(weighing, event->time, unit);
     }
     SCOPED(vector_free) double_vector ends = {0};
-    call_events_pair(&thread->events, true, &ends, &weighing->faults);
-    struct call_replay replay = {.thread = speedscope_thread_add(weighing->builder, thread->name),
+    call_events_pair(&thread->events, true, &ends, &target->faults);
+    struct call_replay replay = {.column = target->column,
+                                 .thread = speedscope_thread_add(weighing->builder, thread->name),
                                  .events = &thread->events,
                                  .ends = &ends,
                                  .end = convert_time(weighing, thread->end, unit),
                                  .timed = unit.unit == UNIT_NANOSECONDS,
                                  .ties_ordered = true,
                                  .merged = &frames->merged};
-    return call_events_replay(&replay, weighing->builder, &weighing->faults);
+    return call_events_replay(&replay, weighing->builder, &target->faults);
 }
 
 // Warns if not.
-static bool is_usable(const struct weighing *weighing, const struct speedscope_thread *thread) {
+static bool is_readable(const struct weighing *weighing, const struct speedscope_thread *thread) {
     struct builder *builder = weighing->builder;
     const char *name = text_in(weighing, thread->name).data;
     enum thread_kind kind = kind_of(weighing, thread);
-    enum unit unit = unit_of(weighing, thread).unit;
     if (kind == THREAD_UNKNOWN)
         builder_warn(builder, "skipped-profile",
                      "the profile '%s' was left out: its type '%s' is unknown", name,
@@ -239,30 +238,53 @@ static bool is_usable(const struct weighing *weighing, const struct speedscope_t
                      "the profile '%s' was left out: it has %" PRIu64 " samples but %" PRIu64
                      " weights (rbspy writes that for several processes; record each by itself)",
                      name, thread->sample_count, thread->weight_count);
-    else if (unit != weighing->unit && !(weighing->counts_asked && kind == THREAD_SAMPLED))
-        builder_warn(builder, "mixed-units",
-                     "the profile '%s' was left out: its unit is %s, not %s; see it with "
-                     "--weight %s",
-                     name, unit_name(unit), unit_name(weighing->unit), offer_of(unit).name);
-    else
-        return true;
-    return false;
+    return kind == THREAD_SAMPLED || kind == THREAD_EVENTED;
+}
+
+// Warns if not.
+static bool suits(const struct weighing *weighing, const struct target *target,
+                  const struct speedscope_thread *thread) {
+    struct file_unit unit = unit_of(weighing, thread);
+    if (unit.unit != target->unit &&
+        !(target->counts_any_unit && kind_of(weighing, thread) == THREAD_SAMPLED)) {
+        builder_warn_of(weighing->builder, target->column, "mixed-units",
+                        "the profile '%s' was left out: its unit is %s, not %s; see it with "
+                        "--weight %s",
+                        text_in(weighing, thread->name).data, unit_name(unit.unit),
+                        unit_name(target->unit), offer_of(unit.unit).name);
+        return false;
+    }
+    if (unit.size == 0)
+        builder_warn_of(weighing->builder, target->column, "unknown-unit",
+                        "the unit '%s' is unknown, so its weights are shown as samples",
+                        text_in(weighing, thread->unit).data);
+    return true;
 }
 
 static bool add_thread(struct weighing *weighing, struct speedscope_thread *thread) {
-    if (!is_usable(weighing, thread))
+    if (!is_readable(weighing, thread))
         return true;
-    if (unit_of(weighing, thread).size == 0)
-        builder_warn(weighing->builder, "unknown-unit",
-                     "the unit '%s' is unknown, so its weights are shown as samples",
-                     text_in(weighing, thread->unit).data);
     SCOPED(speedscope_frames_free) struct speedscope_frames own = {0};
-    if (thread->frames.len)
-        speedscope_frames_add(&own, weighing->builder, &thread->frames,
-                              weighing->document.exporter);
     const struct speedscope_frames *frames = thread->frames.len ? &own : &weighing->shared_frames;
-    return kind_of(weighing, thread) == THREAD_SAMPLED ? add_sampled(weighing, thread, frames)
-                                                       : add_evented(weighing, thread, frames);
+    bool first = true;
+    VECTOR_EACH (target, &weighing->targets) {
+        if (!suits(weighing, target, thread))
+            continue;
+        if (first && thread->frames.len)
+            speedscope_frames_add(&own, weighing->builder, &thread->frames,
+                                  weighing->document.exporter);
+        if (kind_of(weighing, thread) == THREAD_EVENTED) {
+            if (!add_evented(weighing, target, thread, frames)) // only one weight has its unit
+                return false;
+            continue;
+        }
+        if (first && !resolve_stacks(weighing, thread, frames))
+            return false;
+        first = false;
+        describe_sampling(weighing, target->column, thread, unit_of(weighing, thread));
+        add_runs(weighing, target, thread, unit_of(weighing, thread));
+    }
+    return true;
 }
 
 static bool add_threads(struct weighing *weighing) {
@@ -276,14 +298,17 @@ static bool add_threads(struct weighing *weighing) {
             return false;
         speedscope_thread_free(thread);
     }
-    call_faults_warn(&weighing->faults, weighing->builder);
+    VECTOR_EACH (target, &weighing->targets) {
+        call_faults_warn(&target->faults, weighing->builder, target->column);
+    }
     return true;
 }
 
 static bool read_speedscope(struct input *in, struct builder *builder) {
     struct weighing weighing = {.in = in, .builder = builder};
-    bool read = speedscope_parse(&weighing.document, in, builder) && choose_weight(&weighing) &&
+    bool read = speedscope_parse(&weighing.document, in, builder) && offer_weights(&weighing) &&
                 add_threads(&weighing);
+    vector_free(&weighing.targets);
     speedscope_document_free(&weighing.document);
     speedscope_frames_free(&weighing.shared_frames);
     return read;

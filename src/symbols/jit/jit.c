@@ -237,18 +237,21 @@ static void warn_of_reuse(struct profile *profile, const bool *reused, const cha
     OWNED bool *affected = NEW_ZEROED(bool, profile->stacks.nodes.len);
     for (size_t id = 1; id < profile->stacks.nodes.len; id++)
         affected[id] = reused[nodes[id].frame] || affected[nodes[id].parent];
-    double doubtful = 0;
-    double total = 0;
-    VECTOR_EACH (row, &profile->samples.rows) {
-        total += fabs(row->weight);
-        doubtful += affected[row->stack] ? fabs(row->weight) : 0;
+    const struct sample_table *samples = &profile->samples;
+    for (size_t id = 0; id < profile->weights.len; id++) {
+        double doubtful = 0, total = 0;
+        for (size_t row = 0; row < samples->keys.rows.len; row++) {
+            double weight = fabs(weight_column_get(&samples->columns.items[id], row));
+            total += weight;
+            doubtful += affected[samples->keys.rows.items[row].stack] ? weight : 0;
+        }
+        if (doubtful > 0)
+            warnings_add(&profile->weights.items[id].warnings, "jit-address-reused",
+                         "%s: %.3g%% of the weight passes through addresses that several functions "
+                         "held in turn, and went to the last; a jitdump with 'perf record -k mono' "
+                         "tells them apart",
+                         path, 100 * doubtful / total);
     }
-    if (doubtful > 0)
-        warnings_add(&profile->warnings, "jit-address-reused",
-                     "%s: %.3g%% of the weight passes through addresses that several functions "
-                     "held in turn, and went to the last; a jitdump with 'perf record -k mono' "
-                     "tells them apart",
-                     path, 100 * doubtful / total);
 }
 
 static void name_remaining(struct jit *jit, struct profile *profile, bool clocks_differ) {

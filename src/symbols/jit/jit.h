@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/input.h"
-#include "model/profile.h"
+#include "symbols/for_readers.h"
 #include "symbols/jit/code_map.h"
 #include "symbols/options.h"
 
@@ -12,9 +12,6 @@ struct jit;
 struct jit *jit_new(const struct symbol_options *options, const struct input_options *input,
                     struct error *err);
 void jit_drop(struct jit **jit); // *jit may be NULL
-
-// The library that stands for the generated code of a process. `pid` is 0 if it is unknown.
-library_id jit_library(struct profile *profile, uint32_t pid);
 
 // Tells of a file that the process mapped. If it is a jitdump and can be found, it is used.
 void jit_notice_mapping(struct jit *jit, struct profile *profile, uint32_t pid, const char *path);

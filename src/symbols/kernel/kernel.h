@@ -2,18 +2,9 @@
 #pragma once
 
 #include "base/workers.h"
-#include "model/profile.h"
+#include "symbols/for_readers.h"
 #include "symbols/kernel/kallsyms.h"
 #include "symbols/options.h"
-
-// The library that stands for the kernel itself, as perf and samply name it.
-#define KERNEL_IMAGE_NAME "[kernel.kallsyms]"
-
-// Where a symbol of the kernel was while recording, which differs with every boot.
-struct kernel_anchor {
-    struct text symbol;
-    uint64_t address; // 0 if unknown
-};
 
 // Reads the symbols once, however many files and profiles it serves. The kernel is slow to list
 // them, so that goes on beside the reading. Set the options and zero the rest; it must not move.
@@ -30,8 +21,7 @@ struct kernel_job {
     struct error err;
 };
 
-// The `boot` of the kernel's libraries in a recording. Recordings of one boot get the same, and so
-// share their frames.
+// See naming_add_boot.
 uint32_t kernel_job_add_boot(struct kernel_job *job, struct text build_id,
                              struct kernel_anchor anchor);
 

@@ -1,6 +1,7 @@
 #include "symbols/unwind/unwind.h"
 
 #include "symbols/binary.h"
+#include "symbols/symbolizer.h"
 #include "symbols/unwind/expression.h"
 #include "symbols/unwind/tables.h"
 

@@ -2,9 +2,9 @@
 // frame pointers where there is none. Call it from one thread.
 #pragma once
 
-#include "symbols/symbolizer.h"
 #include "symbols/unwind/state.h"
 
+struct symbolizer;
 struct unwinder;
 
 // Both must outlive it.

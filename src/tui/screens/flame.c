@@ -230,7 +230,7 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
     const struct flame *flame = screen->state;
     const struct subset *subset = flame->tree->subset;
     const struct call_node *node = node_of(flame, flame->selected);
-    enum unit unit = subset->profile->weight.unit;
+    enum unit unit = subset->weight->unit;
     pen_printf(pen, STYLE_STRONG, " Total %s (%s)  Self %s (%s)",
                number_weight(node->total, unit).text,
                number_percent(subset_percent(subset, node->total)).text,

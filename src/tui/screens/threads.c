@@ -39,10 +39,11 @@ static void build(struct screen *screen) {
     *threads = (struct threads){0};
     OWNED double *weights = NEW_ZEROED(double, profile->threads.len);
     struct thread_row all = {.label = "All threads"};
-    VECTOR_EACH (row, &profile->samples.rows) {
-        weights[row->thread] += row->weight;
-        all.weight += row->weight;
-        threads->magnitude += fabs(row->weight);
+    const struct row_list *weighed = &screen->explorer->shown.subset->weighed;
+    for (size_t i = 0; i < weighed->len; i++) {
+        weights[weighed->rows[i].thread] += weighed->weights[i];
+        all.weight += weighed->weights[i];
+        threads->magnitude += fabs(weighed->weights[i]);
     }
     VECTOR_PUSH(&threads->rows, all);
     for (thread_id id = 1; id < profile->threads.len; id++)
@@ -76,9 +77,14 @@ static string_vector toggle_word(const struct explorer *explorer, const char *wo
 
 static void report_choice(struct explorer *explorer) {
     const struct subset *subset = explorer->shown.subset;
-    size_t chosen = 0, count = subset->profile->threads.len - 1;
-    for (thread_id id = 1; id <= count; id++)
-        chosen += subset->thread_selected[id];
+    OWNED bool *seen = NEW_ZEROED(bool, subset->profile->threads.len);
+    size_t chosen = 0, count = 0;
+    for (size_t i = 0; i < subset->weighed.len; i++) {
+        thread_id id = subset->weighed.rows[i].thread;
+        count += !seen[id];
+        chosen += !seen[id] && subset->thread_selected[id];
+        seen[id] = true;
+    }
     if (chosen == count)
         explorer_say(explorer, "Showing all threads");
     else
@@ -131,7 +137,7 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
     double percent = threads->magnitude > 0 ? 100 * row->weight / threads->magnitude : 0;
     bool narrowed = explorer_choice(screen->explorer)->selection.threads.len;
     bool marked = at ? narrowed && subset->thread_selected[row->id] : !narrowed;
-    pen_cell(pen, STYLE_PLAIN, number_weight(row->weight, profile->weight.unit).text, WEIGHT_WIDTH);
+    pen_cell(pen, STYLE_PLAIN, number_weight(row->weight, subset->weight->unit).text, WEIGHT_WIDTH);
     pen_cell(pen, STYLE_PLAIN, number_percent(percent).text, SHARE_WIDTH);
     list_bar(pen, percent);
     pen_string(pen, STYLE_ACCENT, marked ? "  ✓ " : "    ");

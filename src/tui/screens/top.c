@@ -55,7 +55,7 @@ static const char *row_text(struct screen *screen, size_t row) {
 // NULL if counts are not shown.
 static const char *count_title(const struct screen *screen) {
     const struct top *top = screen->state;
-    if (screen->explorer->figures->profile->count_kind == COUNT_CALLS)
+    if (screen->explorer->figures->subset->weight->count_kind == COUNT_CALLS)
         return "Calls";
     return top->sort == SORT_COUNT ? "Count" : NULL;
 }

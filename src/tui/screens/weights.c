@@ -7,18 +7,19 @@ static const struct profile *profile_of(const struct screen *screen) {
 }
 
 static bool is_in_force(const struct screen *screen, size_t row) {
-    return profile_of(screen)->weights.items[row].name == profile_of(screen)->weight.name;
+    return profile_of(screen)->offered.items[row].name ==
+           screen->explorer->shown.subset->weight->name;
 }
 
 static void build(struct screen *screen) {
-    screen->row_count = profile_of(screen)->weights.len;
+    screen->row_count = profile_of(screen)->offered.len;
     screen->cursor = 0;
     for (size_t row = screen->row_count; row-- > 0;)
         screen->cursor = is_in_force(screen, row) ? row : screen->cursor;
 }
 
 static const char *row_text(struct screen *screen, size_t row) {
-    return profile_string(profile_of(screen), profile_of(screen)->weights.items[row].name);
+    return profile_string(profile_of(screen), profile_of(screen)->offered.items[row].name);
 }
 
 static bool act(struct screen *screen, enum action action) {
@@ -38,7 +39,7 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
 static void draw_row(struct screen *screen, size_t row, struct pen *pen) {
     pen_string(pen, STYLE_ACCENT, is_in_force(screen, row) ? " ✓ " : "   ");
     list_name(screen, pen, row_text(screen, row), NULL);
-    pen_printf(pen, STYLE_FAINT, " (%s)", unit_name(profile_of(screen)->weights.items[row].unit));
+    pen_printf(pen, STYLE_FAINT, " (%s)", unit_name(profile_of(screen)->offered.items[row].unit));
 }
 
 const struct screen_ops weights_screen = {

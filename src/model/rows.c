@@ -1,0 +1,60 @@
+#include "model/rows.h"
+
+// Returns the number of the indexed row that equals this one. If there is none, `number` is
+// indexed for it, unless that is 0.
+static uint32_t look_up(struct row_table *table, struct row row, uint32_t number) {
+    struct hash_probe probe =
+        hash_index_probe(&table->index, hash_pair(id_pair(row.traits, row.thread), row.stack));
+    for (uint32_t found; (found = hash_probe_next(&probe));)
+        if (memcmp(&table->rows.items[found - 1], &row, sizeof row) == 0)
+            return found;
+    if (number)
+        hash_probe_insert(&probe, number);
+    return 0;
+}
+
+// Formats that list one thread after another index only the stacks that a thread has in several
+// states, and so hardly pay for the index.
+static uint32_t find_earlier_row(struct row_table *table, struct row row, uint32_t latest) {
+    if (table->revisiting) {
+        for (; table->indexed < table->rows.len; table->indexed++)
+            look_up(table, table->rows.items[table->indexed], (uint32_t)table->indexed + 1);
+    } else if (table->rows.items[latest - 1].thread == row.thread) {
+        look_up(table, table->rows.items[latest - 1], latest);
+    } else {
+        return 0;
+    }
+    return look_up(table, row, 0);
+}
+
+size_t row_table_find_or_add(struct row_table *table, struct row row) {
+    enum { GROWTH = 1024 };
+    if (row.stack >= table->latest_of_stack.len)
+        VECTOR_EXTEND(&table->latest_of_stack, (size_t)row.stack + GROWTH);
+    if (row.thread != table->current_thread || !table->rows.len) {
+        VECTOR_EXTEND(&table->rows_of_thread, (size_t)row.thread + 1);
+        table->current_thread = row.thread;
+        table->revisiting = table->rows_of_thread.items[row.thread] > 0;
+    }
+    uint32_t *latest = &table->latest_of_stack.items[row.stack];
+    *latest = *latest ? find_earlier_row(table, row, *latest) : 0;
+    if (!*latest) {
+        if (UNLIKELY(table->rows.len == UINT32_MAX))
+            memory_exhausted();
+        VECTOR_PUSH(&table->rows, row);
+        table->rows_of_thread.items[row.thread]++;
+        *latest = (uint32_t)table->rows.len;
+    }
+    return *latest - 1;
+}
+
+void row_table_seal(struct row_table *table) {
+    vector_free(&table->latest_of_stack);
+    vector_free(&table->rows_of_thread);
+    hash_index_free(&table->index);
+}
+
+void row_table_free(struct row_table *table) {
+    row_table_seal(table);
+    vector_free(&table->rows);
+}

@@ -1,0 +1,51 @@
+#include "select/selection.h"
+
+#include "base/regex.h"
+#include "model/weight.h"
+
+static bool check_patterns(const char *option, const char *const *patterns, size_t count,
+                           const struct limits *limits, struct error *err) {
+    for (size_t i = 0; i < count; i++) {
+        SCOPED(regex_drop) struct regex *regex = regex_compile(patterns[i], 0, option, limits, err);
+        if (!regex)
+            return false;
+    }
+    return true;
+}
+
+static bool check_list(const char *option, const string_vector *patterns,
+                       const struct limits *limits, struct error *err) {
+    return check_patterns(option, patterns->items, patterns->len, limits, err);
+}
+
+bool selection_check(const struct selection *selection, const struct limits *limits,
+                     struct error *err) {
+    VECTOR_EACH (tag, &selection->tags) {
+        if (!strchr(*tag, '='))
+            return error_set(err, STATUS_USAGE, "--tag: '%s' is not KEY=VALUE", *tag);
+    }
+    VECTOR_EACH (pid, &selection->pids) {
+        double number;
+        if (!text_to_double(text_of(*pid), &number))
+            return error_set(err, STATUS_USAGE, "--pid: '%s' is not a number", *pid);
+    }
+    return check_list("--focus", &selection->focus, limits, err) &&
+           check_list("--ignore", &selection->ignore, limits, err) &&
+           check_list("--hide", &selection->hide, limits, err) &&
+           check_patterns("--root", &selection->root, selection->root != NULL, limits, err) &&
+           check_list("--only-file", &selection->only_files, limits, err);
+}
+
+bool selection_names_ids(const struct selection *selection) {
+    VECTOR_EACH (thread, &selection->threads) {
+        if (char_is_digit(**thread))
+            return true;
+    }
+    return selection->pids.len > 0;
+}
+
+unsigned selection_needs(const struct selection *selection) {
+    return (selection->time.spelled ? KEEP_TIMES : 0U) | (selection->tags.len ? KEEP_TAGS : 0U) |
+           (selection_names_ids(selection) ? KEEP_THREAD_IDS : 0U) |
+           (selection->mine || selection->only_files.len ? KEEP_PLACES : 0U);
+}
