@@ -109,37 +109,28 @@ static void add_up(struct totals *totals, const struct subset *subset,
         add_counts(totals, subset, membership);
 }
 
-const char *thread_label(const struct profile *profile, thread_id id, struct arena *arena) {
-    const struct thread *thread = &profile->threads.items[id];
-    const char *name = profile_string(profile, thread->name ? thread->name : thread->process);
-    const char *number = profile_string(profile, thread->tid ? thread->tid : thread->pid);
-    if (!*number)
-        return *name ? name : "[unnamed]";
-    return arena_printf(arena, *name ? "%s (%s)" : "%sthread %s", name, number);
-}
-
-static struct totals totals_by_thread(const struct subset *subset) {
-    struct totals totals = {0};
-    totals.groups.len = totals.groups.capacity = subset->profile->threads.len;
-    totals.groups.items = NEW_ZEROED(struct group, totals.groups.len);
-    OWNED struct self_sums *sums = NEW_ZEROED(struct self_sums, totals.groups.len);
+static struct totals totals_by_row(const struct subset *subset, struct grouping_key key) {
+    SCOPED(row_groups_free) struct row_groups groups = row_groups_make(subset->profile, key);
+    OWNED struct self_sums *sums = NEW_ZEROED(struct self_sums, groups.list.len);
     for (size_t i = 0; i < subset->row_count; i++)
-        add_row(&sums[subset->rows[i].thread], subset, i);
-    for (thread_id id = 0; id < totals.groups.len; id++) {
-        struct group *group = &totals.groups.items[id];
-        add_sums(group, sums[id]);
-        group->name = thread_label(subset->profile, id, &totals.names);
-        group->total = group->self;
-        group->count = group->self_count;
+        add_row(&sums[row_group_of(&groups, &subset->rows[i])], subset, i);
+    struct totals totals = {0};
+    for (size_t i = 0; i < groups.list.len; i++) {
+        struct group group = {.name =
+                                  arena_copy(&totals.names, text_of(groups.list.items[i].label)),
+                              .total = sums[i].weight,
+                              .count = sums[i].count};
+        add_sums(&group, sums[i]);
+        VECTOR_PUSH(&totals.groups, group);
     }
     return totals;
 }
 
-struct totals totals_compute(const struct subset *subset, enum group_by by, unsigned parts) {
-    if (by == BY_THREAD)
-        return totals_by_thread(subset);
+struct totals totals_by_key(const struct subset *subset, struct grouping_key key, unsigned parts) {
+    if (grouping_is_by_row(key.by))
+        return totals_by_row(subset, key);
     struct totals totals = {0};
-    SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, by, &totals);
+    SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, key.by, &totals);
     SCOPED(membership_free)
     struct membership membership = assign_groups(subset, grouping_assign, &grouping);
     add_up(&totals, subset, &membership, parts);

@@ -1,14 +1,7 @@
 // Self and total weight by function, or by any other group of sites.
 #pragma once
 
-#include "select/subset.h"
-
-enum group_by { BY_FUNCTION, BY_LINE, BY_FILE, BY_LIBRARY, BY_CRATE, BY_THREAD, BY_CATEGORY };
-
-// What a profile must keep for this grouping, as enum keep.
-static inline unsigned grouping_needs(enum group_by by) {
-    return by == BY_LINE ? KEEP_LINES : by == BY_FILE ? KEEP_PLACES : 0;
-}
+#include "analysis/row_groups.h"
 
 struct group {
     const char *name; // never shortened
@@ -34,7 +27,13 @@ struct totals {
     struct arena names;
 };
 
-struct totals totals_compute(const struct subset *subset, enum group_by by, unsigned parts);
+struct totals totals_by_key(const struct subset *subset, struct grouping_key key, unsigned parts);
+
+// For any grouping but BY_TAG.
+static inline struct totals totals_compute(const struct subset *subset, enum group_by by,
+                                           unsigned parts) {
+    return totals_by_key(subset, (struct grouping_key){.by = by}, parts);
+}
 
 // For groupings of one's own. `group_of` gives an index below `count` for a level of a frame, and
 // is called once for each; the groups have no names.
@@ -56,9 +55,6 @@ int function_compare(const struct profile *profile, function_id a, function_id b
 
 // By function id: the source line with the most self weight, or zeros. The caller frees it.
 struct site *totals_hottest_lines(const struct subset *subset);
-
-// "name (tid)", or as much of that as is known.
-const char *thread_label(const struct profile *profile, thread_id id, struct arena *arena);
 
 // By function id: the self weight that each own function would have under --mine. Entry 0 has that
 // of stacks without own code. The caller frees it.

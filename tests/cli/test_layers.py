@@ -48,3 +48,19 @@ def test_a_folder_includes_only_those_before_it():
 def test_no_folder_is_crowded():
     counts = Counter(str(path.parent.relative_to(SOURCE)) for path in SOURCE.rglob("*.c"))
     assert {name: count for name, count in counts.items() if count > SOURCES_IN_A_FOLDER_MAX} == {}
+
+
+def test_readers_reach_symbols_through_one_header():
+    reached = {
+        header
+        for file, header in includes()
+        if (folder_of(file), folder_of(header)) == ("read", "symbols")
+    }
+    assert reached == {"symbols/for_readers.h"}
+
+
+def test_writers_run_no_reader():
+    pairs = [(folder_of(file), header) for file, header in includes()]
+    assert [
+        header for folder, header in pairs if (folder, folder_of(header)) == ("output", "read")
+    ] == []

@@ -28,7 +28,10 @@ void diff_add_run(struct diff *diff, enum side side, const struct subset *subset
     if (!diff->state)
         diff->state = NEW(struct diff_state);
     struct diff_state *state = diff->state;
-    VECTOR_PUSH(&state->runs, diff_run_make(subset, side, diff->options.by, &state->strings));
+    VECTOR_PUSH(&state->runs,
+                diff_run_make(subset, side,
+                              (struct grouping_key){diff->options.by, diff->options.tag},
+                              &state->strings));
     diff->run_counts[side]++;
 }
 

@@ -9,6 +9,7 @@ enum diff_metric { METRIC_SELF, METRIC_TOTAL };
 // Zeros compare the mean self weight per run of functions.
 struct diff_options {
     enum group_by by;
+    const char *tag; // the key, for BY_TAG
     enum diff_metric metric;
     bool normalize; // figures are then percentages of each side's weight
 };

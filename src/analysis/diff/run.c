@@ -188,28 +188,30 @@ static void add_groups(struct describer *describer, const struct subset *subset)
             run, row);
 }
 
-// Thread ids differ in every run, so threads of one name are one row.
-static void add_threads(struct describer *describer, const struct subset *subset) {
+// Ids differ in every run, so threads or processes of one name are one row.
+static void add_row_groups(struct describer *describer, const struct subset *subset,
+                           struct grouping_key key) {
     struct diff_run *run = describer->run;
-    OWNED uint32_t *entry_of_thread = NEW_ZEROED(uint32_t, subset->profile->threads.len);
+    SCOPED(row_groups_free) struct row_groups groups = row_groups_make(subset->profile, key);
+    OWNED uint32_t *entry_of_group = NEW_ZEROED(uint32_t, groups.list.len);
     for (size_t row = 0; row < subset->row_count; row++) {
-        uint32_t *number = &entry_of_thread[subset->rows[row].thread];
-        if (!*number) {
-            const struct thread *thread = &subset->profile->threads.items[subset->rows[row].thread];
-            string_id name = thread->name ? thread->name : thread->process;
-            struct run_entry entry =
-                named_entry(describer, name ? profile_string(subset->profile, name) : "[unnamed]");
-            stable_thread_name(&describer->text, string_pool_get(describer->strings, entry.name),
-                               profile_text(subset->profile, thread->tid));
-            entry.key = entry.stable_name = take_text(describer);
+        uint32_t index = row_group_of(&groups, &subset->rows[row]);
+        if (!entry_of_group[index]) {
+            const struct row_group *group = &groups.list.items[index];
+            const char *name = *group->name ? group->name : "[unnamed]";
+            struct run_entry entry = named_entry(describer, name);
+            if (key.by != BY_TAG) {
+                stable_thread_name(&describer->text, text_of(name), text_of(group->id));
+                entry.key = entry.stable_name = take_text(describer);
+            }
             VECTOR_PUSH(&run->entries, entry);
-            *number = (uint32_t)run->entries.len;
+            entry_of_group[index] = (uint32_t)run->entries.len;
         }
-        add_sample_row(&run->entries.items[*number - 1].self, run, row);
+        add_sample_row(&run->entries.items[entry_of_group[index] - 1].self, run, row);
     }
 }
 
-struct diff_run diff_run_make(const struct subset *subset, enum side side, enum group_by by,
+struct diff_run diff_run_make(const struct subset *subset, enum side side, struct grouping_key key,
                               struct string_pool *strings) {
     struct diff_run run = {.side = side, .subset = subset, .magnitude = subset->magnitude};
     judge_counts(&run, subset);
@@ -218,8 +220,11 @@ struct diff_run diff_run_make(const struct subset *subset, enum side side, enum 
     for (size_t i = 0; i < subset->row_count; i++)
         add_sample_row(&run.whole, &run, i);
     run.sample_weight = subset->count > 0 ? subset->magnitude / subset->count * run.per_sample : 0;
-    struct describer describer = {&run, subset->profile, by, strings, {0}};
-    (by == BY_THREAD ? add_threads : add_groups)(&describer, subset);
+    struct describer describer = {&run, subset->profile, key.by, strings, {0}};
+    if (grouping_is_by_row(key.by))
+        add_row_groups(&describer, subset, key);
+    else
+        add_groups(&describer, subset);
     buffer_free(&describer.text);
     return run;
 }
@@ -264,7 +269,7 @@ static void measure_totals(const struct diff_run *run, enum group_by by, struct 
 
 void diff_run_measure(const struct diff_run *run, const struct diff_options *options,
                       struct measure *rows, size_t row_count) {
-    if (options->metric == METRIC_TOTAL && options->by != BY_THREAD && run->entries.len) {
+    if (options->metric == METRIC_TOTAL && !grouping_is_by_row(options->by) && run->entries.len) {
         measure_totals(run, options->by, rows, row_count);
         return;
     }

@@ -34,7 +34,7 @@ struct diff_run {
     double magnitude, sample_weight;
 };
 
-struct diff_run diff_run_make(const struct subset *subset, enum side side, enum group_by by,
+struct diff_run diff_run_make(const struct subset *subset, enum side side, struct grouping_key key,
                               struct string_pool *strings);
 void diff_run_free(struct diff_run *run);
 
