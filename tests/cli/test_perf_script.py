@@ -192,3 +192,12 @@ def test_samples_may_straddle_chunks(tmp_path):
 def test_an_event_may_be_named_without_its_modifiers():
     text = "app 1 1.0: 5 faults:u:\n\t10 f (/app)\n\napp 1 2.0: 7 cycles:Pu:\n\t20 g (/app)\n\n"
     assert weights(top(text, "--weight", "cycles")) == {"g": 7}
+
+
+def test_an_events_own_name_wins_over_an_abbreviation():
+    text = "".join(
+        f"dd 21 1.{time:06}: {period} {event}: 10 {name} (/opt/dd)\n"
+        for time, period, event, name in [(1, 5, "cycles:u", "user"), (2, 7, "cycles", "any")]
+    )
+    assert weights(top(text, "--weight", "cycles")) == {"any": 7}
+    assert weights(top(text, "--weight", "cycles:u")) == {"user": 5}

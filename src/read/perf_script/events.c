@@ -49,14 +49,17 @@ static void assign(struct script_events *events, size_t first) {
     struct script_event *event = &VECTOR_LAST(&events->list);
     for (size_t at = first; at < events->weights.len; at++) {
         struct script_weight *weight = &events->weights.items[at];
-        bool wanted = !weight->event && fits(events, weight, event);
+        bool wanted = weight->event
+                          ? weight->abbreviates && is_named(weight, event_name(events, event))
+                          : fits(events, weight, event);
         if (!wanted && (weight->event || at || !events->builder->options->weight_may_fall_back))
             continue;
         weight->event = (uint32_t)events->list.len;
         weight->fell_back = !wanted;
         weight->by_period = wanted && event->has_period && !is_named(weight, "samples");
-        builder_weight(events->builder, weight->column)->has_cpu |= script_event_has_cpu(event);
-        VECTOR_PUSH(&event->weights, (uint32_t)at);
+        weight->abbreviates = is_abbreviated(weight->name, event_name(events, event));
+        weight->held.len = 0;
+        event->counted = true;
     }
 }
 
@@ -87,6 +90,20 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
     return *number;
 }
 
+void script_events_weigh(struct script_events *events, uint32_t number, struct sample sample,
+                         double period) {
+    VECTOR_EACH (weight, &events->weights) {
+        if (weight->event != number)
+            continue;
+        sample.column = weight->column;
+        sample.weight = weight->by_period ? period : 1;
+        if (UNLIKELY(weight->abbreviates))
+            VECTOR_PUSH(&weight->held, sample);
+        else
+            builder_add(events->builder, &sample);
+    }
+}
+
 static enum unit event_unit(const struct script_event *event) {
     if (!event->has_period)
         return UNIT_SAMPLES;
@@ -103,7 +120,7 @@ static void list_offers(const struct script_events *events, offer_vector *offers
     if (counted->has_period)
         VECTOR_PUSH(offers, (struct weight_offer){"period", event_unit(periodic)});
     VECTOR_PUSH(offers, (struct weight_offer){"samples", UNIT_SAMPLES});
-    if (is_abbreviated(first->name, event_name(events, counted)))
+    if (first->abbreviates)
         VECTOR_PUSH(offers, (struct weight_offer){first->name, event_unit(counted)});
     bool has_cpu = false;
     for (size_t i = 0; i < (first->fell_back ? 1 : events->list.len); i++) {
@@ -141,15 +158,21 @@ bool script_events_finish(struct script_events *events) {
     if (!builder_offer_weights(events->builder, offers.items, offers.len, 0))
         return false;
     VECTOR_EACH (weight, &events->weights) {
-        if (weight->event)
-            warn_of_others(events, weight);
+        if (!weight->event)
+            continue;
+        VECTOR_EACH (sample, &weight->held) {
+            builder_add(events->builder, sample);
+        }
+        builder_weight(events->builder, weight->column)->has_cpu |=
+            script_event_has_cpu(&events->list.items[weight->event - 1]);
+        warn_of_others(events, weight);
     }
     return true;
 }
 
 void script_events_free(struct script_events *events) {
-    VECTOR_EACH (event, &events->list) {
-        vector_free(&event->weights);
+    VECTOR_EACH (weight, &events->weights) {
+        vector_free(&weight->held);
     }
     vector_free(&events->list);
     vector_free(&events->weights);

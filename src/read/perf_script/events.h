@@ -8,7 +8,7 @@ struct script_event {
     bool has_period;
     enum cpu_state clock; // what its period is nanoseconds of; unknown if it is no time
     uint64_t sample_count;
-    u32_vector weights; // the places in `weights` of those that count it
+    bool counted; // by some weight
 };
 
 static inline bool script_event_has_cpu(const struct script_event *event) {
@@ -21,6 +21,9 @@ struct script_weight {
     uint32_t event;   // the first that fits the name; 0 until one does
     bool by_period;
     bool fell_back;
+    // "cycles" may mean "cycles:u", but only if no event turns up that has just that name.
+    bool abbreviates;
+    VECTOR(struct sample) held;
 };
 
 // All but the builder start out zero. Events are numbered from 1.
@@ -33,6 +36,10 @@ struct script_events {
 
 // Returns the event's number.
 uint32_t script_events_add(struct script_events *events, struct text name, bool has_period);
+
+// Adds a sample of the event to each weight that counts it.
+void script_events_weigh(struct script_events *events, uint32_t number, struct sample sample,
+                         double period);
 
 // Offers the weights, and warns of the events that each leaves out.
 bool script_events_finish(struct script_events *events);

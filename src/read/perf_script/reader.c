@@ -147,11 +147,12 @@ static stack_id stack_of(struct script *script) {
     return script_frames_stack(&script->frames, &chain);
 }
 
-static void add_sample(struct script *script, const struct script_event *event) {
+static void add_sample(struct script *script, uint32_t number) {
+    const struct script_event *event = &script->events.list.items[number - 1];
     const struct header *header = &script->header;
     double period = (double)header->period;
     bool has_cpu = script_event_has_cpu(event);
-    if (event->weights.items[0] == 0) { // the default weight describes the file
+    if (number == script->events.weights.items[0].event) { // the default weight describes the file
         script->has_chains |= script->chain.len > 0;
         script->clock_time += has_cpu ? period : 0;
         script->counted_samples++;
@@ -164,12 +165,7 @@ static void add_sample(struct script *script, const struct script_event *event) 
                             .has_time = header->has_time && header->time < (uint64_t)INT64_MAX,
                             .cpu = has_cpu ? period : 0,
                             .state = event->clock};
-    VECTOR_EACH (at, &event->weights) {
-        const struct script_weight *weight = &script->events.weights.items[*at];
-        sample.column = weight->column;
-        sample.weight = weight->by_period ? period : 1;
-        builder_add(script->builder, &sample);
-    }
+    script_events_weigh(&script->events, number, sample, period);
 }
 
 // Where events are printed, a header without one was cut off. In the bare style any text passes for
@@ -189,8 +185,8 @@ static void close_sample(struct script *script) {
         uint32_t number = event_of(script, &script->header);
         struct script_event *event = &script->events.list.items[number - 1];
         event->sample_count++;
-        if (event->weights.len)
-            add_sample(script, event);
+        if (event->counted)
+            add_sample(script, number);
     }
     script->in_sample = false;
     script->chain.len = 0;
