@@ -1,14 +1,11 @@
 #include "base/memory.h"
 
+#include "base/heap.h"
+
 #include <errno.h>
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { HUGE_PAGE_BYTES = 2 << 20, ALIGNED_BYTES_MAX = 32 << 20 };
 
 static uint64_t byte_limit;
 static memory_handler *on_exhaustion;
@@ -48,43 +45,26 @@ static size_t permitted_size(size_t count, size_t size) {
     return MAX(bytes, 1);
 }
 
-static void count_block(void *block, int64_t sign) {
-    int64_t bytes = (int64_t)malloc_usable_size(block);
-    atomic_fetch_add_explicit(&bytes_in_use, sign * bytes, memory_order_relaxed);
-}
-
-// Large tables are visited at random, which small pages make several times slower. The advice
-// covers all of the block's pages: a mapping that is split in two can no longer be moved.
-static void ask_for_huge_pages(char *block) {
-    size_t len = malloc_usable_size(block);
-    if (len < HUGE_PAGE_BYTES)
-        return;
-    size_t before = (uintptr_t)block % (uintptr_t)getpagesize();
-    madvise(block - before, len + before, MADV_HUGEPAGE);
+// Adds the block to the bytes in use, or with a `sign` of -1 takes it off. Returns its size.
+static size_t count_block(void *block, int64_t sign) {
+    size_t bytes = heap_block_size(block);
+    atomic_fetch_add_explicit(&bytes_in_use, sign * (int64_t)bytes, memory_order_relaxed);
+    return bytes;
 }
 
 static void *accept_block(void *block) {
     if (!block)
         give_up(false);
-    count_block(block, 1);
-    ask_for_huge_pages(block);
+    heap_prefer_huge_pages(block, count_block(block, 1));
     return block;
 }
 
-// Only whole aligned huge pages can be had, which would leave much of a middling block without.
-static bool is_middling(size_t bytes) {
-    return bytes >= HUGE_PAGE_BYTES && bytes <= ALIGNED_BYTES_MAX;
-}
-
 void *memory_alloc(size_t count, size_t size) {
-    size_t bytes = permitted_size(count, size);
-    return accept_block(is_middling(bytes) ? memalign(HUGE_PAGE_BYTES, bytes) : malloc(bytes));
+    return accept_block(heap_allocate(permitted_size(count, size)));
 }
 
 void *memory_zeroed(size_t count, size_t size) {
-    size_t bytes = permitted_size(count, size);
-    return is_middling(bytes) ? memset(memory_alloc(bytes, 1), 0, bytes)
-                              : accept_block(calloc(1, bytes));
+    return accept_block(heap_allocate_zeroed(permitted_size(count, size)));
 }
 
 void *memory_resize(void *block, size_t count, size_t size) {
@@ -108,9 +88,7 @@ void memory_free(void *block) {
 }
 
 void memory_return_freed(void) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
+    heap_trim();
 }
 
 void memory_drop(void *pointer_address) {

@@ -2,15 +2,7 @@
 
 #include "base/memory.h"
 
-#include <sched.h>
 #include <stdatomic.h>
-
-unsigned workers_available(void) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return 1;
-    return (unsigned)MAX(CPU_COUNT(&allowed), 1);
-}
 
 static void *run_task(void *argument) {
     struct task *task = argument;

@@ -5,9 +5,6 @@
 
 #include <pthread.h>
 
-// The cores that this process may use.
-unsigned workers_available(void);
-
 // Calls `work` for each item below `count`, on up to `jobs` threads of which the caller is one,
 // and returns when all are done. Items are started in order. `worker` is below `jobs`, and no two
 // calls with the same `worker` overlap.

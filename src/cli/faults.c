@@ -4,12 +4,12 @@
 #include "base/memory.h"
 #include "base/rescue.h"
 #include "model/numbers.h"
+#include "platform/host.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -45,25 +45,8 @@ static void on_signal(int number, siginfo_t *cause, void *context) {
     raise(number); // which tells the shell why profq ended
 }
 
-// 0 if there is none.
-static uint64_t container_limit(void) {
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    char digits[32] = "";
-    if (!file)
-        return 0;
-    uint64_t limit = fgets(digits, sizeof digits, file) ? strtoull(digits, NULL, 10) : 0;
-    fclose(file);
-    return limit;
-}
-
-static uint64_t default_memory_limit(void) {
-    uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t container = container_limit();
-    return (container ? MIN(container, machine) : machine) / 4 * 3;
-}
-
 void faults_limit_memory(uint64_t max_memory) {
-    uint64_t limit = max_memory ? max_memory : default_memory_limit();
+    uint64_t limit = max_memory ? max_memory : host_memory() / 4 * 3;
     snprintf(over_limit_message, sizeof over_limit_message,
              "profq: needs more than the memory limit of %s; raise it with --max-memory SIZE\n",
              number_weight((double)limit, UNIT_BYTES).text);

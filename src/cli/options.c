@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/escape.h"
-#include "base/workers.h"
+#include "platform/host.h"
 
 #include <math.h>
 #include <strings.h>
@@ -194,7 +194,7 @@ bool shared_options_finish(struct shared_options *options, struct error *err) {
     struct read_options *read = &options->read;
     if (options->json)
         options->format = FORMAT_JSON;
-    read->input.jobs = options->jobs ? (unsigned)MIN(options->jobs, JOBS_MAX) : workers_available();
+    read->input.jobs = options->jobs ? (unsigned)MIN(options->jobs, JOBS_MAX) : host_cores();
     options->symbols.binary = options->selection.binary;
     options->selection.no_inline = options->symbols.no_inline;
     VECTOR_EACH (limit, &options->limits) {

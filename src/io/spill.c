@@ -1,9 +1,8 @@
 #include "io/spill.h"
 
 #include "base/vector.h"
+#include "platform/scratch_file.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 struct spill {
@@ -15,8 +14,7 @@ struct spill {
 };
 
 struct spill *spill_new(void) {
-    const char *folder = getenv("TMPDIR");
-    int fd = open(folder && *folder ? folder : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    int fd = scratch_file_on_disk();
     struct spill *spill = NEW(struct spill);
     *spill = (struct spill){.fd = fd, .writable = fd >= 0};
     return spill;

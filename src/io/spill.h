@@ -1,5 +1,4 @@
-// Bytes that wait in a nameless temporary file instead of in memory. The file is in TMPDIR, or else
-// in /var/tmp, since /tmp is often memory itself.
+// Bytes that are kept in a temporary file instead of in memory.
 #pragma once
 
 #include "base/text.h"

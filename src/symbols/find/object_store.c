@@ -1,8 +1,8 @@
 #include "symbols/find/object_store.h"
 
+#include "platform/host.h"
+
 #include <errno.h>
-#include <link.h>
-#include <sys/auxv.h>
 
 const struct object *object_store_open(struct object_store *store, const char *path) {
     struct byte_source bytes;
@@ -20,13 +20,8 @@ const struct object *object_store_open(struct object_store *store, const char *p
 }
 
 const struct object *object_store_vdso(struct object_store *store) {
-    const ElfW(Ehdr) * header;
-    unsigned long address = getauxval(AT_SYSINFO_EHDR);
-    memcpy(&header, &address, sizeof header);
-    if (header && !store->vdso) {
-        size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-        store->vdso = object_open(byte_source_of_memory((struct text){(const char *)header, size}));
-    }
+    if (!store->vdso)
+        store->vdso = object_open(byte_source_of_memory(host_vdso()));
     return store->vdso;
 }
 

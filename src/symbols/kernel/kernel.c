@@ -1,12 +1,10 @@
 #include "symbols/kernel/kernel.h"
 
-#include "io/files.h"
 #include "names/demangle.h"
+#include "platform/host.h"
 #include "symbols/find/object.h"
 
 #include <unistd.h>
-
-enum { NOTES_BYTES_MAX = 4096 };
 
 struct kernel_boot {
     const char *build_id, *anchor_symbol;
@@ -99,22 +97,19 @@ static bool has_unnamed_frames(const struct profile *profile) {
 }
 
 static bool is_running_kernel(struct text build_id) {
-    char bytes[NOTES_BYTES_MAX];
-    int fd = build_id.len ? file_open_regular("/sys/kernel/notes") : -1;
-    if (fd < 0)
+    if (!build_id.len)
         return false;
-    ssize_t got = read(fd, bytes, sizeof bytes);
-    close(fd);
+    LOCAL_BUFFER(notes);
     LOCAL_BUFFER(running);
-    elf_notes_build_id(cursor_over((struct text){bytes, got > 0 ? (size_t)got : 0}, false),
-                       sizeof(uint32_t), &running);
+    host_kernel_notes(&notes);
+    elf_notes_build_id(cursor_over(buffer_text(&notes), false), sizeof(uint32_t), &running);
     return hex_equal(buffer_text(&running), build_id);
 }
 
 static void start_loading(struct kernel_job *job) {
     if (job->path)
         return;
-    job->path = job->options->kallsyms ? job->options->kallsyms : "/proc/kallsyms";
+    job->path = job->options->kallsyms ? job->options->kallsyms : HOST_KALLSYMS_PATH;
     job->started = job->input->jobs > 1 && task_start(&job->task, load_table, job);
 }
 
@@ -147,7 +142,7 @@ uint32_t kernel_job_add_boot(struct kernel_job *job, struct text build_id,
 static const char *objection_to_machine(const struct kernel_job *job, uint64_t recorded,
                                         uint64_t present) {
     if (error_is_set(&job->err) || job->table.hidden)
-        return "this user may not read the addresses in /proc/kallsyms";
+        return "this user may not read the addresses in " HOST_KALLSYMS_PATH;
     if (!recorded)
         return "the recording does not say where the kernel was loaded";
     return recorded == present ? NULL : "the kernel has been loaded elsewhere since the recording";

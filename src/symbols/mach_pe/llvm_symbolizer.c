@@ -1,12 +1,9 @@
 #include "symbols/mach_pe/llvm_symbolizer.h"
 
 #include "io/json.h"
+#include "platform/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define PROGRAM "llvm-symbolizer"
@@ -22,7 +19,9 @@ static void copy_environment(word_vector *variables) {
     VECTOR_PUSH(variables, NULL);
 }
 
-static int start_program(const struct object *object, int questions, int answers, pid_t *child) {
+// Returns NULL, or what went wrong.
+static const char *run_program(const struct object *object, const u64_vector *addresses,
+                               struct buffer *output) {
     LOCAL_BUFFER(file);
     LOCAL_BUFFER(how);
     buffer_printf(&file, "--obj=%s", object->bytes.path);
@@ -36,53 +35,15 @@ static int start_program(const struct object *object, int questions, int answers
     }
     SCOPED(vector_free) word_vector variables = {0};
     copy_environment(&variables);
-    posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) ||
-        posix_spawn_file_actions_adddup2(&actions, questions, STDIN_FILENO) ||
-        posix_spawn_file_actions_adddup2(&actions, answers, STDOUT_FILENO) ||
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0))
-        memory_exhausted();
-    int code = posix_spawnp(child, PROGRAM, &actions, NULL, arguments, variables.items);
-    posix_spawn_file_actions_destroy(&actions);
-    return code;
-}
-
-static bool write_questions(int fd, const u64_vector *addresses) {
     LOCAL_BUFFER(lines);
     VECTOR_EACH (address, addresses) {
         buffer_printf(&lines, "0x%" PRIx64 "\n", *address);
     }
-    return pwrite(fd, buffer_string(&lines), lines.len, 0) == (ssize_t)lines.len;
-}
-
-// These two return NULL, or what went wrong.
-static const char *converse(const struct object *object, int questions, int answers,
-                            struct buffer *output) {
-    pid_t child;
-    int code = start_program(object, questions, answers, &child);
-    if (code)
+    int code = child_filter((struct child_command){arguments, variables.items}, buffer_text(&lines),
+                            output);
+    if (code > 0)
         return code == ENOENT ? "it is not installed (the package llvm has it)" : strerror(code);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    off_t size = lseek(answers, 0, SEEK_END);
-    if (status || size <= 0 ||
-        pread(answers, bytes_allocate(output, (size_t)size), (size_t)size, 0) != size)
-        return "it failed";
-    return NULL;
-}
-
-// Files in memory stand in for pipes, so neither side can ever wait for the other.
-static const char *run_program(const struct object *object, const u64_vector *addresses,
-                               struct buffer *output) {
-    int files[] = {memfd_create("questions", MFD_CLOEXEC), memfd_create("answers", MFD_CLOEXEC)};
-    const char *cause = files[0] >= 0 && files[1] >= 0 && write_questions(files[0], addresses)
-                            ? converse(object, files[0], files[1], output)
-                            : strerror(errno);
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (files[i] >= 0)
-            close(files[i]);
-    return cause;
+    return code == CHILD_FAILED || !output->len ? "it failed" : NULL;
 }
 
 struct reply {

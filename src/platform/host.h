@@ -1,0 +1,17 @@
+// Facts about the machine that profq runs on.
+#pragma once
+
+#include "base/buffer.h"
+
+// The running kernel's list of its symbols.
+#define HOST_KALLSYMS_PATH "/proc/kallsyms"
+
+// The cores that this process may use; at least 1.
+unsigned host_cores(void);
+// The machine's memory in bytes, or the container's limit if that is lower.
+uint64_t host_memory(void);
+
+// Appends the running kernel's ELF notes, which hold its build id, if they can be read.
+void host_kernel_notes(struct buffer *out);
+// The ELF image that the kernel maps into every process. Empty if there is none.
+struct text host_vdso(void);
