@@ -1,6 +1,6 @@
 #include "cli/advice.h"
 
-#include "base/escape.h"
+#include "engine/command_line.h"
 #include "names/ownership.h"
 
 #include <math.h>
@@ -10,7 +10,6 @@ enum { SUGGESTIONS_MAX = 3, MOSTLY_PERCENT = 50 };
 struct adviser {
     struct query *query;
     struct advice advice;
-    struct buffer tail; // the files and options, which every command repeats
 };
 
 // `function` may be 0.
@@ -18,24 +17,15 @@ static void suggest(struct adviser *adviser, const char *command, function_id fu
                     const char *option, const char *reason) {
     if (adviser->advice.list.len == SUGGESTIONS_MAX)
         return;
+    const struct query *query = adviser->query;
+    struct command_line parts = {.command = command,
+                                 .function = function ? query_label(query, function) : NULL,
+                                 .added_options = option,
+                                 .reads_sources = strcmp(command, "annotate") == 0};
     LOCAL_BUFFER(line);
-    buffer_printf(&line, "profq %s", command);
-    if (function) {
-        buffer_add_char(&line, ' ');
-        escape_shell_word(&line, text_of(query_typed_name(adviser->query, function)));
-    }
-    buffer_printf(&line, "%s%s", buffer_string(&adviser->tail), option);
+    command_line_spell(&parts, &query->request, query->session->files, &line);
     const char *kept = arena_copy(&adviser->advice.text, buffer_text(&line));
     VECTOR_PUSH(&adviser->advice.list, (struct suggestion){kept, reason});
-}
-
-static void spell_tail(const struct query *query, struct buffer *tail) {
-    for (size_t i = 0; i < query->path_count; i++) {
-        buffer_add_char(tail, ' ');
-        escape_shell_word(tail, text_of(query->paths[i]));
-    }
-    shared_options_spell_reading(&query->invocation->shared, tail);
-    shared_options_spell_filters(&query->invocation->shared, tail);
 }
 
 // Such as V8's "(idle)" and profq's "[other]": a state, with no code to ask about.
@@ -68,7 +58,7 @@ struct own_code own_code_find(const struct query *query, const struct ranking *f
     VECTOR_EACH (group, &functions->totals.groups) {
         own_weight += own.functions[group->function] ? fabs(group->self) : 0;
     }
-    if (!query->invocation->shared.selection.mine &&
+    if (!invocation_of(query)->request.selection.mine &&
         subset_percent(query->subset, own_weight) < MOSTLY_PERCENT) {
         OWNED double *charged = totals_charged_to_own(query->subset, own.functions);
         own.charged = call_edges_rank(query->profile, charged);
@@ -96,14 +86,13 @@ static void suggest_for_code(struct adviser *adviser, const struct ranking *func
         suggest(adviser, "calls", first, "", "Who calls the hottest function");
     bool has_own = memchr(own->functions, true, query->profile->functions.len);
     suggest(adviser, "tree", 0,
-            has_own && !query->invocation->shared.selection.mine ? " --mine" : "",
+            has_own && !invocation_of(query)->request.selection.mine ? " --mine" : "",
             "How the weight divides from the top");
 }
 
 struct advice advice_make(struct query *query, const struct ranking *functions,
                           const struct own_code *own) {
     struct adviser adviser = {.query = query};
-    spell_tail(query, &adviser.tail);
     bool sleeps = health_is_off_cpu(&query->health);
     if (sleeps)
         suggest(&adviser, "summary", 0, query->subset->cpu ? " --weight cpu" : " --on-cpu",
@@ -112,7 +101,6 @@ struct advice advice_make(struct query *query, const struct ranking *functions,
         suggest_for_code(&adviser, functions, own, sleeps && query->subset->cpu);
     else
         suggest(&adviser, "info", 0, "", "What the file holds");
-    buffer_free(&adviser.tail);
     return adviser.advice;
 }
 

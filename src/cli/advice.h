@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/calls.h"
-#include "cli/ranking.h"
+#include "cli/bridge.h"
 
 struct suggestion {
     const char *command; // ready for a shell

@@ -108,7 +108,7 @@ const char *annotate_instruction_text(const struct instruction *instruction, str
 }
 
 static const char *name_for_people(struct page *page, const char *name) {
-    if (!name || page->query->invocation->shared.full_names)
+    if (!name || invocation_of(page->query)->request.full_names)
         return name;
     LOCAL_BUFFER(shortened);
     short_name_append(&shortened, text_of(name));
@@ -219,9 +219,9 @@ static void add_summary(struct page *page) {
     const struct annotation *annotation = page->annotation;
     const struct subset *subset = page->query->subset;
     enum unit unit = subset->weight->unit;
-    result_add_scope(&page->document, page->query);
+    document_add_scope(&page->document, page->query);
     document_add(&page->document, BLOCK_LINE, "%s: self %s (%s), total %s (%s)",
-                 query_label(page->query, annotation->function),
+                 shown_name(page->query, annotation->function),
                  number_weight(annotation->self, unit).text,
                  number_percent(subset_percent(subset, annotation->self)).text,
                  number_weight(annotation->total, unit).text,
@@ -281,13 +281,13 @@ static void add_csv_instructions(struct page *page) {
 bool annotate_write_document(struct query *query, const struct annotation *annotation,
                              const struct code_annotation *code, size_t context) {
     struct page page = {.query = query, .annotation = annotation, .code = code, .context = context};
-    if (query->invocation->shared.format == FORMAT_CSV) {
+    if (invocation_of(query)->shared.format == FORMAT_CSV) {
         (code->instructions.len ? add_csv_instructions : add_csv_lines)(&page);
     } else {
         add_summary(&page);
         (code->instructions.len ? add_instructions : add_lines)(&page);
     }
-    bool written = result_write(query->invocation, &page.document, &query->warnings);
+    bool written = result_write(invocation_of(query), &page.document, &query->warnings);
     document_free(&page.document);
     return written;
 }

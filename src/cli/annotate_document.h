@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/annotate/code.h"
-#include "cli/result.h"
+#include "cli/bridge.h"
 
 #define HOTTEST_MARK ">"
 

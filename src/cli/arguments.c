@@ -26,10 +26,12 @@ static void bind_options(struct parser *parser, const struct command *command) {
     struct invocation *invocation = parser->invocation;
     for (const struct option *own = command->options; own && own->name; own++)
         VECTOR_PUSH(&parser->known, (struct bound_option){own, invocation->settings});
-    for (const struct option_group *group = shared_option_groups; group->title; group++)
+    for (const struct option_group *group = shared_option_groups; group->title; group++) {
+        void *base = group->of_request ? (void *)&invocation->request : &invocation->shared;
         for (const struct option *option = group->options; option->name; option++)
             if (command_takes(command, group, option))
-                VECTOR_PUSH(&parser->known, (struct bound_option){option, &invocation->shared});
+                VECTOR_PUSH(&parser->known, (struct bound_option){option, base});
+    }
 }
 
 static bool is_option_word(const char *word) {
@@ -81,57 +83,6 @@ static bool refuse_option(struct parser *parser, const char *word) {
                      word, buffer_string(&advice));
 }
 
-static bool set_choice(const struct option *option, const char *value, int *field,
-                       struct error *err) {
-    SCOPED(arena_free) struct arena spellings = {0};
-    struct nearest nearest = {.wanted = value};
-    struct text choices = text_of(option->value);
-    int place = 0;
-    for (struct text choice; text_split(&choices, '|', &choice); place++) {
-        if (text_is(choice, value)) {
-            *field = place;
-            return true;
-        }
-        nearest_offer(&nearest, arena_copy(&spellings, choice));
-    }
-    LOCAL_BUFFER(advice);
-    nearest_describe(&nearest, &advice);
-    return error_set(err, STATUS_USAGE, "--%s: '%s' is not one of %s%s", option->name, value,
-                     option->value, buffer_string(&advice));
-}
-
-static bool set_value(const struct option *option, const char *value, void *field,
-                      struct error *err) {
-    struct text text = text_of(value);
-    uint64_t whole;
-    const char *expected;
-    switch (option->kind) {
-    case OPTION_CHOICE:
-        return set_choice(option, value, field, err);
-    case OPTION_COUNT:
-        expected = text_to_u64(text, &whole) ? NULL : "a whole number";
-        *(size_t *)field = expected ? 0 : whole;
-        break;
-    case OPTION_NUMBER:
-        text_strip_suffix(&text, "%");
-        expected =
-            text_to_double(text, field) && *(double *)field >= 0 ? NULL : "a number from 0 up";
-        break;
-    case OPTION_SIZE:
-        expected = parse_size(value, field) ? NULL : "a size such as 512M or 2G";
-        break;
-    case OPTION_LIST:
-    case OPTION_FILES:
-        VECTOR_PUSH((string_vector *)field, value);
-        return true;
-    default:
-        *(const char **)field = value;
-        return true;
-    }
-    return !expected ||
-           error_set(err, STATUS_USAGE, "--%s: '%s' is not %s", option->name, value, expected);
-}
-
 static bool value_follows(const struct parser *parser) {
     return parser->next < parser->count && !is_option_word(parser->words[parser->next]);
 }
@@ -149,9 +100,8 @@ static bool parse_option(struct parser *parser, const char *word) {
     if (!bound)
         return refuse_option(parser, word);
     const struct option *option = bound->option;
-    void *field = (char *)bound->base + option->offset;
     if (option->kind == OPTION_FLAG) {
-        *(bool *)field = true;
+        *(bool *)((char *)bound->base + option->offset) = true;
         return !value || error_set(err, STATUS_USAGE, "--%s takes no value", option->name);
     }
     if (!value && option->kind == OPTION_OPTIONAL_TEXT && !value_follows(parser))
@@ -159,9 +109,9 @@ static bool parse_option(struct parser *parser, const char *word) {
     if (!value &&
         (parser->next == parser->count || (option->kind == OPTION_FILES && !value_follows(parser))))
         return error_set(err, STATUS_USAGE, "--%s needs a value: %s", option->name, option->value);
-    bool set = set_value(option, value ? value : parser->words[parser->next++], field, err);
+    bool set = option_set(option, value ? value : parser->words[parser->next++], bound->base, err);
     while (option->kind == OPTION_FILES && value_follows(parser))
-        set_value(option, parser->words[parser->next++], field, err);
+        option_set(option, parser->words[parser->next++], bound->base, err);
     return set;
 }
 
@@ -216,7 +166,7 @@ static void start(struct invocation *invocation, const struct command *command) 
     if (command->default_settings)
         memcpy(invocation->settings, command->default_settings, command->settings_size);
     invocation->shared.top = command->default_top;
-    invocation->shared.read.input.limits = (struct limits)DEFAULT_LIMITS;
+    invocation->request = request_default();
 }
 
 bool invocation_parse(struct invocation *invocation, char *const *words, size_t count) {
@@ -241,16 +191,15 @@ bool invocation_parse(struct invocation *invocation, char *const *words, size_t 
         else if (!parse_option(&parser, word))
             return false;
     }
-    return check_operands(invocation) &&
-           shared_options_finish(&invocation->shared, invocation->err);
+    if (invocation->shared.json)
+        invocation->shared.format = FORMAT_JSON;
+    return check_operands(invocation) && request_finish(&invocation->request, invocation->err);
 }
 
 void invocation_free(struct invocation *invocation) {
-    const struct option *own = invocation->command ? invocation->command->options : NULL;
-    for (; own && own->name; own++)
-        if (own->kind == OPTION_LIST || own->kind == OPTION_FILES)
-            vector_free((char *)invocation->settings + own->offset);
+    if (invocation->command)
+        options_free(invocation->command->options, invocation->settings);
     memory_free(invocation->settings);
     vector_free(&invocation->operands);
-    shared_options_free(&invocation->shared);
+    request_free(&invocation->request);
 }

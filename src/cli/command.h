@@ -5,6 +5,7 @@
 
 struct invocation {
     const struct command *command;
+    struct request request;
     struct shared_options shared;
     void *settings;         // the command's own, which its options fill
     string_vector operands; // the words that are not options

@@ -1,6 +1,6 @@
 #include "cli/diff_result.h"
 
-#include "cli/result.h"
+#include "cli/bridge.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ static void put_summary(struct json_writer *json, const struct invocation *invoc
                         const struct comparison *comparison) {
     const struct diff *diff = &comparison->diff;
     LOCAL_BUFFER(filters);
-    shared_options_spell_filters(&invocation->shared, &filters);
+    request_spell_filters(&invocation->request, &filters);
     json_put_string(json, "unit", unit_name(comparison->unit));
     json_put_string(json, "weight", comparison->weight);
     json_put_number(json, "total", diff->totals[SIDE_BEFORE]);

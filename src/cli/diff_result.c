@@ -1,7 +1,7 @@
 #include "cli/diff_result.h"
 
 #include "analysis/diff/labels.h"
-#include "cli/ranking.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 
 #include <math.h>
@@ -84,7 +84,7 @@ static void add_table(struct page *page, size_t rows) {
         {NULL, "high", COLUMN_FIGURE},
         {"Verdict", "verdict", for_people ? COLUMN_FIGURE : COLUMN_NOTE},
         {NULL, "presence", COLUMN_NOTE},
-        {group_title(by), NULL, COLUMN_NAME},
+        {group_title((struct grouping_key){.by = by}), NULL, COLUMN_NAME},
     };
     struct table *table = document_add_table(&page->document, "changes", page->comparison->unit,
                                              columns, COUNT_OF(columns));
@@ -149,7 +149,7 @@ static void add_scope(struct page *page) {
         document_add(&page->document, BLOCK_LINE, "%s", line.data);
     }
     LOCAL_BUFFER(filters);
-    shared_options_spell_filters(&page->invocation->shared, &filters);
+    request_spell_filters(&page->invocation->request, &filters);
     if (filters.len)
         document_add(&page->document, BLOCK_FILTERS, "Filters:%s", filters.data);
 }
@@ -200,7 +200,7 @@ bool diff_write_document(const struct invocation *invocation, const struct compa
     SCOPED(page_free)
     struct page page = {.invocation = invocation, .comparison = comparison, .diff = diff};
     if (diff->options.by == BY_FUNCTION)
-        page.labels = diff_labels(page.diff, page.diff->listed, invocation->shared.full_names);
+        page.labels = diff_labels(page.diff, page.diff->listed, invocation->request.full_names);
     add_headline(&page);
     add_scope(&page);
     if (!isnan(gate->limit))
@@ -209,7 +209,7 @@ bool diff_write_document(const struct invocation *invocation, const struct compa
         add_sensitivity(&page);
     size_t rows = diff_rows_shown(invocation, diff);
     add_table(&page, rows);
-    result_add_more(&page.document, rows, diff->listed, group_plural(diff->options.by));
+    document_add_more(&page.document, rows, diff->listed, group_plural(diff->options.by));
     if (rows)
         document_add(&page.document, BLOCK_NOTE, "Figures are %s%s weight%s.%s",
                      diff->options.normalize ? "shares of " : "",

@@ -1,7 +1,7 @@
 // The result of `profq diff`, in each output format.
 #pragma once
 
-#include "cli/comparison.h"
+#include "cli/bridge.h"
 
 // What --fail-above found.
 struct gate {

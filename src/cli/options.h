@@ -1,54 +1,20 @@
-// Options as data. One table drives parsing, --help, the man page and shell completion.
+// The options that several commands share: the engine's request, and the command line's own.
 #pragma once
 
-#include "base/buffer.h"
-#include "read/options.h"
-#include "select/selection.h"
-#include "symbols/options.h"
+#include "engine/request.h"
+#include "output/results/rendering.h"
 
-// Each says what stands at the option's `offset`.
-enum option_kind {
-    OPTION_FLAG,          // bool
-    OPTION_TEXT,          // const char *
-    OPTION_OPTIONAL_TEXT, // const char *: "" if no value follows
-    OPTION_LIST,          // string_vector: may be given again
-    OPTION_FILES,         // string_vector: takes every word up to the next option
-    OPTION_CHOICE,        // int, or an enum: the place of the word among those of `value`
-    OPTION_COUNT,         // size_t
-    OPTION_NUMBER,        // double, not negative; a trailing % is allowed
-    OPTION_SIZE,          // uint64_t: bytes, with K, M, G or T
-};
-
-// A table of these ends with a zeroed one.
-struct option {
-    const char *name; // without the dashes
-    char letter;      // or 0
-    enum option_kind kind;
-    size_t offset;
-    const char *value; // "FILE", "DIR", "N"; or the choices, as "self|total"
-    const char *help;
-};
-
-enum output_format { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON, FORMAT_CSV };
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
+// What only the command line has a use for.
 struct shared_options {
-    struct read_options read;
-    struct symbol_options symbols;
-    struct selection selection;
-    string_vector source_paths;
-
     enum output_format format;
+    bool json;  // as typed; parsing then sets `format`
     size_t top; // 0 is all
-    bool full_names, quiet;
+    bool quiet;
     enum color_choice color;
     const char *output;
     uint64_t max_memory;
-
-    // As typed; shared_options_finish moves them to their places above.
-    bool json;
-    size_t jobs;
-    string_vector limits;
 };
 
 // Which shared options a command takes.
@@ -66,21 +32,8 @@ struct option_group {
     const char *title;
     enum option_groups group;
     const struct option *options;
+    bool of_request; // offsets are into a struct request, and not a struct shared_options
 };
 
 // Ends with a zeroed one.
 extern const struct option_group shared_option_groups[];
-
-bool shared_options_finish(struct shared_options *options, struct error *err);
-// Before loading: adds these parts, and those that the selection needs, to what is kept.
-void shared_options_keep(struct shared_options *options, unsigned keep);
-void shared_options_free(struct shared_options *options);
-
-// Appends the options that decide which samples and stacks are shown, as they would be typed, each
-// after a space.
-void shared_options_spell_filters(const struct shared_options *options, struct buffer *out);
-// Likewise those that decide how the profile is read and named.
-void shared_options_spell_reading(const struct shared_options *options, struct buffer *out);
-
-// "512M", "1.5G" or "100".
-bool parse_size(const char *text, uint64_t *bytes);

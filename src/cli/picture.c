@@ -1,8 +1,7 @@
 #include "cli/picture.h"
 
 #include "analysis/diff/labels.h"
-#include "cli/recording.h"
-#include "cli/result.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 #include "output/flame/page.h"
 
@@ -50,7 +49,7 @@ static bool write_flame(struct flame *flame, const struct picture_settings *sett
         flame_write_page(flame, settings->max_frames, out);
     if (!sink_commit(out, invocation->err))
         return false;
-    result_print_warnings(invocation, flame->warnings);
+    delivery_print_warnings(invocation, flame->warnings);
     return true;
 }
 
@@ -58,16 +57,16 @@ bool picture_write_query(struct query *query, const struct picture_settings *set
                          struct sink *out) {
     SCOPED(flame_free)
     struct flame flame = {.warnings = &query->warnings,
-                          .full_names = query->invocation->shared.full_names};
+                          .full_names = invocation_of(query)->request.full_names};
     flame_set_subset(&flame, query->subset, query_labels(query));
     LOCAL_BUFFER(line);
-    recording_describe_source(query, &line);
+    describe_source(query, &line);
     add_scope(&flame, &line);
-    recording_describe_amount(query, &line);
+    describe_amount(query, &line);
     add_scope(&flame, &line);
-    result_describe_filters(query, &line);
+    describe_filters(query, &line);
     add_scope(&flame, &line);
-    return write_flame(&flame, settings, out, query->invocation);
+    return write_flame(&flame, settings, out, invocation_of(query));
 }
 
 static void describe_side(const struct comparison *comparison, enum side which,
@@ -100,7 +99,7 @@ bool picture_write_comparison(const struct invocation *invocation,
                               const struct comparison *comparison,
                               const struct picture_settings *settings, struct sink *out) {
     const struct diff *diff = &comparison->diff;
-    bool full_names = invocation->shared.full_names;
+    bool full_names = invocation->request.full_names;
     SCOPED(labels_free) struct labels labels = diff_labels(diff, diff->changes.len, full_names);
     SCOPED(flame_free)
     struct flame flame = {.warnings = &comparison->warnings, .full_names = full_names};
@@ -110,11 +109,11 @@ bool picture_write_comparison(const struct invocation *invocation,
     add_scope(&flame, &line);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
-            flame_add_run(&flame, side, comparison->sides[side].runs[run].subset);
+            flame_add_run(&flame, side, comparison->sides[side].runs[run].query.subset);
         describe_side(comparison, side, &line);
         add_scope(&flame, &line);
     }
-    shared_options_spell_filters(&invocation->shared, &line);
+    request_spell_filters(&invocation->request, &line);
     if (line.len)
         VECTOR_PUSH(&flame.scope, arena_printf(&flame.text, "Filters:%s", line.data));
     return write_flame(&flame, settings, out, invocation);

@@ -1,7 +1,7 @@
 // Writing a flame graph where -o says: what `flame` and `diff` share.
 #pragma once
 
-#include "cli/comparison.h"
+#include "cli/bridge.h"
 #include "output/flame/svg.h"
 
 enum picture_kind { PICTURE_NONE = -1, PICTURE_SVG, PICTURE_HTML };

@@ -84,17 +84,17 @@ static bool write_json(const struct query *query, const struct annotation *annot
     json_end_array(&json);
     put_lines(&json, annotation);
     put_instructions(&json, code);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 // A dump is of no use without its map, which LLVMpipe names the same but for the ending.
 static void use_map_beside(struct invocation *invocation, const char *dump, struct buffer *map) {
     struct text stem = text_of(dump);
-    if (invocation->shared.symbols.jit_maps.len || !text_strip_suffix(&stem, ".asm"))
+    if (invocation->request.symbols.jit_maps.len || !text_strip_suffix(&stem, ".asm"))
         return;
     buffer_add(map, stem);
     if (file_is_regular(buffer_string(map)))
-        VECTOR_PUSH(&invocation->shared.symbols.jit_maps, buffer_string(map));
+        VECTOR_PUSH(&invocation->request.symbols.jit_maps, buffer_string(map));
 }
 
 // The result must not replace what it was made from.
@@ -119,15 +119,15 @@ static void merge_warnings(struct query *query, const struct annotation *annotat
 }
 
 static bool annotate(struct query *query, function_id function) {
-    struct invocation *invocation = query->invocation;
+    struct invocation *invocation = invocation_of(query);
     const struct settings *settings = invocation->settings;
-    struct annotation_options options = {.source_paths = &invocation->shared.source_paths,
+    struct annotation_options options = {.source_paths = &invocation->request.source_paths,
                                          .context = settings->context,
                                          .top = invocation->shared.top};
     SCOPED(annotation_free)
     struct annotation annotation = annotation_compute(query->subset, function, &options);
     SCOPED(code_annotation_free) struct code_annotation code = {0};
-    struct code_sources sources = {query->naming, settings->asm_dump};
+    struct code_sources sources = {query->session->naming, settings->asm_dump};
     if ((settings->wants_instructions || settings->asm_dump) &&
         !code_annotation_compute(&code, &annotation, query->subset, sources, invocation->err))
         return false;
@@ -141,18 +141,18 @@ static bool annotate(struct query *query, function_id function) {
 
 static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    invocation->shared.read.keep = KEEP_LINES;
     LOCAL_BUFFER(map_path);
     if (settings->asm_dump)
         use_map_beside(invocation, settings->asm_dump, &map_path);
-    SCOPED(query_free) struct query query = {0};
-    if (!query_open_operands(&query, invocation, 1))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.keep = KEEP_LINES};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 1), needs))
         return false;
     function_id function =
-        lookup_function(query.subset, invocation->operands.items[0], invocation->err);
+        lookup_function(loaded.query.subset, invocation->operands.items[0], invocation->err);
     if (!function)
-        result_print_warnings(invocation, &query.warnings); // they may say why
-    return function && annotate(&query, function);
+        delivery_print_warnings(invocation, &loaded.query.warnings); // they may say why
+    return function && annotate(&loaded.query, function);
 }
 
 static const struct option options[] = {

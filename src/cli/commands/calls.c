@@ -1,10 +1,10 @@
 // profq calls: a function's callers and callees.
 #include "analysis/calls.h"
 #include "analysis/lookup.h"
-#include "cli/result.h"
+#include "cli/bridge.h"
 
 static size_t shown_count(const struct query *query, const call_edges *edges) {
-    size_t top = query->invocation->shared.top;
+    size_t top = invocation_of(query)->shared.top;
     return top ? MIN(top, edges->len) : edges->len;
 }
 
@@ -31,7 +31,7 @@ static bool write_json(const struct query *query, function_id function, const st
     json_end_object(&json);
     put_edges(&json, query, "callers", &calls->callers);
     put_edges(&json, query, "callees", &calls->callees);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 struct listing {
@@ -56,7 +56,7 @@ static void add_edges(struct listing *listing, const char *role, const call_edge
     size_t shown = shown_count(listing->query, edges);
     for (size_t i = 0; i < shown; i++)
         add_row(listing, role, edges->items[i].weight,
-                (struct cell){.text = query_label(listing->query, edges->items[i].function),
+                (struct cell){.text = shown_name(listing->query, edges->items[i].function),
                               .indent = "  "});
 }
 
@@ -71,34 +71,35 @@ static bool write_document(struct query *query, function_id function, const stru
     };
     struct listing listing = {.query = query, .total = calls->total};
     struct document *document = &listing.document;
-    result_add_scope(document, query);
+    document_add_scope(document, query);
     listing.table = document_add_table(document, "calls", query->subset->weight->unit, columns,
                                        COUNT_OF(columns));
-    struct cell name = {.text = query_label(query, function), .tone = TONE_STRONG};
+    struct cell name = {.text = shown_name(query, function), .tone = TONE_STRONG};
     add_edges(&listing, "caller", &calls->callers);
     add_row(&listing, "total", calls->total, name);
     add_row(&listing, "self", calls->self, name);
     add_edges(&listing, "callee", &calls->callees);
-    result_add_more(document, shown_count(query, &calls->callers), calls->callers.len, "callers");
-    result_add_more(document, shown_count(query, &calls->callees), calls->callees.len, "callees");
-    bool written = result_write(query->invocation, document, &query->warnings);
+    document_add_more(document, shown_count(query, &calls->callers), calls->callers.len, "callers");
+    document_add_more(document, shown_count(query, &calls->callees), calls->callees.len, "callees");
+    bool written = result_write(invocation_of(query), document, &query->warnings);
     document_free(document);
     return written;
 }
 
 static bool run(struct invocation *invocation) {
-    SCOPED(query_free) struct query query = {0};
-    if (!query_open_operands(&query, invocation, 1))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {0};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 1), needs))
         return false;
     function_id function =
-        lookup_function(query.subset, invocation->operands.items[0], invocation->err);
+        lookup_function(loaded.query.subset, invocation->operands.items[0], invocation->err);
     if (!function) {
-        result_print_warnings(invocation, &query.warnings); // they may say why
+        delivery_print_warnings(invocation, &loaded.query.warnings); // they may say why
         return false;
     }
-    SCOPED(calls_free) struct calls calls = calls_compute(query.subset, function);
-    return result_is_json(invocation) ? write_json(&query, function, &calls)
-                                      : write_document(&query, function, &calls);
+    SCOPED(calls_free) struct calls calls = calls_compute(loaded.query.subset, function);
+    return result_is_json(invocation) ? write_json(&loaded.query, function, &calls)
+                                      : write_document(&loaded.query, function, &calls);
 }
 
 static const char *const examples[] = {

@@ -1,5 +1,5 @@
 // profq convert: a symbolized, filtered and merged copy in another tool's format.
-#include "cli/result.h"
+#include "cli/bridge.h"
 #include "output/convert/writers.h"
 
 enum target { TARGET_UNKNOWN = -1, TARGET_FOLDED, TARGET_PPROF, TARGET_SPEEDSCOPE, TARGET_FIREFOX };
@@ -52,17 +52,17 @@ static bool run(struct invocation *invocation) {
     if (packed && sink_terminal(out) >= 0)
         return error_set(invocation->err, STATUS_USAGE,
                          "the output is binary, so it is not written to a terminal; add -o FILE");
-    invocation->shared.read.keep = target == TARGET_PPROF ? KEEP_CPU : 0;
-    SCOPED(query_free) struct query query = {0};
-    if (!query_open_operands(&query, invocation, 0))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.keep = target == TARGET_PPROF ? KEEP_CPU : 0};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
     if (packed)
         sink_compress(out);
-    writers[target](
-        &(struct conversion){query.subset, out, &query.warnings, settings->merge_lines});
+    writers[target](&(struct conversion){loaded.query.subset, out, &loaded.query.warnings,
+                                         settings->merge_lines});
     if (!sink_commit(out, invocation->err))
         return false;
-    result_print_warnings(invocation, &query.warnings);
+    delivery_print_warnings(invocation, &loaded.query.warnings);
     return true;
 }
 

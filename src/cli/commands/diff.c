@@ -1,7 +1,7 @@
 // profq diff: what changed beyond noise, and a gate on it.
+#include "cli/bridge.h"
 #include "cli/diff_result.h"
 #include "cli/picture.h"
-#include "cli/ranking.h"
 #include "model/numbers.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ struct settings {
     struct picture_settings picture;
 };
 
-static bool choose_runs(const struct invocation *invocation, struct comparison *comparison) {
+static bool choose_runs(const struct invocation *invocation, struct comparison_question *question) {
     const struct settings *settings = invocation->settings;
     const string_vector *operands = &invocation->operands;
     size_t before = settings->files[SIDE_BEFORE].len;
@@ -24,8 +24,8 @@ static bool choose_runs(const struct invocation *invocation, struct comparison *
                          "--after PROFILE...");
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         const string_vector *files = &settings->files[side];
-        comparison->sides[side].paths = operands->len ? &operands->items[side] : files->items;
-        comparison->sides[side].run_count = operands->len ? 1 : files->len;
+        question->sides[side].paths = operands->len ? &operands->items[side] : files->items;
+        question->sides[side].count = operands->len ? 1 : files->len;
     }
     return true;
 }
@@ -71,16 +71,14 @@ static struct sink *open_picture(const struct invocation *invocation) {
 
 static bool run(struct invocation *invocation) {
     struct settings *settings = invocation->settings;
-    enum group_by by = settings->options.by;
-    shared_options_keep(&invocation->shared, grouping_needs(by));
     settings->picture.kind = picture_kind_of(invocation->shared.output);
     bool draws = settings->picture.kind != PICTURE_NONE;
     SCOPED(sink_drop) struct sink *picture = draws ? open_picture(invocation) : NULL;
     if (draws && !picture)
         return false;
-    SCOPED(comparison_free)
-    struct comparison comparison = {.diff.options = settings->options, .keep_runs = draws};
-    if (!choose_runs(invocation, &comparison) || !comparison_open(&comparison, invocation))
+    SCOPED(comparison_free) struct comparison comparison = {0};
+    struct comparison_question question = {.options = settings->options, .keep_runs = draws};
+    if (!choose_runs(invocation, &question) || !load_comparison(&comparison, invocation, question))
         return false;
     // A recording that failed would pass for a great improvement.
     if (!isnan(settings->fail_above) && comparison.empty_run)

@@ -9,9 +9,10 @@ static bool run(struct invocation *invocation) {
         return error_set(invocation->err, STATUS_USAGE,
                          "flame needs -o FILE.svg or -o FILE.html, or else --to svg or html");
     SCOPED(sink_drop) struct sink *out = picture_open(invocation, settings);
-    SCOPED(query_free) struct query query = {0};
-    return out && query_open_operands(&query, invocation, 0) &&
-           picture_write_query(&query, settings, out);
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {0};
+    return out && load_query(&loaded, invocation, invocation_files(invocation, 0), needs) &&
+           picture_write_query(&loaded.query, settings, out);
 }
 
 static const struct option options[] = {

@@ -1,7 +1,6 @@
 // profq info: what a file holds.
 #include "analysis/activity.h"
-#include "cli/ranking.h"
-#include "cli/recording.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 
 #include <math.h>
@@ -42,7 +41,7 @@ static void rank_libraries(struct info *info) {
     for (library_id id = 1; id < profile->libraries.len; id++)
         info->libraries.groups.items[id].name = profile_library_name(profile, id);
     info->library_order = totals_rank(&info->libraries, subset, SORT_SELF,
-                                      info->query->invocation->shared.top, &info->library_count);
+                                      invocation_of(info->query)->shared.top, &info->library_count);
 }
 
 static const char *draw_activity(struct document *document, const struct activity *activity) {
@@ -90,7 +89,7 @@ static void add_threads(struct document *document, const struct info *info) {
                                    {.text = group->name},
                                    {.text = process}});
     }
-    result_add_more(document, info->threads.order.len, info->threads.present, "threads");
+    document_add_more(document, info->threads.order.len, info->threads.present, "threads");
 }
 
 static void add_libraries(struct document *document, const struct info *info) {
@@ -114,7 +113,7 @@ static void add_libraries(struct document *document, const struct info *info) {
                                  {.text = symbol_sources[library->symbols]},
                                  {.text = profile_string(profile, library->symbols_path)}});
     }
-    result_add_more(document, info->library_order.len, info->library_count, "libraries");
+    document_add_more(document, info->library_order.len, info->library_count, "libraries");
     VECTOR_EACH (id, &info->library_order) {
         const struct library *library = &profile->libraries.items[*id];
         if (library->problem)
@@ -128,12 +127,12 @@ static void add_facts(struct document *document, const struct query *query) {
     const struct profile *profile = query->profile;
     const struct source *source = &profile->sources.items[0];
     LOCAL_BUFFER(line);
-    recording_describe_source(query, &line);
+    describe_source(query, &line);
     document_add(document, BLOCK_HEADING, "%s", line.data);
     document_add(document, BLOCK_LINE, "Format: %s%s%s", source->format,
                  source->version ? ", version " : "", profile_string(profile, source->version));
     buffer_truncate(&line, 0);
-    recording_describe_amount(query, &line);
+    describe_amount(query, &line);
     if (source->duration > 0)
         buffer_printf(&line, " over %s", number_weight(source->duration, UNIT_NANOSECONDS).text);
     document_add(document, BLOCK_LINE, "Recorded: %s", line.data);
@@ -151,7 +150,7 @@ static void add_facts(struct document *document, const struct query *query) {
     if (line.len)
         document_add(document, BLOCK_LINE, "Tags: %s%s", line.data,
                      profile->listed_tags.len > TAGS_SHOWN ? ", and more in --json" : "");
-    result_add_filters(document, query);
+    document_add_filters(document, query);
 }
 
 static bool write_document(const struct info *info) {
@@ -162,8 +161,8 @@ static bool write_document(const struct info *info) {
     add_threads(&document, info);
     if (info->library_count)
         add_libraries(&document, info);
-    bool shows_warnings = query->invocation->shared.format != FORMAT_CSV;
-    return result_write(query->invocation, &document, shows_warnings ? NULL : &query->warnings);
+    bool shows_warnings = invocation_of(query)->shared.format != FORMAT_CSV;
+    return result_write(invocation_of(query), &document, shows_warnings ? NULL : &query->warnings);
 }
 
 static void put_name(struct json_writer *json, const struct profile *profile, const char *key,
@@ -243,18 +242,19 @@ static bool write_json(const struct info *info) {
     json_end_array(&json);
     put_threads(&json, info);
     put_libraries(&json, info);
-    return json_result_close(&json, info->query->invocation);
+    return json_result_close(&json, invocation_of(info->query));
 }
 
 static bool run(struct invocation *invocation) {
-    SCOPED(query_free) struct query query = {.keep = KEEP_CPU | KEEP_TIMES};
-    if (!query_open_operands(&query, invocation, 0))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.keep = KEEP_CPU | KEEP_TIMES};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
     SCOPED(info_free)
-    struct info info = {.query = &query,
-                        .activity = activity_of_threads(query.subset),
-                        .threads =
-                            ranking_make(&query, BY_THREAD, SORT_SELF, invocation->shared.top)};
+    struct info info = {
+        .query = &loaded.query,
+        .activity = activity_of_threads(loaded.query.subset),
+        .threads = ranking_make(&loaded.query, BY_THREAD, SORT_SELF, invocation->shared.top)};
     rank_libraries(&info);
     return result_is_json(invocation) ? write_json(&info) : write_document(&info);
 }

@@ -1,6 +1,6 @@
 // profq stacks: the hottest whole call paths.
 #include "analysis/paths.h"
-#include "cli/result.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ static bool write_json(const struct query *query, const struct paths *paths) {
         return false;
     json_put_paths(&json, query->subset, paths);
     json_put_integer(&json, "omitted", (int64_t)(paths->count - paths->hottest.len));
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 static const struct column columns[] = {
@@ -36,7 +36,7 @@ static void add_folded(struct document *document, struct table *table, struct qu
                        const u32_vector *functions, double weight) {
     LOCAL_BUFFER(joined);
     VECTOR_EACH (function, functions) {
-        buffer_printf(&joined, "%s%s", joined.len ? ";" : "", query_label(query, *function));
+        buffer_printf(&joined, "%s%s", joined.len ? ";" : "", shown_name(query, *function));
     }
     add_row(table, query->subset, weight,
             (struct cell){.text = arena_copy(&document->text, buffer_text(&joined))});
@@ -45,14 +45,14 @@ static void add_folded(struct document *document, struct table *table, struct qu
 // One line a frame; a function that calls itself takes one line in all.
 static void add_listed(struct document *document, struct table *table, struct query *query,
                        const u32_vector *functions, double weight) {
-    const struct settings *settings = query->invocation->settings;
+    const struct settings *settings = invocation_of(query)->settings;
     size_t left = functions->len;
     for (size_t shown = 0; left && (!settings->depth || shown < settings->depth); shown++) {
         function_id function = functions->items[left - 1];
         size_t repeats = 0;
         for (; left && functions->items[left - 1] == function; left--)
             repeats++;
-        const char *label = query_label(query, function);
+        const char *label = shown_name(query, function);
         if (repeats > 1)
             label = arena_printf(&document->text, "%s (%zu deep)", label, repeats);
         struct cell name = {
@@ -68,26 +68,29 @@ static void add_listed(struct document *document, struct table *table, struct qu
 
 static bool write_document(struct query *query, const struct paths *paths) {
     SCOPED(document_free) struct document document = {0};
-    result_add_scope(&document, query);
+    document_add_scope(&document, query);
     struct table *table = document_add_table(&document, "stacks", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     table->preformatted = true;
-    bool folded = query->invocation->shared.format == FORMAT_CSV;
+    bool folded = invocation_of(query)->shared.format == FORMAT_CSV;
     SCOPED(vector_free) u32_vector functions = {0};
     VECTOR_EACH (path, &paths->hottest) {
         subset_stack_functions(query->subset, path->stack, &functions);
         (folded ? add_folded : add_listed)(&document, table, query, &functions, path->weight);
     }
-    result_add_more(&document, paths->hottest.len, paths->count, "stacks");
-    return result_write(query->invocation, &document, &query->warnings);
+    document_add_more(&document, paths->hottest.len, paths->count, "stacks");
+    return result_write(invocation_of(query), &document, &query->warnings);
 }
 
 static bool run(struct invocation *invocation) {
-    SCOPED(query_free) struct query query = {0};
-    if (!query_open_operands(&query, invocation, 0))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {0};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
-    SCOPED(paths_free) struct paths paths = paths_compute(query.subset, invocation->shared.top);
-    return result_is_json(invocation) ? write_json(&query, &paths) : write_document(&query, &paths);
+    SCOPED(paths_free)
+    struct paths paths = paths_compute(loaded.query.subset, invocation->shared.top);
+    return result_is_json(invocation) ? write_json(&loaded.query, &paths)
+                                      : write_document(&loaded.query, &paths);
 }
 
 static const struct option options[] = {

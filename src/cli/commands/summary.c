@@ -1,7 +1,7 @@
 // profq summary: one screen on where the time went.
 #include "analysis/outline.h"
 #include "cli/advice.h"
-#include "cli/recording.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 #include "names/package.h"
 
@@ -117,7 +117,7 @@ static void add_hot_path(struct document *document, const struct summary *summar
                           (struct cell[]){{.number = subset_percent(query->subset, line->total)},
                                           {.number = subset_percent(query->subset, line->self)},
                                           {.number = line->depth},
-                                          {.text = query_label(query, line->function)}});
+                                          {.text = shown_name(query, line->function)}});
     }
 }
 
@@ -139,31 +139,33 @@ static void add_own_code(struct document *document, const struct summary *summar
         table_add_row(table, (struct cell[]){{.number = charged.weight},
                                              {.number = percent},
                                              {.number = percent},
-                                             {.text = query_label(query, charged.function)}});
+                                             {.text = shown_name(query, charged.function)}});
     }
 }
 
 // Only Rust's users call their packages crates.
 static void add_groups(struct document *document, const struct summary *summary, size_t rows) {
     struct ranking groups = summary->groups;
-    if (groups.by == BY_CRATE && !has_rust(summary->query->profile)) {
-        groups.title = "Package";
+    const char *title = NULL;
+    if (groups.key.by == BY_CRATE && !has_rust(summary->query->profile)) {
+        title = "Package";
         document_add(document, BLOCK_HEADING, "Top packages of %zu (--by crate)", groups.present);
     } else {
-        document_add(document, BLOCK_HEADING, "Top %s of %zu", group_plural(groups.by),
+        document_add(document, BLOCK_HEADING, "Top %s of %zu", group_plural(groups.key.by),
                      groups.present);
     }
-    ranking_add_table(document, summary->query, &groups, rows);
+    struct rendering to = rendering_of(summary->query);
+    document_add_ranking(document, &to, summary->query, &groups, rows, title);
 }
 
 static void add_head(struct document *document, const struct query *query, size_t warning_count) {
     LOCAL_BUFFER(source);
     LOCAL_BUFFER(amount);
-    recording_describe_source(query, &source);
-    recording_describe_amount(query, &amount);
+    describe_source(query, &source);
+    describe_amount(query, &amount);
     document_add(document, BLOCK_HEADING, "%s", buffer_string(&source));
     document_add(document, BLOCK_LINE, "%s", buffer_string(&amount));
-    result_add_filters(document, query);
+    document_add_filters(document, query);
     for (size_t i = 0; i < warning_count; i++)
         document_add(document, BLOCK_WARNING, "%s", query->warnings.list.items[i].message);
     if (warning_count < query->warnings.list.len)
@@ -236,14 +238,14 @@ static size_t rows_with_self_weight(const struct ranking *ranking) {
 }
 
 static bool write_document(const struct summary *summary) {
-    const struct invocation *invocation = summary->query->invocation;
+    const struct invocation *invocation = invocation_of(summary->query);
     struct portions portions = {summary->query->warnings.list.len, summary->groups.order.len,
                                 rows_with_self_weight(&summary->functions),
                                 MIN(summary->own.charged.len, OWN_ROWS),
                                 MIN(summary->path.len, PATH_ROWS)};
     SCOPED(document_free) struct document document = compose(summary, portions);
     SCOPED(sink_drop) struct sink *terminal = sink_open(NULL, NULL, invocation->err);
-    struct text_style style = result_text_style(invocation, terminal);
+    struct text_style style = delivery_text_style(invocation, terminal);
     bool must_fit =
         invocation->shared.format == FORMAT_TEXT && invocation->shared.top == FUNCTION_ROWS;
     for (size_t lines; must_fit && (lines = count_lines(&document, style)) > SCREEN_LINES &&
@@ -261,9 +263,9 @@ static bool write_json(const struct summary *summary) {
     if (!json_result_open(&json, query))
         return false;
     json_put_integer(&json, "threads", (int64_t)query->health.threads);
-    json_put_string(&json, "grouped_by", group_plural(summary->groups.by));
-    ranking_put_json(&json, "groups", query, &summary->groups);
-    ranking_put_json(&json, "functions", query, &summary->functions);
+    json_put_string(&json, "grouped_by", group_plural(summary->groups.key.by));
+    json_put_ranking(&json, "groups", query, &summary->groups);
+    json_put_ranking(&json, "functions", query, &summary->functions);
     json_put_array(&json, "own_code");
     for (size_t i = 0; i < MIN(summary->own.charged.len, OWN_ROWS); i++) {
         json_put_object(&json, NULL);
@@ -289,21 +291,22 @@ static bool write_json(const struct summary *summary) {
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 static bool run(struct invocation *invocation) {
-    SCOPED(query_free) struct query query = {.keep = KEEP_CPU, .wants_totals = true};
-    if (!query_open_operands(&query, invocation, 0))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.keep = KEEP_CPU, .totals = true};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
     SCOPED(summary_free)
     struct summary summary = {
-        .query = &query,
-        .groups = rank_groups(&query),
-        .functions = ranking_make(&query, BY_FUNCTION, SORT_SELF, invocation->shared.top),
-        .path = outline_hot_path(query.subset, PATH_MIN_PERCENT)};
-    summary.own = own_code_find(&query, &summary.functions);
-    summary.advice = advice_make(&query, &summary.functions, &summary.own);
+        .query = &loaded.query,
+        .groups = rank_groups(&loaded.query),
+        .functions = ranking_make(&loaded.query, BY_FUNCTION, SORT_SELF, invocation->shared.top),
+        .path = outline_hot_path(loaded.query.subset, PATH_MIN_PERCENT)};
+    summary.own = own_code_find(&loaded.query, &summary.functions);
+    summary.advice = advice_make(&loaded.query, &summary.functions, &summary.own);
     return result_is_json(invocation) ? write_json(&summary) : write_document(&summary);
 }
 

@@ -1,5 +1,5 @@
 // profq top: a ranked table, and budgets on it.
-#include "cli/ranking.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 #include "names/pattern.h"
 
@@ -57,11 +57,11 @@ static uint32_t group_by_match(void *context, frame_id frame, uint32_t level) {
 
 // The matching functions are one group, so a sample that holds several of them counts once.
 static bool measure_budget(struct query *query, struct budget *budget) {
-    const struct invocation *invocation = query->invocation;
+    const struct invocation *invocation = invocation_of(query);
     bool known = true;
     OWNED bool *matched = NEW_ZEROED(bool, query->profile->functions.len);
     if (!pattern_match_functions(query->profile, budget->pattern, "--budget",
-                                 &invocation->shared.read.input.limits, matched, invocation->err))
+                                 &invocation->request.read.input.limits, matched, invocation->err))
         known = false;
     struct matching matching = {query->subset, matched};
     SCOPED(totals_free)
@@ -102,12 +102,13 @@ static void add_budgets(struct document *document, const struct query *query,
 static bool write_document(struct query *query, const struct ranking *ranking,
                            const struct budgets *budgets) {
     SCOPED(document_free) struct document document = {0};
-    result_add_scope(&document, query);
+    document_add_scope(&document, query);
     ranking_add_table(&document, query, ranking, SIZE_MAX);
-    result_add_more(&document, ranking->order.len, ranking->present, group_plural(ranking->by));
+    document_add_more(&document, ranking->order.len, ranking->present,
+                      group_plural(ranking->key.by));
     if (budgets->list.len)
         add_budgets(&document, query, budgets);
-    return result_write(query->invocation, &document, &query->warnings);
+    return result_write(invocation_of(query), &document, &query->warnings);
 }
 
 static bool write_json(const struct query *query, const struct ranking *ranking,
@@ -115,7 +116,8 @@ static bool write_json(const struct query *query, const struct ranking *ranking,
     SCOPED(json_result_free) struct json_writer json = {0};
     if (!json_result_open(&json, query))
         return false;
-    ranking_put_json(&json, ranking->by == BY_FUNCTION ? "functions" : "groups", query, ranking);
+    json_put_ranking(&json, ranking->key.by == BY_FUNCTION ? "functions" : "groups", query,
+                     ranking);
     json_put_integer(&json, "omitted", (int64_t)(ranking->present - ranking->order.len));
     json_put_array(&json, "budgets");
     VECTOR_EACH (budget, &budgets->list) {
@@ -128,7 +130,7 @@ static bool write_json(const struct query *query, const struct ranking *ranking,
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 static bool enforce(const struct budgets *budgets, struct error *err) {
@@ -146,21 +148,22 @@ static bool enforce(const struct budgets *budgets, struct error *err) {
 
 static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    invocation->shared.read.keep = grouping_needs(settings->by);
     SCOPED(budgets_free) struct budgets budgets = {0};
-    SCOPED(query_free) struct query query = {.wants_totals = settings->by != BY_THREAD};
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.keep = grouping_needs(settings->by),
+                          .totals = settings->by != BY_THREAD};
     if (!parse_budgets(&settings->budgets, &budgets, invocation->err) ||
-        !query_open_operands(&query, invocation, 0))
+        !load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
     VECTOR_EACH (budget, &budgets.list) {
-        if (!measure_budget(&query, budget))
+        if (!measure_budget(&loaded.query, budget))
             return false;
     }
     SCOPED(ranking_free)
     struct ranking ranking =
-        ranking_make(&query, settings->by, settings->sort, invocation->shared.top);
-    bool written = result_is_json(invocation) ? write_json(&query, &ranking, &budgets)
-                                              : write_document(&query, &ranking, &budgets);
+        ranking_make(&loaded.query, settings->by, settings->sort, invocation->shared.top);
+    bool written = result_is_json(invocation) ? write_json(&loaded.query, &ranking, &budgets)
+                                              : write_document(&loaded.query, &ranking, &budgets);
     return written && enforce(&budgets, invocation->err);
 }
 

@@ -1,6 +1,6 @@
 // profq tree: the call tree, top-down or inverted.
 #include "analysis/outline.h"
-#include "cli/result.h"
+#include "cli/bridge.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ struct settings {
 };
 
 static bool write_json(const struct query *query, const outline *lines) {
-    const struct settings *settings = query->invocation->settings;
+    const struct settings *settings = invocation_of(query)->settings;
     SCOPED(json_result_free) struct json_writer json = {0};
     if (!json_result_open(&json, query))
         return false;
@@ -32,7 +32,7 @@ static bool write_json(const struct query *query, const outline *lines) {
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 // `has_more[level]` says whether the chain now open on that level has a sibling yet to come.
@@ -53,9 +53,9 @@ static const char *draw_branches(struct document *document, const struct outline
 
 static struct cell name_cell(struct document *document, struct query *query,
                              const struct outline_line *line) {
-    const struct settings *settings = query->invocation->settings;
+    const struct settings *settings = invocation_of(query)->settings;
     if (line->kind == OUTLINE_NODE)
-        return (struct cell){.text = query_label(query, line->function)};
+        return (struct cell){.text = shown_name(query, line->function)};
     const char *noun = line->kind == OUTLINE_FOLDED ? "frame"
                        : !line->parent              ? "function"
                        : settings->invert           ? "caller"
@@ -67,7 +67,7 @@ static struct cell name_cell(struct document *document, struct query *query,
 }
 
 static bool write_document(struct query *query, const outline *lines) {
-    const struct settings *settings = query->invocation->settings;
+    const struct settings *settings = invocation_of(query)->settings;
     const struct column columns[] = {
         {NULL, "id", COLUMN_COUNT},
         {NULL, "parent", COLUMN_COUNT},
@@ -81,11 +81,11 @@ static bool write_document(struct query *query, const outline *lines) {
          COLUMN_NAME},
     };
     SCOPED(document_free) struct document document = {0};
-    result_add_scope(&document, query);
+    document_add_scope(&document, query);
     struct table *table = document_add_table(&document, "nodes", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     table->preformatted = true;
-    bool for_people = query->invocation->shared.format != FORMAT_CSV;
+    bool for_people = invocation_of(query)->shared.format != FORMAT_CSV;
     bool has_more[LEVELS_DRAWN] = {0};
     VECTOR_EACH (line, lines) {
         double percent = subset_percent(query->subset, line->total);
@@ -105,13 +105,14 @@ static bool write_document(struct query *query, const outline *lines) {
         };
         table_add_row(table, cells);
     }
-    return result_write(query->invocation, &document, &query->warnings);
+    return result_write(invocation_of(query), &document, &query->warnings);
 }
 
 static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    SCOPED(query_free) struct query query = {0};
-    if (!query_open_operands(&query, invocation, 0))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {0};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
     enum output_format format = invocation->shared.format;
     struct outline_options options = {.inverted = settings->invert,
@@ -120,8 +121,9 @@ static bool run(struct invocation *invocation) {
                                       .min_percent = settings->min_percent,
                                       .fold = !settings->no_fold &&
                                               (format == FORMAT_TEXT || format == FORMAT_MARKDOWN)};
-    SCOPED(vector_free) outline lines = outline_make(query.subset, options);
-    return result_is_json(invocation) ? write_json(&query, &lines) : write_document(&query, &lines);
+    SCOPED(vector_free) outline lines = outline_make(loaded.query.subset, options);
+    return result_is_json(invocation) ? write_json(&loaded.query, &lines)
+                                      : write_document(&loaded.query, &lines);
 }
 
 static const struct option options[] = {

@@ -1,22 +1,18 @@
 // profq view: the terminal explorer, and what it needs of the command line.
 #include "base/escape.h"
-#include "cli/query.h"
+#include "cli/loading.h"
+#include "engine/command_line.h"
 #include "tui/explorer.h"
 
 #include <stdio.h>
 
-// What came of the last two choices. Both borrow the profile that was loaded.
+// The queries of the last two choices.
 struct outcomes {
     struct query present, previous;
 };
 
-static void outcome_free(struct query *outcome) {
-    outcome->profile = NULL;
-    query_free(outcome);
-}
-
 static void outcomes_free(struct outcomes *outcomes) {
-    outcome_free(&outcomes->previous);
+    query_free(&outcomes->previous);
     query_free(&outcomes->present);
 }
 
@@ -28,20 +24,16 @@ static struct shown shown_of(const struct query *outcome) {
 static bool choose(void *context, const struct choice *choice, struct shown *shown,
                    struct error *err) {
     struct outcomes *outcomes = context;
-    const struct query *present = &outcomes->present;
-    struct invocation *invocation = present->invocation;
-    struct query next = {.invocation = invocation,
-                         .paths = present->paths,
-                         .path_count = present->path_count,
-                         .naming = present->naming,
-                         .profile = present->profile};
-    bool chosen = query_select(&next, &choice->selection);
-    outcome_free(chosen ? &outcomes->previous : &next);
-    if (chosen)
+    struct request request = outcomes->present.request;
+    request.selection = choice->selection;
+    struct query next = {0};
+    *err = (struct error){0};
+    bool chosen = query_open(&next, outcomes->present.session, &request, (struct needs){0}, err);
+    if (chosen) {
+        query_free(&outcomes->previous);
         *outcomes = (struct outcomes){next, outcomes->present};
+    }
     *shown = shown_of(&outcomes->present);
-    *err = *invocation->err;
-    *invocation->err = (struct error){0};
     return chosen;
 }
 
@@ -51,62 +43,29 @@ static struct shown take_back(void *context) {
     return shown_of(&outcomes->present);
 }
 
-static void add_word(struct buffer *out, const char *before, const char *word) {
-    buffer_add_string(out, before);
-    escape_shell_word(out, text_of(word));
-}
-
-static void spell_options(const struct query *query, const struct choice *choice,
-                          const struct screen_command *command, struct buffer *out) {
-    struct shared_options shared = query->invocation->shared;
-    shared.selection = choice->selection;
-    buffer_add(out, buffer_text(&command->options));
-    shared_options_spell_filters(&shared, out);
-    shared_options_spell_reading(&shared, out);
-    for (size_t i = 0; command->reads_sources && i < shared.source_paths.len; i++)
-        add_word(out, " --source-path ", shared.source_paths.items[i]);
-    VECTOR_EACH (limit, &shared.limits) {
-        add_word(out, " --limit ", *limit);
-    }
-    buffer_add_string(out, shared.full_names ? " --full-names" : "");
-}
-
-static bool looks_like_option(const char *word) {
-    return word && word[0] == '-' && word[1];
-}
-
 static void spell(void *context, const struct choice *choice, const struct screen_command *command,
                   struct buffer *out) {
     const struct query *query = &((const struct outcomes *)context)->present;
-    bool options_first = looks_like_option(command->function);
-    for (size_t i = 0; i < query->path_count; i++)
-        options_first |= looks_like_option(query->paths[i]);
-    buffer_printf(out, "profq %s", command->name);
-    if (options_first) {
-        spell_options(query, choice, command, out);
-        buffer_add_string(out, " --");
-    }
-    if (command->function)
-        add_word(out, " ", command->function);
-    for (size_t i = 0; i < query->path_count; i++)
-        add_word(out, " ", query->paths[i]);
-    if (!options_first)
-        spell_options(query, choice, command, out);
+    struct request request = query->request;
+    request.selection = choice->selection;
+    struct command_line line = {.command = command->name,
+                                .function = command->function,
+                                .options = command->options.data,
+                                .reads_sources = command->reads_sources};
+    command_line_spell(&line, &request, query->session->files, out);
 }
 
-static bool explore(struct outcomes *outcomes, struct terminal *terminal) {
-    struct invocation *invocation = outcomes->present.invocation;
-    struct shared_options *shared = &invocation->shared;
-    shared->quiet = true; // a progress line would spoil the screen
+static bool explore(const struct invocation *invocation, struct outcomes *outcomes,
+                    struct terminal *terminal) {
     const struct explorer_host host = {.context = outcomes,
                                        .choose = choose,
                                        .take_back = take_back,
                                        .spell = spell,
-                                       .limits = &shared->read.input.limits,
-                                       .source_paths = &shared->source_paths,
-                                       .full_names = shared->full_names,
-                                       .may_use_threads = shared->read.input.jobs > 1};
-    const struct choice first = {shared->selection};
+                                       .limits = &invocation->request.read.input.limits,
+                                       .source_paths = &invocation->request.source_paths,
+                                       .full_names = invocation->request.full_names,
+                                       .may_use_threads = invocation->request.read.input.jobs > 1};
+    const struct choice first = {invocation->request.selection};
     LOCAL_BUFFER(command);
     bool quit = explorer_run(terminal, &host, &first, shown_of(&outcomes->present), &command);
     terminal_leave(terminal);
@@ -119,7 +78,6 @@ static bool explore(struct outcomes *outcomes, struct terminal *terminal) {
 }
 
 static bool run(struct invocation *invocation) {
-    struct shared_options *shared = &invocation->shared;
     const char *lack;
     SCOPED(terminal_drop) struct terminal *terminal = terminal_find(&lack);
     if (!terminal)
@@ -127,13 +85,14 @@ static bool run(struct invocation *invocation) {
                          "view needs a terminal, and %s; use 'profq summary', 'profq top' or "
                          "'profq tree' for text, or 'profq flame -o FILE.html' for a page",
                          lack);
-    shared_options_keep(shared, KEEP_ALL_WEIGHTS | KEEP_THREAD_IDS | KEEP_LINES);
-    SCOPED(naming_drop)
-    struct naming *naming = naming_new(&shared->symbols, &shared->read.input, invocation->err);
-    SCOPED(outcomes_free)
-    struct outcomes outcomes = {.present = {.naming = naming}};
-    return naming && query_open_operands(&outcomes.present, invocation, 0) &&
-           terminal_enter(terminal, invocation->err) && explore(&outcomes, terminal);
+    SCOPED(session_drop)
+    struct session *session = load_session(invocation, invocation_files(invocation, 0),
+                                           KEEP_ALL_WEIGHTS | KEEP_THREAD_IDS | KEEP_LINES);
+    SCOPED(outcomes_free) struct outcomes outcomes = {0};
+    return session &&
+           query_open(&outcomes.present, session, &invocation->request, (struct needs){0},
+                      invocation->err) &&
+           terminal_enter(terminal, invocation->err) && explore(invocation, &outcomes, terminal);
 }
 
 static const char *const examples[] = {

@@ -1,7 +1,7 @@
 // profq analyze: the modes and layout of samply_analyze.py.
 #include "cli/dropin/analyze.h"
 
-#include "cli/ranking.h"
+#include "cli/bridge.h"
 #include "model/numbers.h"
 
 #include <math.h>
@@ -58,7 +58,7 @@ static const char *library_name(const struct analysis *analysis, function_id id)
 
 // --lib chooses rows, and changes no figure.
 static void keep_chosen_rows(struct analysis *analysis) {
-    const struct analyze_settings *settings = analysis->query->invocation->settings;
+    const struct analyze_settings *settings = invocation_of(analysis->query)->settings;
     u32_vector *order = &analysis->functions.order;
     size_t kept = 0;
     for (size_t rank = 0; rank < order->len && (!settings->top || kept < settings->top); rank++)
@@ -85,7 +85,7 @@ void analyze_write_title(struct sink *out, const char *format, ...) {
 void analyze_write_name(struct sink *out, const struct invocation *invocation, const char *name,
                         size_t columns) {
     LOCAL_BUFFER(clipped);
-    dropin_clip(&clipped, name, invocation->shared.full_names ? SIZE_MAX : columns);
+    dropin_clip(&clipped, name, invocation->request.full_names ? SIZE_MAX : columns);
     sink_printf(out, "%s\n", buffer_string(&clipped));
 }
 
@@ -107,7 +107,7 @@ static void write_libraries(struct sink *out, const struct analysis *analysis) {
 
 static void write_summary(struct sink *out, const struct analysis *analysis) {
     const struct query *query = analysis->query;
-    const struct analyze_settings *settings = query->invocation->settings;
+    const struct analyze_settings *settings = invocation_of(query)->settings;
     enum unit unit = query->subset->weight->unit;
     analyze_write_title(out, "PROFILE SUMMARY");
     sink_printf(out, "Total samples: %s\nUnique functions: %s\nLibraries: %zu\n",
@@ -128,7 +128,7 @@ static void write_summary(struct sink *out, const struct analysis *analysis) {
                 .text,
             subset_percent(query->subset, group->self),
             subset_percent(query->subset, group->total));
-        analyze_write_name(out, query->invocation, group->name, NAME_COLUMNS);
+        analyze_write_name(out, invocation_of(query), group->name, NAME_COLUMNS);
     }
 }
 
@@ -167,7 +167,7 @@ static bool write_json(const struct analysis *analysis) {
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 bool analyze_write_result(const struct invocation *invocation, const struct buffer *text) {
@@ -183,7 +183,7 @@ bool analyze_write_result(const struct invocation *invocation, const struct buff
 
 // Without an analysis, the mode is --callers, --callees or --tree.
 static bool write_text(const struct query *query, const struct analysis *analysis) {
-    const struct analyze_settings *settings = query->invocation->settings;
+    const struct analyze_settings *settings = invocation_of(query)->settings;
     LOCAL_BUFFER(text);
     SCOPED(sink_drop) struct sink *memory = sink_to_buffer(&text);
     if (analysis)
@@ -192,15 +192,15 @@ static bool write_text(const struct query *query, const struct analysis *analysi
         analyze_write_calls(memory, query);
     else
         analyze_write_tree(memory, query);
-    if (!sink_commit(memory, query->invocation->err) ||
-        !analyze_write_result(query->invocation, &text))
+    if (!sink_commit(memory, invocation_of(query)->err) ||
+        !analyze_write_result(invocation_of(query), &text))
         return false;
     dropin_print_notes(query);
     return true;
 }
 
 static bool run_summary(struct query *query) {
-    const struct invocation *invocation = query->invocation;
+    const struct invocation *invocation = invocation_of(query);
     SCOPED(analysis_free)
     struct analysis analysis = {.query = query,
                                 .functions = ranking_make(query, BY_FUNCTION, SORT_SELF, 0)};
@@ -221,10 +221,11 @@ static bool run(struct invocation *invocation) {
     struct shared_options *shared = &invocation->shared;
     shared->format = settings->json ? FORMAT_JSON : shared->format;
     if (settings->thread)
-        VECTOR_PUSH(&shared->selection.threads, settings->thread);
+        VECTOR_PUSH(&invocation->request.selection.threads, settings->thread);
     // Its columns are samples, so a file that has those is read in them.
-    shared->read.weight_may_fall_back = !shared->selection.weight;
-    shared->selection.weight = shared->selection.weight ? shared->selection.weight : "samples";
+    invocation->request.read.weight_may_fall_back = !invocation->request.selection.weight;
+    invocation->request.selection.weight =
+        invocation->request.selection.weight ? invocation->request.selection.weight : "samples";
     bool has_mode = settings->callers || settings->callees || settings->tree;
     if (shared->format == FORMAT_CSV && (has_mode || settings->diff))
         return error_set(invocation->err, STATUS_USAGE,
@@ -232,10 +233,12 @@ static bool run(struct invocation *invocation) {
                          "tree' or 'profq diff'");
     if (settings->diff)
         return analyze_run_diff(invocation);
-    SCOPED(query_free) struct query query = {.wants_totals = true};
-    if (!query_open_operands(&query, invocation, 0))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.totals = true};
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
-    return has_mode && !result_is_json(invocation) ? write_text(&query, NULL) : run_summary(&query);
+    return has_mode && !result_is_json(invocation) ? write_text(&loaded.query, NULL)
+                                                   : run_summary(&loaded.query);
 }
 
 #define AT(member) offsetof(struct analyze_settings, member)

@@ -26,7 +26,7 @@ static function_id heaviest_match(const struct subset *subset, const char *wante
 }
 
 void analyze_write_calls(struct sink *out, const struct query *query) {
-    const struct analyze_settings *settings = query->invocation->settings;
+    const struct analyze_settings *settings = invocation_of(query)->settings;
     const char *wanted = settings->callers ? settings->callers : settings->callees;
     function_id function = heaviest_match(query->subset, wanted);
     if (!function) {
@@ -43,7 +43,7 @@ void analyze_write_calls(struct sink *out, const struct query *query) {
             continue;
         sink_printf(out, "%8s (%5.1f%%)  ", number_exact(edge->weight).text,
                     subset_percent(query->subset, edge->weight));
-        analyze_write_name(out, query->invocation,
+        analyze_write_name(out, invocation_of(query),
                            profile_function_name(query->profile, edge->function), NAME_COLUMNS);
     }
 }
@@ -60,7 +60,7 @@ static void queue_children(struct call_tree *tree, uint32_t id, double min_perce
 }
 
 void analyze_write_tree(struct sink *out, const struct query *query) {
-    const struct analyze_settings *settings = query->invocation->settings;
+    const struct analyze_settings *settings = invocation_of(query)->settings;
     analyze_write_title(out, "CALL TREE (min %s%s%% of samples, depth %zu)",
                         number_exact(settings->min_percent).text,
                         settings->min_percent == trunc(settings->min_percent) ? ".0" : "",
@@ -75,7 +75,7 @@ void analyze_write_tree(struct sink *out, const struct query *query) {
         sink_printf(out, "%s%5.1f%% (%4.1f%% self) ", node.depth > 1 ? "└── " : "",
                     subset_percent(query->subset, node.total),
                     subset_percent(query->subset, node.self));
-        analyze_write_name(out, query->invocation,
+        analyze_write_name(out, invocation_of(query),
                            profile_function_name(query->profile, node.function), TREE_COLUMNS);
         if (node.depth <= settings->tree_depth)
             queue_children(tree, id, settings->min_percent, &queue);

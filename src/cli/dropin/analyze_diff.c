@@ -1,5 +1,5 @@
 // The --diff mode of analyze: the script's table of shares, with the verdicts of `profq diff`.
-#include "cli/comparison.h"
+#include "cli/bridge.h"
 #include "cli/dropin/analyze.h"
 #include "model/numbers.h"
 
@@ -77,12 +77,11 @@ static bool write_json(const struct invocation *invocation, const struct compari
 
 bool analyze_run_diff(struct invocation *invocation) {
     const struct analyze_settings *settings = invocation->settings;
-    SCOPED(comparison_free)
-    struct comparison comparison = {
-        .sides = {{.paths = invocation->operands.items, .run_count = invocation->operands.len},
-                  {.paths = &settings->diff, .run_count = 1}},
-        .diff.options.normalize = true};
-    if (!comparison_open(&comparison, invocation))
+    SCOPED(comparison_free) struct comparison comparison = {0};
+    struct comparison_question question = {
+        .sides = {invocation_files(invocation, 0), {.paths = &settings->diff, .count = 1}},
+        .options.normalize = true};
+    if (!load_comparison(&comparison, invocation, question))
         return false;
     SCOPED(vector_free) u32_vector shown = largest_changes(&comparison.diff, settings->top);
     if (result_is_json(invocation))
@@ -92,6 +91,6 @@ bool analyze_run_diff(struct invocation *invocation) {
     write_table(memory, invocation, &comparison, &shown);
     if (!sink_commit(memory, invocation->err) || !analyze_write_result(invocation, &text))
         return false;
-    result_print_warnings(invocation, &comparison.warnings);
+    delivery_print_warnings(invocation, &comparison.warnings);
     return true;
 }

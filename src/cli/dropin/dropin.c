@@ -28,8 +28,10 @@ void dropin_rule(struct sink *out, const char *character) {
 
 void dropin_print_notes(const struct query *query) {
     LOCAL_BUFFER(filters);
-    result_describe_filters(query, &filters);
+    describe_filters(query, &filters);
+    SCOPED(rendering_free) struct rendering to = {0};
     if (filters.len)
-        result_print_note(query->invocation, "", filters.data);
-    result_print_warnings(query->invocation, &query->warnings);
+        render_aside(&to, "", filters.data);
+    render_warnings_aside(&to, &query->warnings);
+    delivery_print_asides(&to, invocation_of(query));
 }

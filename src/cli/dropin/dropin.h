@@ -1,7 +1,7 @@
 // What the drop-in commands share of their scripts' habits.
 #pragma once
 
-#include "cli/result.h"
+#include "cli/bridge.h"
 
 // Appends the name made safe, and cut to end in "..." if it is wider than `columns`.
 void dropin_clip(struct buffer *out, const char *name, size_t columns);

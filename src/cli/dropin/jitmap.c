@@ -1,8 +1,7 @@
 // profq jitmap: Mesa's flamegraph_map_lp_jit.py.
+#include "cli/bridge.h"
 #include "cli/dropin/jitmap_stacks.h"
-#include "cli/result.h"
 #include "io/files.h"
-#include "read/load.h"
 #include "read/reader.h"
 
 #include <unistd.h>
@@ -32,7 +31,7 @@ static void job_free(struct job *job) {
 }
 
 static struct input *open_input(const struct job *job, const char *path) {
-    return input_open(path, &job->invocation->shared.read.input, job->invocation->err);
+    return input_open(path, &job->invocation->request.read.input, job->invocation->err);
 }
 
 static bool read_map(struct job *job) {
@@ -70,16 +69,12 @@ static bool read_dump(struct job *job, const char *named) {
 
 static bool fold_profile(struct job *job, struct input *in) {
     struct invocation *invocation = job->invocation;
-    struct shared_options *shared = &invocation->shared;
-    SCOPED(naming_drop)
-    struct naming *naming = naming_new(&shared->symbols, &shared->read.input, invocation->err);
-    SCOPED(query_free)
-    struct query query = {.invocation = invocation,
-                          .paths = &invocation->operands.items[STACKS_OPERAND],
-                          .path_count = 1,
-                          .naming = naming,
-                          .profile = naming ? profile_load_input(in, &shared->read, naming) : NULL};
-    if (!query.profile || !query_select(&query, &shared->selection))
+    SCOPED(session_drop)
+    struct session *session = session_new(&invocation->request, 0, invocation->err);
+    SCOPED(query_free) struct query query = {0};
+    if (!session ||
+        !session_load_input(session, invocation_files(invocation, STACKS_OPERAND), in) ||
+        !query_open(&query, session, &invocation->request, (struct needs){0}, invocation->err))
         return false;
     // The health checks would complain of the very addresses that are about to be named.
     warnings_merge(&job->warnings, &query.subset->warnings);
@@ -90,18 +85,18 @@ static bool fold_profile(struct job *job, struct input *in) {
 
 // Folded text is passed through, unless an option needs its meaning.
 static bool read_stacks(struct job *job) {
-    const struct shared_options *shared = &job->invocation->shared;
+    const struct invocation *invocation = job->invocation;
     SCOPED(input_drop)
     struct input *in = open_input(job, job->invocation->operands.items[STACKS_OPERAND]);
-    const struct reader *reader = in ? reader_choose(in, shared->read.format) : NULL;
+    const struct reader *reader = in ? reader_choose(in, invocation->request.read.format) : NULL;
     if (!reader)
         return false;
     job->stacks = (struct mapped_stacks){.map = job->map, .dump = &job->dump};
     job->was_folded = strcmp(reader->name, "folded") == 0;
     LOCAL_BUFFER(filters);
-    shared_options_spell_filters(shared, &filters);
-    if (!job->was_folded || filters.len || shared->selection.weight || shared->symbols.no_inline ||
-        shared->symbols.jit_maps.len)
+    request_spell_filters(&invocation->request, &filters);
+    if (!job->was_folded || filters.len || invocation->request.selection.weight ||
+        invocation->request.symbols.no_inline || invocation->request.symbols.jit_maps.len)
         return fold_profile(job, in);
     return mapped_stacks_read_folded(&job->stacks, in, &job->warnings);
 }
@@ -136,7 +131,7 @@ static bool write_outputs(struct job *job, const char *out_path) {
         return error_set(invocation->err, STATUS_USAGE, "%s: is an input, so it is not overwritten",
                          dump_path);
     SCOPED(sink_drop)
-    struct sink *stacks = result_open_path(invocation, buffer_string(&stacks_path));
+    struct sink *stacks = delivery_open_path(invocation, buffer_string(&stacks_path));
     if (!stacks)
         return false;
     mapped_stacks_write(&job->stacks, stacks);
@@ -145,7 +140,7 @@ static bool write_outputs(struct job *job, const char *out_path) {
     LOCAL_BUFFER(listing_path);
     derive_path(dump_path, "_annotated", NULL, &listing_path);
     SCOPED(sink_drop)
-    struct sink *listing = result_open_path(invocation, buffer_string(&listing_path));
+    struct sink *listing = delivery_open_path(invocation, buffer_string(&listing_path));
     if (listing)
         mapped_stacks_write_listing(&job->stacks, listing);
     return listing && sink_commit(listing, invocation->err);
@@ -162,7 +157,7 @@ static bool run(struct invocation *invocation) {
                      "%s: several functions held %zu of the sampled addresses in turn; the last "
                      "one listed was taken",
                      job.map->path, job.stacks.reused_count);
-    result_print_warnings(invocation, &job.warnings);
+    delivery_print_warnings(invocation, &job.warnings);
     return true;
 }
 

@@ -2,8 +2,8 @@
 #include "base/escape.h"
 #include "base/regex.h"
 #include "base/utf8.h"
+#include "cli/bridge.h"
 #include "cli/dropin/dropin.h"
-#include "cli/ranking.h"
 #include "model/numbers.h"
 
 #include <math.h>
@@ -36,7 +36,7 @@ static struct text file_of(const struct match *match, const struct group *group)
 }
 
 static bool keep_matching(struct match *match, struct regex *regex) {
-    struct error *err = match->query->invocation->err;
+    struct error *err = invocation_of(match->query)->err;
     u32_vector *order = &match->ranking.order;
     size_t kept = 0;
     for (size_t rank = 0; rank < order->len; rank++) {
@@ -52,7 +52,7 @@ static bool keep_matching(struct match *match, struct regex *regex) {
 }
 
 static size_t shown_count(const struct match *match) {
-    const struct settings *settings = match->query->invocation->settings;
+    const struct settings *settings = invocation_of(match->query)->settings;
     return settings->top ? MIN(settings->top, match->ranking.order.len) : match->ranking.order.len;
 }
 
@@ -115,7 +115,7 @@ static size_t shown_width(struct text text) {
 }
 
 static void write_table(struct sink *out, const struct match *match) {
-    size_t most = match->query->invocation->shared.full_names ? SIZE_MAX : NAME_COLUMNS;
+    size_t most = invocation_of(match->query)->request.full_names ? SIZE_MAX : NAME_COLUMNS;
     size_t names = strlen("Name"), files = strlen("File");
     for (size_t rank = 0; rank < shown_count(match); rank++) {
         const struct group *group = ranking_group(&match->ranking, rank);
@@ -142,7 +142,7 @@ static void write_table(struct sink *out, const struct match *match) {
 }
 
 static bool write_text(const struct match *match) {
-    const struct invocation *invocation = match->query->invocation;
+    const struct invocation *invocation = invocation_of(match->query);
     SCOPED(sink_drop) struct sink *out = result_open(invocation);
     if (!out)
         return false;
@@ -162,15 +162,15 @@ static bool write_text(const struct match *match) {
 
 static bool write_document(const struct match *match) {
     SCOPED(document_free) struct document document = {0};
-    result_add_scope(&document, match->query);
+    document_add_scope(&document, match->query);
     ranking_add_table(&document, match->query, &match->ranking, shown_count(match));
-    return result_write(match->query->invocation, &document, &match->query->warnings);
+    return result_write(invocation_of(match->query), &document, &match->query->warnings);
 }
 
 static bool write_json(const struct match *match) {
     const struct query *query = match->query;
     SCOPED(json_result_free) struct json_writer json = {0};
-    if (!json_result_open_bare(&json, query->invocation, &query->warnings))
+    if (!json_result_open_bare(&json, invocation_of(query), &query->warnings))
         return false;
     json_put_string(&json, "pattern", match->pattern);
     json_put_string(&json, "unit", match->unit);
@@ -189,7 +189,7 @@ static bool write_json(const struct match *match) {
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 static void warn_unmatched(struct match *match) {
@@ -205,24 +205,31 @@ static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
     struct shared_options *shared = &invocation->shared;
     shared->format = settings->json ? FORMAT_JSON : shared->format;
-    shared->read.keep = KEEP_PLACES;
     const char *pattern = invocation->operands.items[PATTERN_OPERAND];
     SCOPED(regex_drop)
-    struct regex *regex = regex_compile(pattern, settings->ignore_case ? REGEX_IGNORE_CASE : 0,
-                                        "PATTERN", &shared->read.input.limits, invocation->err);
-    SCOPED(query_free) struct query query = {0};
-    if (!regex || !query_open(&query, invocation, &invocation->operands.items[FILE_OPERAND], 1))
+    struct regex *regex =
+        regex_compile(pattern, settings->ignore_case ? REGEX_IGNORE_CASE : 0, "PATTERN",
+                      &invocation->request.read.input.limits, invocation->err);
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.keep = KEEP_PLACES};
+    if (!regex || !load_query(&loaded, invocation,
+                              (struct profile_files){
+                                  .paths = &invocation->operands.items[FILE_OPERAND], .count = 1},
+                              needs))
         return false;
-    const struct profile *profile = query.profile;
+    const struct profile *profile = loaded.query.profile;
     SCOPED(match_free)
     struct match match = {
-        .query = &query,
+        .query = &loaded.query,
         .pattern = pattern,
-        .ranking = ranking_make_counted(&query, BY_FUNCTION, settings->sort, 0),
-        .unit = query.subset->weight->file_unit
-                    ? profile_string(profile, query.subset->weight->file_unit)
-                    : unit_name(query.subset->weight->unit),
-        .unit_size = query.subset->weight->file_unit ? query.subset->weight->file_unit_size : 1};
+        .ranking = ranking_compute(
+            &loaded.query, (struct ranking_question){.sort = settings->sort, .counts = true}),
+        .unit = loaded.query.subset->weight->file_unit
+                    ? profile_string(profile, loaded.query.subset->weight->file_unit)
+                    : unit_name(loaded.query.subset->weight->unit),
+        .unit_size = loaded.query.subset->weight->file_unit
+                         ? loaded.query.subset->weight->file_unit_size
+                         : 1};
     if (!keep_matching(&match, regex))
         return false;
     if (!match.ranking.order.len)

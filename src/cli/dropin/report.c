@@ -2,8 +2,8 @@
 #include "analysis/paths.h"
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "cli/bridge.h"
 #include "cli/dropin/dropin.h"
-#include "cli/ranking.h"
 #include "model/numbers.h"
 #include "names/short_name.h"
 
@@ -44,7 +44,7 @@ static size_t keep_rows_with_self(struct ranking *ranking) {
 }
 
 static const char *title_of(const struct query *query) {
-    const struct settings *settings = query->invocation->settings;
+    const struct settings *settings = invocation_of(query)->settings;
     const struct source *source = &query->profile->sources.items[0];
     if (settings->label && *settings->label)
         return settings->label;
@@ -90,7 +90,7 @@ static void add_head(struct document *document, const struct report *report) {
                      "%.1f%% of stacks unwound to their thread's first frame%s", unwound,
                      unwound > TRUSTED_PERCENT ? "" : ", so inclusive figures are lower bounds");
     LOCAL_BUFFER(filters);
-    shared_options_spell_filters(&query->invocation->shared, &filters);
+    request_spell_filters(&invocation_of(query)->request, &filters);
     if (subset->whole != subset->total)
         document_add(
             document, BLOCK_LINE, "left out: %s (%.1f%%), %s%s%s%s",
@@ -130,8 +130,8 @@ static void write_function(struct sink *out, const struct report *report, functi
     struct query *query = report->query;
     const struct group *group = &report->functions.totals.groups.items[id];
     LOCAL_BUFFER(name);
-    dropin_clip(&name, query_label(query, id),
-                query->invocation->shared.full_names ? SIZE_MAX : NAME_COLUMNS);
+    dropin_clip(&name, shown_name(query, id),
+                invocation_of(query)->request.full_names ? SIZE_MAX : NAME_COLUMNS);
     struct site site = report->functions.hottest_lines[id];
     if (self && site.file)
         buffer_printf(&name, "  %s:%u",
@@ -189,7 +189,7 @@ static void write_sections(struct sink *out, const struct report *report) {
 }
 
 static bool write_text(const struct report *report) {
-    const struct invocation *invocation = report->query->invocation;
+    const struct invocation *invocation = invocation_of(report->query);
     SCOPED(sink_drop) struct sink *out = result_open(invocation);
     if (!out)
         return false;
@@ -234,8 +234,8 @@ static bool write_tables(const struct report *report) {
                                       {.number = subset_percent(query->subset, path->weight)},
                                       {.text = arena_copy(&document.text, buffer_text(&stack))}});
     }
-    bool shows_warnings = query->invocation->shared.format != FORMAT_CSV;
-    return result_write(query->invocation, &document, shows_warnings ? NULL : &query->warnings);
+    bool shows_warnings = invocation_of(query)->shared.format != FORMAT_CSV;
+    return result_write(invocation_of(query), &document, shows_warnings ? NULL : &query->warnings);
 }
 
 static bool write_json(const struct report *report) {
@@ -252,26 +252,31 @@ static bool write_json(const struct report *report) {
     json_put_number(&json, "unwound_percent",
                     profile->unwound ? unwound_percent(query) : (double)NAN);
     struct ranking inclusive = inclusive_ranking(report);
-    ranking_put_json(&json, "crates", query, &report->crates);
-    ranking_put_json(&json, "functions", query, &report->functions);
-    ranking_put_json(&json, "inclusive", query, &inclusive);
+    json_put_ranking(&json, "crates", query, &report->crates);
+    json_put_ranking(&json, "functions", query, &report->functions);
+    json_put_ranking(&json, "inclusive", query, &inclusive);
     json_put_paths(&json, query->subset, &report->paths);
-    return json_result_close(&json, query->invocation);
+    return json_result_close(&json, invocation_of(query));
 }
 
 // Threads that never ran the profiled binary belong to whatever started it.
-static bool open_for_main_binary(struct query *query, struct invocation *invocation) {
-    if (!query_load(query, invocation, invocation->operands.items, invocation->operands.len))
+static bool open_for_main_binary(struct loaded *loaded, struct invocation *invocation) {
+    struct needs needs = {.keep = KEEP_PLACES | KEEP_CPU, .totals = true, .full_labels = true};
+    loaded->session = load_session(invocation, invocation_files(invocation, 0), needs.keep);
+    if (!loaded->session)
         return false;
-    struct selection selection = invocation->shared.selection;
-    if (selection.binary && !query->profile->main_library)
+    const struct profile *profile = loaded->session->profile;
+    struct request request = invocation->request;
+    if (request.selection.binary && !profile->main_library)
         return error_set(
             invocation->err, STATUS_USAGE,
             "--binary: the profile has no frames of %s; 'profq info' lists its libraries",
-            selection.binary);
-    if (query->profile->main_library)
-        selection.binary = profile_library_name(query->profile, query->profile->main_library);
-    return query_select(query, &selection);
+            request.selection.binary);
+    if (profile->main_library)
+        request.selection.binary = profile_library_name(profile, profile->main_library);
+    bool opened = query_open(&loaded->query, loaded->session, &request, needs, invocation->err);
+    loaded->query.request = invocation->request; // the filters are shown as they were typed
+    return opened;
 }
 
 enum { PART_RANKINGS, PART_PATHS, PART_COUNT };
@@ -280,7 +285,7 @@ enum { PART_RANKINGS, PART_PATHS, PART_COUNT };
 static void compute_part(void *context, size_t part, unsigned worker) {
     (void)worker;
     struct report *report = context;
-    const struct invocation *invocation = report->query->invocation;
+    const struct invocation *invocation = invocation_of(report->query);
     const struct settings *settings = invocation->settings;
     if (part == PART_PATHS) {
         report->paths = paths_compute(report->query->subset, settings->stacks);
@@ -293,16 +298,16 @@ static void compute_part(void *context, size_t part, unsigned worker) {
 
 static bool run(struct invocation *invocation) {
     struct shared_options *shared = &invocation->shared;
-    shared->read.keep = KEEP_PLACES | KEEP_CPU;
-    SCOPED(query_free) struct query query = {.full_labels = true, .wants_totals = true};
-    if (!open_for_main_binary(&query, invocation))
+    SCOPED(loaded_free) struct loaded loaded = {.invocation = invocation};
+    if (!open_for_main_binary(&loaded, invocation))
         return false;
     SCOPED(report_free)
-    struct report report = {.query = &query,
-                            .cpu = query.subset->weight->has_cpu ? query.health.cpu : (double)NAN};
-    workers_run(shared->read.input.jobs, PART_COUNT, compute_part, &report);
+    struct report report = {.query = &loaded.query,
+                            .cpu = loaded.query.subset->weight->has_cpu ? loaded.query.health.cpu
+                                                                        : (double)NAN};
+    workers_run(invocation->request.read.input.jobs, PART_COUNT, compute_part, &report);
     report.by_total =
-        totals_rank(&report.functions.totals, query.subset, SORT_TOTAL, shared->top, NULL);
+        totals_rank(&report.functions.totals, loaded.query.subset, SORT_TOTAL, shared->top, NULL);
     report.crates_with_self = keep_rows_with_self(&report.crates);
     report.with_self = keep_rows_with_self(&report.functions);
     return result_is_json(invocation)      ? write_json(&report)

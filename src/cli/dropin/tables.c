@@ -58,14 +58,14 @@ static void write_rows(struct sink *out, const struct tables *tables, const leaf
 }
 
 static void write_leaves(struct sink *out, const struct tables *tables) {
-    const struct settings *settings = tables->query->invocation->settings;
+    const struct settings *settings = invocation_of(tables->query)->settings;
     sink_printf(out, "| # | %s | %% | Leaf |\n", tables->heading);
     write_rows(out, tables, &tables->leaves.by_self, settings->top_n,
                tables->query->subset->magnitude);
 }
 
 static void write_inclusive(struct sink *out, const struct tables *tables) {
-    const struct settings *settings = tables->query->invocation->settings;
+    const struct settings *settings = invocation_of(tables->query)->settings;
     sink_printf(out, "| # | Inclusive %s | Samples %% | Function |\n", tables->heading);
     write_rows(out, tables, &tables->leaves.by_total, settings->top_n,
                tables->query->subset->magnitude);
@@ -76,7 +76,7 @@ static size_t leaves_with_callers(const struct settings *settings) {
 }
 
 static void write_callers(struct sink *out, const struct tables *tables) {
-    const struct settings *settings = tables->query->invocation->settings;
+    const struct settings *settings = invocation_of(tables->query)->settings;
     const struct subset *subset = tables->query->subset;
     sink_printf(out, "| # | Leaf %s | Leaf %% | Leaf |\n", tables->heading);
     write_rows(out, tables, &tables->leaves.by_self, leaves_with_callers(settings),
@@ -116,7 +116,7 @@ static bool write_files(const struct tables *tables) {
     } files[] = {{"top_leaves", true, write_leaves},
                  {"top_inclusive", true, write_inclusive},
                  {"leaf_callers", false, write_callers}};
-    const struct invocation *invocation = tables->query->invocation;
+    const struct invocation *invocation = invocation_of(tables->query);
     const struct settings *settings = invocation->settings;
     SCOPED(sink_drop) struct sink *listing = sink_open(NULL, NULL, invocation->err);
     sink_string(listing, "Wrote:\n");
@@ -125,8 +125,8 @@ static bool write_files(const struct tables *tables) {
         buffer_printf(&path, "%s%s%s_%s%s%s.md", settings->out_dir,
                       text_ends_with(text_of(settings->out_dir), "/") ? "" : "/", files[i].stem,
                       settings->label, files[i].names_weight ? "_" : "",
-                      files[i].names_weight ? invocation->shared.selection.weight : "");
-        SCOPED(sink_drop) struct sink *out = result_open_path(invocation, path.data);
+                      files[i].names_weight ? invocation->request.selection.weight : "");
+        SCOPED(sink_drop) struct sink *out = delivery_open_path(invocation, path.data);
         if (!out)
             return false;
         files[i].write(out, tables);
@@ -139,44 +139,47 @@ static bool write_files(const struct tables *tables) {
 
 static bool check_arguments(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    struct read_options *read = &invocation->shared.read;
+    struct selection *selection = &invocation->request.selection;
     const char *missing = !settings->profile                          ? "--profile PROFILE"
                           : !settings->out_dir || !*settings->out_dir ? "--out-dir DIR"
                           : !settings->label                          ? "--label TEXT"
                                                                       : NULL;
     if (missing)
         return error_set(invocation->err, STATUS_USAGE, "tables: needs %s", missing);
-    read->weight = read->weight ? read->weight : "cpu";
-    read->weight_may_fall_back = strcmp(read->weight, "cpu") == 0 ||
-                                 strcmp(read->weight, "wall") == 0 ||
-                                 strcmp(read->weight, "samples") == 0;
+    selection->weight = selection->weight ? selection->weight : "cpu";
+    invocation->request.read.weight_may_fall_back = strcmp(selection->weight, "cpu") == 0 ||
+                                                    strcmp(selection->weight, "wall") == 0 ||
+                                                    strcmp(selection->weight, "samples") == 0;
     bool bad_label = strchr(settings->label, '/');
-    if (bad_label || strchr(read->weight, '/'))
+    if (bad_label || strchr(selection->weight, '/'))
         return error_set(invocation->err, STATUS_USAGE,
                          "%s: '%s' becomes part of a file name, so it cannot hold '/'",
                          bad_label ? "--label" : "--weight",
-                         bad_label ? settings->label : read->weight);
+                         bad_label ? settings->label : selection->weight);
     return true;
 }
 
 static bool run(struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    SCOPED(query_free) struct query query = {.wants_totals = true};
-    if (!check_arguments(invocation) || !query_open(&query, invocation, &settings->profile, 1))
+    SCOPED(loaded_free) struct loaded loaded = {0};
+    struct needs needs = {.totals = true};
+    if (!check_arguments(invocation) ||
+        !load_query(&loaded, invocation,
+                    (struct profile_files){.paths = &settings->profile, .count = 1}, needs))
         return false;
-    const char *weight = profile_string(query.profile, query.subset->weight->name);
-    if (strcmp(weight, invocation->shared.selection.weight) != 0)
-        warnings_add(&query.warnings, "other-weight",
+    const char *weight = profile_string(loaded.query.profile, loaded.query.subset->weight->name);
+    if (strcmp(weight, invocation->request.selection.weight) != 0)
+        warnings_add(&loaded.query.warnings, "other-weight",
                      "%s has no weight '%s', so the tables show '%s'", settings->profile,
-                     invocation->shared.selection.weight, weight);
+                     invocation->request.selection.weight, weight);
     SCOPED(tables_free)
-    struct tables tables = {.query = &query, .names = table_names_make(query.subset)};
+    struct tables tables = {.query = &loaded.query, .names = table_names_make(loaded.query.subset)};
     name_weight(&tables);
-    tables.leaves = leaves_compute(query.subset, &tables.names.pool, tables.names.of_function,
-                                   leaves_with_callers(settings));
+    tables.leaves = leaves_compute(loaded.query.subset, &tables.names.pool,
+                                   tables.names.of_function, leaves_with_callers(settings));
     if (!make_folders(settings->out_dir, invocation->err) || !write_files(&tables))
         return false;
-    dropin_print_notes(&query);
+    dropin_print_notes(&loaded.query);
     return true;
 }
 

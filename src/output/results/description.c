@@ -1,10 +1,10 @@
-#include "cli/recording.h"
+#include "output/results/description.h"
 
 #include "model/numbers.h"
 
 #include <math.h>
 
-void recording_describe_source(const struct query *query, struct buffer *out) {
+void describe_source(const struct query *query, struct buffer *out) {
     const struct profile *profile = query->profile;
     const struct source *source = &profile->sources.items[0];
     buffer_add(out, text_base_name(profile_text(profile, source->path)));
@@ -35,7 +35,7 @@ static void describe_weight(const struct subset *subset, bool is_cpu, struct buf
         buffer_printf(out, "%s %s", subset->weight->unit == UNIT_COUNT ? "" : " of", name);
 }
 
-void recording_describe_amount(const struct query *query, struct buffer *out) {
+void describe_amount(const struct query *query, struct buffer *out) {
     const struct profile *profile = query->profile;
     const struct subset *subset = query->subset;
     const char *weight = profile_string(profile, subset->weight->name);
@@ -59,4 +59,15 @@ void recording_describe_amount(const struct query *query, struct buffer *out) {
         buffer_printf(out, " on %zu threads", query->health.threads);
     if (query->health.processes > 1)
         buffer_printf(out, " in %zu processes", query->health.processes);
+}
+
+void describe_filters(const struct query *query, struct buffer *out) {
+    const struct subset *subset = query->subset;
+    LOCAL_BUFFER(filters);
+    request_spell_filters(&query->request, &filters);
+    if (filters.len)
+        buffer_printf(
+            out, "Filters:%s (%s of the profile's %s is left)", filters.data,
+            number_percent(subset->whole != 0 ? 100 * subset->total / subset->whole : 0).text,
+            number_weight_with_unit(subset->whole, subset->weight->unit).text);
 }

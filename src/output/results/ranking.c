@@ -1,46 +1,17 @@
-#include "cli/ranking.h"
+#include "output/results/ranking.h"
 
 #include <math.h>
 
-static struct ranking rank_groups(const struct query *query, enum group_by by, enum sort_by sort,
-                                  size_t limit, unsigned parts) {
-    struct ranking ranking = {.by = by,
-                              .sort = sort,
-                              .title = group_title(by),
-                              .totals = totals_compute(query->subset, by, parts)};
-    ranking.order = totals_rank(&ranking.totals, query->subset, sort, limit, &ranking.present);
-    if (by == BY_FUNCTION)
-        ranking.hottest_lines = totals_hottest_lines(query->subset);
-    return ranking;
-}
-
-struct ranking ranking_make(const struct query *query, enum group_by by, enum sort_by sort,
-                            size_t limit) {
-    enum output_format format = query->invocation->shared.format;
-    bool shows_counts = format == FORMAT_JSON || format == FORMAT_CSV || sort == SORT_COUNT;
-    return rank_groups(query, by, sort, limit, TOTALS_TOTAL | (shows_counts ? TOTALS_COUNT : 0U));
-}
-
-struct ranking ranking_make_counted(const struct query *query, enum group_by by, enum sort_by sort,
-                                    size_t limit) {
-    return rank_groups(query, by, sort, limit, TOTALS_TOTAL | TOTALS_COUNT);
-}
-
-void ranking_free(struct ranking *ranking) {
-    totals_free(&ranking->totals);
-    vector_free(&ranking->order);
-    memory_free(ranking->hottest_lines);
-}
-
-const char *group_title(enum group_by by) {
-    static const char *const titles[] = {"Function", "Line",   "File",    "Library",
-                                         "Crate",    "Thread", "Category"};
-    return titles[by];
+const char *group_title(struct grouping_key key) {
+    static const char *const titles[] = {"Function", "Line",   "File",     "Library",
+                                         "Crate",    "Thread", "Category", "Process"};
+    return key.by == BY_TAG ? key.tag : titles[key.by];
 }
 
 const char *group_plural(enum group_by by) {
-    static const char *const plurals[] = {"functions", "lines",   "files",     "libraries",
-                                          "crates",    "threads", "categories"};
+    static const char *const plurals[] = {"functions",  "lines",     "files",
+                                          "libraries",  "crates",    "threads",
+                                          "categories", "processes", "values"};
     return plurals[by];
 }
 
@@ -58,23 +29,23 @@ static const char *describe_place(struct document *document, const struct profil
 }
 
 // Folders rarely tell lines apart, and would crowd out the function.
-static const char *group_label(struct query *query, const struct ranking *ranking,
-                               const struct group *group) {
-    const struct shared_options *shared = &query->invocation->shared;
-    if (ranking->by == BY_FUNCTION)
-        return query_label(query, group->function);
-    bool brief = ranking->by == BY_LINE && group->file && group->line && !shared->full_names &&
-                 shared->format != FORMAT_CSV;
+static const char *group_label(const struct rendering *to, const struct query *query,
+                               const struct ranking *ranking, const struct group *group) {
+    if (ranking->key.by == BY_FUNCTION)
+        return rendering_name(to, query, group->function);
+    bool brief = ranking->key.by == BY_LINE && group->file && group->line && !to->full_names &&
+                 to->format != FORMAT_CSV;
     return brief ? text_base_name(text_of(group->name)).data : group->name;
 }
 
-void ranking_add_table(struct document *document, struct query *query,
-                       const struct ranking *ranking, size_t rows) {
+void document_add_ranking(struct document *document, const struct rendering *to,
+                          const struct query *query, const struct ranking *ranking, size_t rows,
+                          const char *title) {
     const struct profile *profile = query->profile;
     const struct subset *subset = query->subset;
-    bool of_functions = ranking->by == BY_FUNCTION;
+    bool of_functions = ranking->key.by == BY_FUNCTION;
     bool calls = subset->weight->count_kind == COUNT_CALLS;
-    bool has_total = ranking->by != BY_THREAD;
+    bool has_total = !grouping_is_by_row(ranking->key.by);
     const struct column columns[] = {
         {NULL, "name", COLUMN_NAME},
         {NULL, of_functions ? "library" : NULL, COLUMN_NAME},
@@ -90,17 +61,17 @@ void ranking_add_table(struct document *document, struct query *query,
          : ranking->sort == SORT_COUNT ? "Count"
                                        : NULL,
          "count", COLUMN_COUNT},
-        {ranking->title, NULL, COLUMN_NAME},
+        {title ? title : group_title(ranking->key), NULL, COLUMN_NAME},
         {of_functions ? "Source" : "Function", NULL, COLUMN_NOTE},
     };
-    struct table *table = document_add_table(document, group_plural(ranking->by),
+    struct table *table = document_add_table(document, group_plural(ranking->key.by),
                                              subset->weight->unit, columns, COUNT_OF(columns));
     for (size_t rank = 0; rank < MIN(rows, ranking->order.len); rank++) {
         const struct group *group = ranking_group(ranking, rank);
         const struct function *function = &profile->functions.items[group->function];
         const char *note = of_functions
                                ? describe_place(document, profile, ranking, group->function)
-                           : group->line ? query_label(query, group->function)
+                           : group->line ? rendering_name(to, query, group->function)
                                          : NULL;
         const struct cell cells[COUNT_OF(columns)] = {
             {.text = group->name},
@@ -115,32 +86,32 @@ void ranking_add_table(struct document *document, struct query *query,
             {.number = group->total},
             {.number = subset_percent(subset, group->total)},
             {.number = group->count},
-            {.text = group_label(query, ranking, group)},
+            {.text = group_label(to, query, ranking, group)},
             {.text = note},
         };
         table_add_row(table, cells);
     }
 }
 
-void ranking_put_json(struct json_writer *json, const char *key, const struct query *query,
+void json_put_ranking(struct json_writer *json, const char *key, const struct query *query,
                       const struct ranking *ranking) {
     const struct profile *profile = query->profile;
     json_put_array(json, key);
     for (size_t rank = 0; rank < ranking->order.len; rank++) {
         const struct group *group = ranking_group(ranking, rank);
         json_put_object(json, NULL);
-        if (ranking->by == BY_FUNCTION)
+        if (ranking->key.by == BY_FUNCTION)
             json_put_function(json, profile, group->function);
         else
             json_put_string(json, "name", group->name);
-        if (ranking->by == BY_LINE) {
+        if (ranking->key.by == BY_LINE) {
             json_put_known_string(json, "file", profile_string(profile, group->file));
             json_put_known_number(json, "line", group->line);
         }
         json_put_number(json, "self", group->self);
         json_put_number(json, "total", group->total);
         json_put_number(json, "count", group->count);
-        if (ranking->by == BY_FUNCTION) {
+        if (ranking->key.by == BY_FUNCTION) {
             struct site hottest = ranking->hottest_lines[group->function];
             json_put_known_number(json, "hottest_line", hottest.line);
         }

@@ -1,8 +1,8 @@
-#include "cli/comparison.h"
+#include "engine/comparison.h"
 
 #include <math.h>
 
-// Few changes to a program alter its total by more; runs of different length do.
+// Totals that differ by more than this are more often runs of different length than a real change.
 static const double LENGTH_RATIO = 1.5;
 static const double NOTABLE_PERCENT = 5;
 
@@ -18,7 +18,7 @@ typedef VECTOR(struct flaw) flaw_vector;
 
 static void note_flaws(struct comparison *comparison, enum side side, size_t run,
                        flaw_vector *flaws) {
-    VECTOR_EACH (warning, &comparison->sides[side].runs[run].warnings.list) {
+    VECTOR_EACH (warning, &comparison->sides[side].runs[run].query.warnings.list) {
         bool known = false;
         VECTOR_EACH (flaw, flaws) {
             if (flaw->side != side || flaw->first_run == run ||
@@ -47,7 +47,8 @@ static void warn_of_flaws(struct comparison *comparison, const flaw_vector *flaw
     }
 }
 
-static bool check_weight(struct comparison *comparison, const struct query *query) {
+static bool check_weight(struct comparison *comparison, const struct query *query,
+                         struct error *err) {
     const struct profile *profile = query->profile;
     const char *weight = profile_string(profile, query->subset->weight->name);
     const char *first_path = comparison->sides[SIDE_BEFORE].paths[0];
@@ -56,10 +57,10 @@ static bool check_weight(struct comparison *comparison, const struct query *quer
         comparison->unit = query->subset->weight->unit;
     }
     if (query->subset->weight->unit != comparison->unit)
-        return error_set(query->invocation->err, STATUS_BAD_INPUT,
+        return error_set(err, STATUS_BAD_INPUT,
                          "%s: is in %s, but %s is in %s; choose a --weight that both have",
-                         query->paths[0], unit_name(query->subset->weight->unit), first_path,
-                         unit_name(comparison->unit));
+                         query->session->files.paths[0], unit_name(query->subset->weight->unit),
+                         first_path, unit_name(comparison->unit));
     if (comparison->unit != UNIT_SAMPLES && strcmp(weight, comparison->weight) != 0)
         warnings_add(&comparison->warnings, "mixed-weights",
                      "the weight '%s' is compared with '%s' of %s; choose one with --weight",
@@ -91,19 +92,30 @@ static double inlined_percent(const struct subset *subset) {
     return subset_percent(subset, inlined);
 }
 
-static bool load_side(struct comparison *comparison, enum side which, struct invocation *invocation,
-                      flaw_vector *flaws) {
+static void run_free(struct comparison_run *run) {
+    query_free(&run->query);
+    session_drop(&run->session);
+}
+
+static bool run_open(struct comparison_run *run, const struct session *base,
+                     struct profile_files file, struct error *err) {
+    run->session = session_open_beside(base, file, err);
+    return run->session &&
+           query_open(&run->query, run->session, &base->request, (struct needs){0}, err);
+}
+
+static bool load_side(struct comparison *comparison, const struct comparison_question *question,
+                      enum side which, flaw_vector *flaws, struct error *err) {
     struct comparison_side *side = &comparison->sides[which];
-    side->runs = NEW_ZEROED(struct query, side->run_count);
-    side->naming =
-        naming_new(&invocation->shared.symbols, &invocation->shared.read.input, invocation->err);
-    if (!side->naming)
+    side->runs = NEW_ZEROED(struct comparison_run, side->run_count);
+    side->base = session_new(comparison->request, grouping_needs(question->options.by), err);
+    if (!side->base)
         return false;
     for (size_t run = 0; run < side->run_count; run++) {
-        struct query *query = &side->runs[run];
-        query->naming = side->naming;
-        if (!query_open(query, invocation, &side->paths[run], 1) ||
-            !check_weight(comparison, query))
+        struct profile_files file = {&side->paths[run], 1, question->sides[which].bytes_read};
+        const struct query *query = &side->runs[run].query;
+        if (!run_open(&side->runs[run], side->base, file, err) ||
+            !check_weight(comparison, query, err))
             return false;
         check_rate(comparison, query->profile);
         side->inlined_percent = fmax(side->inlined_percent, inlined_percent(query->subset));
@@ -111,8 +123,8 @@ static bool load_side(struct comparison *comparison, enum side which, struct inv
         if (query->subset->nothing_recorded)
             comparison->empty_run = side->paths[run];
         diff_add_run(&comparison->diff, which, query->subset);
-        if (!comparison->keep_runs && comparison->diff.options.metric == METRIC_SELF)
-            query_free(query);
+        if (!question->keep_runs && comparison->diff.options.metric == METRIC_SELF)
+            run_free(&side->runs[run]);
     }
     return true;
 }
@@ -125,7 +137,7 @@ static bool check_standard_input(const struct comparison *comparison, struct err
     return uses <= 1 || error_set(err, STATUS_USAGE, "only one run can come from standard input");
 }
 
-// Then every row changes with the total, whatever the program did.
+// When one side simply ran longer, every row changes the same way, whatever the program did.
 static void check_lengths(struct comparison *comparison) {
     const struct diff *diff = &comparison->diff;
     double least = MIN(diff->totals[SIDE_BEFORE], diff->totals[SIDE_AFTER]);
@@ -138,7 +150,8 @@ static void check_lengths(struct comparison *comparison) {
                      most / least);
 }
 
-// Then weight moves between functions and their callers though the program is the same.
+// When only one side knows its inlined functions, weight moves between them and their callers
+// though the program is the same.
 static void check_inlining(struct comparison *comparison) {
     const struct diff *diff = &comparison->diff;
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
@@ -157,17 +170,22 @@ static void free_runs(struct comparison *comparison) {
     for (struct comparison_side *side = comparison->sides; side < comparison->sides + SIDE_COUNT;
          side++)
         for (size_t run = 0; side->runs && run < side->run_count; run++)
-            query_free(&side->runs[run]);
+            run_free(&side->runs[run]);
 }
 
-bool comparison_open(struct comparison *comparison, struct invocation *invocation) {
+bool comparison_open(struct comparison *comparison, const struct request *request,
+                     const struct comparison_question *question, struct error *err) {
+    *comparison = (struct comparison){.request = request, .diff.options = question->options};
+    for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++)
+        comparison->sides[side] = (struct comparison_side){
+            .paths = question->sides[side].paths, .run_count = question->sides[side].count};
     SCOPED(vector_free) flaw_vector flaws = {0};
-    if (!check_standard_input(comparison, invocation->err) ||
-        !load_side(comparison, SIDE_BEFORE, invocation, &flaws) ||
-        !load_side(comparison, SIDE_AFTER, invocation, &flaws))
+    if (!check_standard_input(comparison, err) ||
+        !load_side(comparison, question, SIDE_BEFORE, &flaws, err) ||
+        !load_side(comparison, question, SIDE_AFTER, &flaws, err))
         return false;
     diff_finish(&comparison->diff);
-    if (!comparison->keep_runs)
+    if (!question->keep_runs)
         free_runs(comparison);
     warnings_merge(&comparison->warnings, &comparison->diff.warnings);
     check_lengths(comparison);
@@ -180,7 +198,7 @@ void comparison_free(struct comparison *comparison) {
     free_runs(comparison);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         memory_free(comparison->sides[side].runs);
-        naming_drop(&comparison->sides[side].naming);
+        session_drop(&comparison->sides[side].base);
     }
     diff_free(&comparison->diff);
     warnings_free(&comparison->warnings);

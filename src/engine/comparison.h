@@ -1,0 +1,45 @@
+// The two sides of a diff, each file loaded as a run of its own, compared and checked for health.
+#pragma once
+
+#include "analysis/diff/diff.h"
+#include "engine/query.h"
+
+struct comparison_question {
+    struct profile_files sides[SIDE_COUNT]; // each needs a file
+    struct diff_options options;
+    bool keep_runs; // else each run is freed as soon as it can be
+};
+
+struct comparison_run {
+    struct session *session;
+    struct query query;
+};
+
+struct comparison_side {
+    const char *const *paths;
+    size_t run_count;
+    struct comparison_run *runs; // one for each path; zeros unless the question has `keep_runs`
+
+    // The rest is private.
+    struct session *base;   // holds the naming that the runs share
+    double inlined_percent; // the most of any run
+};
+
+// Declare as `SCOPED(comparison_free) struct comparison comparison = {0}`.
+struct comparison {
+    const struct request *request;
+    struct comparison_side sides[SIDE_COUNT];
+    struct diff diff; // `diff.changes` are the rows, and `diff.scales` each side's scale
+
+    enum unit unit;
+    const char *weight;       // its name in the first run
+    double interval;          // between samples, in the first run that tells
+    const char *empty_run;    // a file that has no samples, whatever the filters; or NULL
+    struct warnings warnings; // of the method, and of each run with its side
+    struct arena text;
+};
+
+// The request and the paths must outlive the comparison.
+bool comparison_open(struct comparison *comparison, const struct request *request,
+                     const struct comparison_question *question, struct error *err);
+void comparison_free(struct comparison *comparison);

@@ -1,0 +1,57 @@
+#include "engine/query.h"
+
+static void check_subset(struct query *query) {
+    const struct subset *subset = query->subset;
+    warnings_merge(&query->warnings, &subset->warnings);
+    warnings_merge(&query->warnings, &query->profile->warnings);
+    warnings_merge(&query->warnings, &subset->weight->warnings);
+    warnings_merge(&query->warnings, &subset->doubts);
+    SCOPED(warnings_free) struct warnings doubts = {0};
+    query->health = health_check(subset, &query->session->request.symbols, &doubts);
+    warnings_merge(&query->warnings, &doubts);
+}
+
+bool query_open(struct query *query, const struct session *session, const struct request *request,
+                struct needs needs, struct error *err) {
+    const struct input_options *input = &request->read.input;
+    struct subset *subset = subset_new(session->profile, &request->selection, &input->limits, err);
+    if (!subset)
+        return false;
+    *query = (struct query){.session = session,
+                            .request = *request,
+                            .profile = session->profile,
+                            .subset = subset,
+                            .full_labels = needs.full_labels || request->full_names,
+                            .labels = NEW_ZEROED(struct labels, 1)};
+    if (needs.totals)
+        subset_work_ahead(subset, input->jobs);
+    check_subset(query);
+    return true;
+}
+
+void query_free(struct query *query) {
+    if (query->labels)
+        labels_free(query->labels);
+    memory_free(query->labels);
+    warnings_free(&query->warnings);
+    subset_drop(&query->subset);
+    *query = (struct query){0};
+}
+
+const struct labels *query_labels(const struct query *query) {
+    if (!query->labels->of_function)
+        *query->labels = labels_make(query->profile, query->full_labels);
+    return query->labels;
+}
+
+const char *query_label(const struct query *query, function_id function) {
+    return query_labels(query)->of_function[function];
+}
+
+struct warnings query_copy_warnings(const struct query *query) {
+    struct warnings copy = {0};
+    VECTOR_EACH (warning, &query->warnings.list) {
+        warnings_add(&copy, warning->code, "%s", warning->message);
+    }
+    return copy;
+}

@@ -1,0 +1,31 @@
+// Functions or other groups in order of weight: the table of `top`, and part of other results.
+#pragma once
+
+#include "analysis/totals.h"
+#include "engine/query.h"
+
+// Zeros rank all functions by self weight.
+struct ranking_question {
+    struct grouping_key key;
+    enum sort_by sort;
+    size_t limit; // of rows; 0 is all
+    // Each row's `count` is wanted. That can take another pass over the stacks, so without this it
+    // may be 0. SORT_COUNT implies it.
+    bool counts;
+};
+
+struct ranking {
+    struct grouping_key key;
+    enum sort_by sort;
+    struct totals totals;
+    u32_vector order;           // of the groups to show
+    size_t present;             // how many there are in all
+    struct site *hottest_lines; // by function; NULL in other groupings
+};
+
+struct ranking ranking_compute(const struct query *query, struct ranking_question question);
+void ranking_free(struct ranking *ranking);
+
+static inline const struct group *ranking_group(const struct ranking *ranking, size_t rank) {
+    return &ranking->totals.groups.items[ranking->order.items[rank]];
+}

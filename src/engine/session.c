@@ -1,0 +1,71 @@
+#include "engine/session.h"
+
+#include "read/load.h"
+
+static void decide_what_to_keep(struct request *request, unsigned keep) {
+    const struct selection *selection = &request->selection;
+    bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled;
+    request->read.weight = selection->weight;
+    request->read.keep = keep | selection_needs(selection);
+    request->read.keep_times_until = later_times_matter ? 0 : selection->time.to;
+    request->symbols.keep_places = request->read.keep & KEEP_PLACES;
+}
+
+struct session *session_new(const struct request *request, unsigned keep, struct error *err) {
+    if (!selection_check(&request->selection, &request->read.input.limits, err))
+        return NULL;
+    struct session *session = NEW_ZEROED(struct session, 1);
+    session->request = *request;
+    decide_what_to_keep(&session->request, keep);
+    session->naming = naming_new(&session->request.symbols, &session->request.read.input, err);
+    if (!session->naming)
+        session_drop(&session);
+    return session;
+}
+
+static bool take_profile(struct session *session, struct profile_files files,
+                         struct profile *profile) {
+    session->files = (struct profile_files){.paths = files.paths, .count = files.count};
+    session->profile = session->loaded = profile;
+    return profile != NULL;
+}
+
+bool session_load(struct session *session, struct profile_files files, struct error *err) {
+    struct read_options read = session->request.read;
+    read.input.progress = files.bytes_read;
+    return take_profile(session, files,
+                        profile_load(files.paths, files.count, &read, session->naming, err));
+}
+
+bool session_load_input(struct session *session, struct profile_files files, struct input *in) {
+    return take_profile(session, files,
+                        profile_load_input(in, &session->request.read, session->naming));
+}
+
+struct session *session_open(const struct request *request, unsigned keep,
+                             struct profile_files files, struct error *err) {
+    struct session *session = session_new(request, keep, err);
+    if (session && !session_load(session, files, err))
+        session_drop(&session);
+    return session;
+}
+
+struct session *session_open_beside(const struct session *base, struct profile_files files,
+                                    struct error *err) {
+    struct session *session = NEW_ZEROED(struct session, 1);
+    *session =
+        (struct session){.request = base->request, .naming = base->naming, .borrows_naming = true};
+    if (!session_load(session, files, err))
+        session_drop(&session);
+    return session;
+}
+
+void session_drop(struct session **session) {
+    if (!*session)
+        return;
+    profile_drop(&(*session)->loaded);
+    if (!(*session)->borrows_naming)
+        naming_drop(&(*session)->naming);
+    memory_free(*session);
+    *session = NULL;
+}

@@ -1,0 +1,11 @@
+// A query in words, for the head of a result. Each function appends one line, without its end.
+#pragma once
+
+#include "engine/query.h"
+
+// "profile.json.gz: samply profile of myapp".
+void describe_source(const struct query *query, struct buffer *out);
+// "4,181 samples at 1000 Hz (1.63 s of CPU) on 4 threads".
+void describe_amount(const struct query *query, struct buffer *out);
+// "Filters: --mine (80% of the profile's 4,181 samples is left)"; nothing if there are no filters.
+void describe_filters(const struct query *query, struct buffer *out);
