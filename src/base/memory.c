@@ -10,6 +10,7 @@
 static uint64_t byte_limit;
 static memory_handler *on_exhaustion;
 static _Atomic int64_t bytes_in_use;
+static _Thread_local volatile bool watching; // volatile, as a signal handler reads it
 
 void memory_configure(uint64_t limit, memory_handler *handler) {
     byte_limit = limit;
@@ -30,8 +31,23 @@ void memory_exhausted(void) {
     give_up(false);
 }
 
-void memory_check_errno(void) {
-    if (errno == ENOMEM)
+bool memory_watch_begin(void) {
+    bool outer_watch = watching;
+    errno = 0;
+    watching = true;
+    return outer_watch;
+}
+
+void memory_watch_end(const bool *outer_watch) {
+    watching = *outer_watch;
+}
+
+bool memory_failed_in_library(void) {
+    return watching && errno == ENOMEM;
+}
+
+void memory_check_library(void) {
+    if (memory_failed_in_library())
         give_up(false);
 }
 
@@ -52,24 +68,29 @@ static size_t count_block(void *block, int64_t sign) {
     return bytes;
 }
 
-static void *accept_block(void *block) {
+// Restores errno, in which malloc and madvise can leave ENOMEM although the block was granted.
+static void *accept_block(void *block, int earlier_errno) {
     if (!block)
         give_up(false);
     heap_prefer_huge_pages(block, count_block(block, 1));
+    errno = earlier_errno;
     return block;
 }
 
 void *memory_alloc(size_t count, size_t size) {
-    return accept_block(heap_allocate(permitted_size(count, size)));
+    int earlier_errno = errno;
+    return accept_block(heap_allocate(permitted_size(count, size)), earlier_errno);
 }
 
 void *memory_zeroed(size_t count, size_t size) {
-    return accept_block(heap_allocate_zeroed(permitted_size(count, size)));
+    int earlier_errno = errno;
+    return accept_block(heap_allocate_zeroed(permitted_size(count, size)), earlier_errno);
 }
 
 void *memory_resize(void *block, size_t count, size_t size) {
     count_block(block, -1);
-    return accept_block(realloc(block, permitted_size(count, size)));
+    int earlier_errno = errno;
+    return accept_block(realloc(block, permitted_size(count, size)), earlier_errno);
 }
 
 void *memory_copy(const void *bytes, size_t len) {

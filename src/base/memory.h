@@ -13,8 +13,19 @@ uint64_t memory_limit(void); // UINT64_MAX if there is none
 
 // For a library that reports an allocation failure of its own.
 _Noreturn void memory_exhausted(void);
-// For a library whose failures all look alike: clear errno, call it, and call this if it failed.
-void memory_check_errno(void);
+
+// libdw and libelf show a failed allocation only in errno, and libdw sometimes crashes on one.
+// Put this before calls to them: it clears errno, and until its scope ends ENOMEM on this thread
+// counts as such a failure. Anywhere else ENOMEM may be left over from a call that recovered.
+#define WATCH_LIBRARY_ALLOCATIONS                                                                  \
+    SCOPED(memory_watch_end) __attribute__((unused)) bool outer_watch = memory_watch_begin()
+// Whether an allocation has failed inside the present watch. Async-signal-safe.
+bool memory_failed_in_library(void);
+// Call after a watched library has failed: ends the process if the cause was a lack of memory.
+void memory_check_library(void);
+// For the macro.
+bool memory_watch_begin(void);
+void memory_watch_end(const bool *outer_watch);
 
 __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);

@@ -6,7 +6,6 @@
 #include "model/numbers.h"
 #include "platform/host.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -31,10 +30,18 @@ static void on_exhaustion(bool over_limit) {
     end_with(STATUS_NO_RESOURCE, over_limit ? over_limit_message : failure_message);
 }
 
+// libdw uses some blocks without checking that it got them, and asserts that it got others.
+static bool follows_failed_allocation(int number, const siginfo_t *cause) {
+    enum { NEAR_NULL_BYTES = 64 * 1024 };
+    bool used_null = number == SIGSEGV && cause->si_code == SEGV_MAPERR &&
+                     (uintptr_t)cause->si_addr < NEAR_NULL_BYTES;
+    bool aborted = number == SIGABRT && cause->si_pid == getpid();
+    return (used_null || aborted) && memory_failed_in_library();
+}
+
 static void on_signal(int number, siginfo_t *cause, void *context) {
     (void)context;
-    // libdw uses some blocks without checking that it got them.
-    if ((number == SIGSEGV || number == SIGABRT) && errno == ENOMEM)
+    if (follows_failed_allocation(number, cause))
         on_exhaustion(false);
     // profq maps no file, but libdw maps split DWARF files, and a build may rewrite them meanwhile.
     if (number == SIGBUS && cause->si_code == BUS_ADRERR)

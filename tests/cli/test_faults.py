@@ -121,6 +121,19 @@ def test_a_signal_while_writing(scene, faults, writer, number):
     scene.fail(WRITERS[writer], -number, env=faults(SIGNAL=int(number)), preexec_fn=heed_ctrl_c)
 
 
+def write_no_core():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGABRT])
+def test_a_crash_is_not_blamed_on_memory_by_a_stale_errno(scene, faults, number):
+    binary = native.build(scene.folder, f"gcc -O2 -g {native.C_FILES}")
+    profile = native.pprof_of(binary, native.addresses_of(binary, "main|work"))
+    (scene.folder / "profile").write_bytes(profile)  # so that libdw has run, on this thread
+    command = WRITERS["top"] + " --jobs 1"
+    scene.fail(command, -number, env=faults(CRASH=int(number)), preexec_fn=write_no_core)
+
+
 def test_ctrl_c_while_reading(scene):
     (scene.out / "earlier").write_text("earlier")
     earlier = contents(scene.out)

@@ -6,7 +6,6 @@
 #include "symbols/elf/content.h"
 
 #include <dwarf.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -114,10 +113,10 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct elf_
         debug_info_drop(&info);
         return NULL;
     }
-    errno = 0;
+    WATCH_LIBRARY_ALLOCATIONS;
     Dwarf *dwarf = open_handles(info, &info->handles[0]);
     if (!dwarf || !index_units(info, dwarf)) {
-        memory_check_errno();
+        memory_check_library();
         buffer_printf(problem, "%s: its DWARF is damaged after %zu units", elf->bytes.path,
                       info->units.len);
     }
@@ -202,7 +201,7 @@ static void run_job(void *context, size_t index, unsigned worker) {
     struct debug_info *info = batch->info;
     struct job *job = &batch->jobs.items[index];
     struct dwarf_reader *reader = &batch->readers[worker];
-    errno = 0;
+    WATCH_LIBRARY_ALLOCATIONS;
     reader->dwarf = open_handles(info, &info->handles[worker]);
     reader->shared = info->handles[worker].shared;
     OWNED struct code_answer *answers = NEW_ZEROED(struct code_answer, job->places.len);
@@ -215,7 +214,7 @@ static void run_job(void *context, size_t index, unsigned worker) {
         sound = dwarf_sweep_unit(reader, &root, job->addresses.items, job->places.len, answers);
     }
     if (!sound || job->problem)
-        memory_check_errno();
+        memory_check_library();
     if (!sound)
         job->problem = arena_printf(reader->memory, "its DWARF unit at 0x%" PRIx64 " is damaged",
                                     job->unit.root);

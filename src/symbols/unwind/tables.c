@@ -3,7 +3,6 @@
 #include "io/files.h"
 #include "symbols/elf/symbols.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 // A file's .debug_frame. Opening it reads all the DWARF, so that waits until it is needed.
@@ -49,7 +48,7 @@ static void open_eh_frame(struct unwind_tables *tables) {
     const struct byte_source *bytes = &tables->code->bytes;
     int fd = bytes->path ? file_open_regular(bytes->path) : -1;
     elf_version(EV_CURRENT);
-    errno = 0;
+    WATCH_LIBRARY_ALLOCATIONS;
     if (fd >= 0) {
         tables->elf = elf_begin(fd, ELF_C_READ, NULL);
     } else if (!bytes->path) { // libelf may write to what it is given
@@ -58,7 +57,7 @@ static void open_eh_frame(struct unwind_tables *tables) {
     }
     tables->eh_frame = tables->elf ? dwarf_getcfi_elf(tables->elf) : NULL;
     if (!tables->eh_frame)
-        memory_check_errno();
+        memory_check_library();
     if (fd >= 0)
         let_go_of_file(tables->elf, fd);
 }
@@ -105,12 +104,12 @@ Dwarf_Frame *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offs
     uint64_t address;
     if (!elf_offset_to_address(tables->code, file_offset, &address))
         return NULL;
-    errno = 0;
+    WATCH_LIBRARY_ALLOCATIONS;
     Dwarf_Frame *frame = frame_at(tables->eh_frame, address);
     for (size_t i = 0; !frame && i < COUNT_OF(tables->debug); i++)
         frame = frame_at(debug_frames_of(&tables->debug[i]), address);
     if (!frame)
-        memory_check_errno();
+        memory_check_library();
     return frame;
 }
 
