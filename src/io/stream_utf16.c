@@ -1,3 +1,5 @@
+// UTF-16 to UTF-8. With iconv a whole run on a large file takes a quarter longer, and iconv stops
+// at half a surrogate pair, which Windows and JavaScript allow in a name.
 #include "io/stream.h"
 
 #include "base/memory.h"
