@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 #include "symbols/elf/content.h"
+#include "symbols/elf/handle.h"
 
 enum {
     NAME_BYTES = 24,
@@ -36,15 +37,6 @@ struct loading {
         bool failed;
     } sections[DWARF_SECTION_COUNT];
 };
-
-static void choose_elf_version(void) {
-    elf_version(EV_CURRENT);
-}
-
-static void start_libelf(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_elf_version);
-}
 
 static void set_byte_order(void *headers, size_t size, Elf_Type type, unsigned order) {
     Elf_Data data = {.d_buf = headers, .d_type = type, .d_size = size, .d_version = EV_CURRENT};
@@ -103,7 +95,7 @@ const char *dwarf_image_load(struct dwarf_image *image, const struct elf_file *e
         size += loading.sections[i].content.size + 1;
     }
     loading.image = bytes_allocate(&image->bytes, size);
-    start_libelf();
+    libelf_start();
     write_head(&loading);
     workers_run(size < PARALLEL_BYTES_MIN ? 1 : jobs, DWARF_SECTION_COUNT, load_section, &loading);
     image->big_endian = elf->big_endian;
@@ -139,7 +131,7 @@ Dwarf *dwarf_image_open(const struct dwarf_image *image) {
 }
 
 Dwarf *dwarf_file_open(int fd) {
-    start_libelf();
+    libelf_start();
     return begin(elf_begin(fd, ELF_C_READ, NULL));
 }
 

@@ -1,12 +1,9 @@
 #include "symbols/elf/file.h"
 
+#include "symbols/elf/handle.h"
 #include "symbols/encoding.h"
 
 enum { NOTES_BYTES_MAX = 64 * 1024, NOTE_AREAS_MAX = 64, BUILD_ID_BYTES_MAX = 64 };
-
-struct table {
-    uint64_t offset, count, entry_size;
-};
 
 void elf_notes_build_id(struct cursor notes, uint64_t alignment, struct buffer *hex) {
     size_t size = cursor_left(&notes);
@@ -30,74 +27,49 @@ static void read_notes(struct elf_file *elf, uint64_t offset, uint64_t size, uin
     elf_notes_build_id(elf_cursor(elf, &bytes), alignment, &elf->build_id);
 }
 
-static struct elf_section take_section(const struct elf_file *elf, struct cursor *entry) {
-    struct elf_section section;
-    section.name = string_table_get(buffer_text(&elf->section_names), cursor_u32(entry));
-    section.type = cursor_u32(entry);
-    section.flags = elf_word(elf, entry);
-    section.address = elf_word(elf, entry);
-    section.offset = elf_word(elf, entry);
-    section.size = elf_word(elf, entry);
-    section.link = cursor_u32(entry);
-    cursor_u32(entry);
-    section.alignment = elf_word(elf, entry);
-    section.entry_size = elf_word(elf, entry);
-    return section;
+static bool read_section_names(struct elf_file *elf, Elf *source) {
+    size_t index;
+    GElf_Shdr names;
+    return elf_getshdrstrndx(source, &index) == 0 &&
+           gelf_getshdr(elf_getscn(source, index), &names) &&
+           byte_source_load(&elf->bytes, names.sh_offset, names.sh_size, &elf->section_names);
 }
 
-static bool load_table(const struct elf_file *elf, struct table table, struct buffer *out) {
-    return table.count <= UINT32_MAX &&
-           byte_source_load(&elf->bytes, table.offset, table.count * table.entry_size, out);
-}
-
-static struct elf_section section_at(const struct elf_file *elf, struct table table,
-                                     uint32_t index) {
-    LOCAL_BUFFER(bytes);
-    byte_source_load(&elf->bytes, table.offset + index * table.entry_size, table.entry_size,
-                     &bytes);
-    struct cursor entry = elf_cursor(elf, &bytes);
-    return take_section(elf, &entry);
-}
-
-static bool read_sections(struct elf_file *elf, struct table table, uint32_t names_index) {
-    if (table.entry_size != (elf->word_size == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr)))
+// libelf counts no sections if their headers lie beyond the end of the file.
+static bool read_sections(struct elf_file *elf, Elf *source) {
+    size_t count;
+    if (elf_getshdrnum(source, &count) != 0 || !count || !read_section_names(elf, source))
         return false;
-    // Numbers too large for the file's header are kept in section 0.
-    if (!table.count)
-        table.count = section_at(elf, table, 0).size;
-    if (names_index == SHN_XINDEX)
-        names_index = section_at(elf, table, 0).link;
-    struct elf_section names = section_at(elf, table, names_index);
-    LOCAL_BUFFER(bytes);
-    if (!load_table(elf, table, &bytes) ||
-        !byte_source_load(&elf->bytes, names.offset, names.size, &elf->section_names))
-        return false;
-    for (struct cursor entries = elf_cursor(elf, &bytes); cursor_left(&entries);)
-        VECTOR_PUSH(&elf->sections, take_section(elf, &entries));
-    return true;
+    GElf_Shdr header;
+    for (size_t i = 0; i < count && gelf_getshdr(elf_getscn(source, i), &header); i++) {
+        struct elf_section section = {
+            .name = string_table_get(buffer_text(&elf->section_names), header.sh_name),
+            .type = header.sh_type,
+            .link = header.sh_link,
+            .flags = header.sh_flags,
+            .address = header.sh_addr,
+            .offset = header.sh_offset,
+            .size = header.sh_size,
+            .alignment = header.sh_addralign,
+            .entry_size = header.sh_entsize};
+        VECTOR_PUSH(&elf->sections, section);
+    }
+    return elf->sections.len == count;
 }
 
-static void read_segments(struct elf_file *elf, struct table table) {
-    LOCAL_BUFFER(bytes);
-    bool wide = elf->word_size == 8;
-    if (table.entry_size == (wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr)))
-        load_table(elf, table, &bytes);
+static void read_segments(struct elf_file *elf, Elf *source) {
     size_t note_areas = 0;
-    for (struct cursor entries = elf_cursor(elf, &bytes); cursor_left(&entries);) {
-        struct elf_segment segment;
-        uint32_t type = cursor_u32(&entries);
-        uint32_t flags = wide ? cursor_u32(&entries) : 0;
-        segment.offset = elf_word(elf, &entries);
-        segment.address = elf_word(elf, &entries);
-        elf_word(elf, &entries);
-        uint64_t stored_size = elf_word(elf, &entries);
-        segment.size = elf_word(elf, &entries);
-        segment.executable = (wide ? flags : cursor_u32(&entries)) & PF_X;
-        segment.alignment = elf_word(elf, &entries);
-        if (type == PT_LOAD)
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(source, i, &header); i++) {
+        struct elf_segment segment = {.address = header.p_vaddr,
+                                      .offset = header.p_offset,
+                                      .size = header.p_memsz,
+                                      .alignment = header.p_align,
+                                      .executable = header.p_flags & PF_X};
+        if (header.p_type == PT_LOAD)
             VECTOR_PUSH(&elf->segments, segment);
-        else if (type == PT_NOTE && !elf->build_id.len && note_areas++ < NOTE_AREAS_MAX)
-            read_notes(elf, segment.offset, stored_size, segment.alignment);
+        else if (header.p_type == PT_NOTE && !elf->build_id.len && note_areas++ < NOTE_AREAS_MAX)
+            read_notes(elf, header.p_offset, header.p_filesz, header.p_align);
     }
 }
 
@@ -125,36 +97,28 @@ static void restore_offsets(struct elf_file *elf) {
     }
 }
 
-static void read_header(struct elf_file *elf, struct cursor header) {
-    struct table segments, sections;
-    cursor_take(&header, EI_NIDENT + sizeof(uint16_t));
-    elf->machine = cursor_u16(&header);
-    cursor_take(&header, sizeof(uint32_t) + elf->word_size); // version and entry point
-    segments.offset = elf_word(elf, &header);
-    sections.offset = elf_word(elf, &header);
-    cursor_take(&header, sizeof(uint32_t) + sizeof(uint16_t)); // flags and the header's size
-    segments.entry_size = cursor_u16(&header);
-    segments.count = cursor_u16(&header);
-    sections.entry_size = cursor_u16(&header);
-    sections.count = cursor_u16(&header);
-    elf->cut_short = sections.offset && !read_sections(elf, sections, cursor_u16(&header));
+struct elf_file *elf_file_open(struct byte_source bytes) {
+    WATCH_LIBRARY_ALLOCATIONS;
+    SCOPED(elf_handle_close) struct elf_handle handle = elf_handle_open(&bytes);
+    GElf_Ehdr header;
+    if (!gelf_getehdr(handle.elf, &header)) {
+        memory_check_library();
+        return NULL;
+    }
+    struct elf_file *elf = NEW(struct elf_file);
+    *elf = (struct elf_file){.bytes = bytes,
+                             .big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
+                             .word_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8,
+                             .machine = header.e_machine};
+    elf->cut_short = header.e_shoff && !read_sections(elf, handle.elf);
     survey_sections(elf);
-    read_segments(elf, segments);
+    read_segments(elf, handle.elf);
+    if (elf->cut_short || !elf->segments.len)
+        memory_check_library();
     if (!elf->sections.len)
         elf->has_code = !elf->cut_short;
     else if (!elf->has_code)
         restore_offsets(elf);
-}
-
-struct elf_file *elf_file_open(struct byte_source bytes) {
-    char header[sizeof(Elf64_Ehdr)];
-    if (!byte_source_read(&bytes, 0, header, sizeof header) || memcmp(header, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    struct elf_file *elf = NEW(struct elf_file);
-    elf->bytes = bytes;
-    elf->big_endian = header[EI_DATA] == ELFDATA2MSB;
-    elf->word_size = header[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-    read_header(elf, cursor_over((struct text){header, sizeof header}, elf->big_endian));
     return elf;
 }
 

@@ -1,5 +1,5 @@
-// The headers of an ELF file of either class and byte order. It does not change once it is open,
-// so any number of threads may read through it.
+// The headers of an ELF file of either class and byte order, copied out of libelf. The copy never
+// changes and holds no file open, so any number of threads may read through it.
 #pragma once
 
 #include "io/cursor.h"

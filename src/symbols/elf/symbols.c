@@ -4,6 +4,8 @@
 #include "symbols/elf/content.h"
 #include "symbols/encoding.h"
 
+#include <libelf.h>
+
 enum { STUB_BYTES = 16, SHORT_STUB_BYTES = 8, STUB_SECTIONS_MAX = 8 };
 
 // The names stay with the table.
@@ -21,20 +23,35 @@ static struct text name_at(struct text names, uint32_t offset) {
     return version ? text_between(name.data, version) : name;
 }
 
-static Elf64_Sym take_symbol(const struct elf_file *elf, struct cursor *entries) {
-    Elf64_Sym symbol = {.st_name = cursor_u32(entries)};
-    if (elf->word_size == 4) {
-        symbol.st_value = cursor_u32(entries);
-        symbol.st_size = cursor_u32(entries);
-    }
-    symbol.st_info = cursor_u8(entries);
-    symbol.st_other = cursor_u8(entries);
-    symbol.st_shndx = cursor_u16(entries);
+// Loads a section as an array of libelf's structs for the file's class, in this machine's byte
+// order. elf_getdata would not notice that the file has changed, and cannot unpack zstd.
+static bool load_entries(const struct elf_file *elf, const struct elf_section *section,
+                         Elf_Type type, struct buffer *out) {
+    if (!elf_section_load(elf, section, out))
+        return false;
+    bool wide = elf->word_size == 8;
+    buffer_truncate(out,
+                    out->len - out->len % (wide ? elf64_fsize : elf32_fsize)(type, 1, EV_CURRENT));
+    Elf_Data data = {
+        .d_buf = out->data, .d_type = type, .d_size = out->len, .d_version = EV_CURRENT};
+    return (wide ? elf64_xlatetom : elf32_xlatetom)(&data, &data,
+                                                    elf->big_endian ? ELFDATA2MSB : ELFDATA2LSB);
+}
+
+// Copies one symbol from load_entries. False if there is none at that index.
+static bool symbol_at(const struct elf_file *elf, const struct buffer *entries, size_t index,
+                      Elf64_Sym *symbol) {
+    if (index >= entries->len / (elf->word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)))
+        return false;
+    const void *items = entries->data;
     if (elf->word_size == 8) {
-        symbol.st_value = cursor_u64(entries);
-        symbol.st_size = cursor_u64(entries);
+        *symbol = ((const Elf64_Sym *)items)[index];
+    } else {
+        Elf32_Sym narrow = ((const Elf32_Sym *)items)[index];
+        *symbol = (Elf64_Sym){narrow.st_name,  narrow.st_info,  narrow.st_other,
+                              narrow.st_shndx, narrow.st_value, narrow.st_size};
     }
-    return symbol;
+    return true;
 }
 
 static bool is_function(const struct elf_file *elf, const Elf64_Sym *symbol) {
@@ -49,13 +66,13 @@ static bool is_function(const struct elf_file *elf, const Elf64_Sym *symbol) {
 bool symbol_table_add(struct symbol_table *table, const struct elf_file *elf, uint32_t type) {
     const struct elf_section *section = elf_section_of_type(elf, type);
     LOCAL_BUFFER(bytes);
-    if (!elf_section_load(elf, section, &bytes))
+    if (!load_entries(elf, section, ELF_T_SYM, &bytes))
         return !section;
     struct text names = load_names(table, elf, section);
     uint64_t thumb_bit = elf->machine == EM_ARM;
-    for (struct cursor entries = elf_cursor(elf, &bytes); cursor_left(&entries);) {
-        Elf64_Sym entry = take_symbol(elf, &entries);
-        if (entries.overrun || !is_function(elf, &entry))
+    Elf64_Sym entry;
+    for (size_t i = 0; symbol_at(elf, &bytes, i, &entry); i++) {
+        if (!is_function(elf, &entry))
             continue;
         struct elf_symbol symbol = {.name = name_at(names, entry.st_name),
                                     .start = entry.st_value & ~thumb_bit,
@@ -100,27 +117,29 @@ struct stub_naming {
     struct text import_names;
 };
 
-static struct text target_name(const struct stub_naming *naming, const Elf64_Rela *relocation) {
+static struct text target_name(const struct elf_file *elf, const struct stub_naming *naming,
+                               const Elf64_Rela *relocation) {
     if (ELF64_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE) {
         const struct elf_symbol *resolver =
             symbol_table_find(naming->functions, (uint64_t)relocation->r_addend);
         return resolver ? resolver->name : text_of("");
     }
-    struct cursor imports = cursor_over(buffer_text(&naming->imports), false);
-    cursor_take_items(&imports, ELF64_R_SYM(relocation->r_info), sizeof(Elf64_Sym));
-    return name_at(naming->import_names, cursor_u32(&imports));
+    Elf64_Sym import;
+    return symbol_at(elf, &naming->imports, ELF64_R_SYM(relocation->r_info), &import)
+               ? name_at(naming->import_names, import.st_name)
+               : text_of("");
 }
 
 static void name_stubs(struct symbol_table *table, const struct elf_file *elf,
                        const struct stub_naming *naming, const char *relocations) {
     LOCAL_BUFFER(bytes);
-    elf_section_load(elf, elf_section_named(elf, relocations), &bytes);
+    load_entries(elf, elf_section_named(elf, relocations), ELF_T_RELA, &bytes);
     Elf64_Rela relocation;
     for (size_t at = 0; at + sizeof relocation <= bytes.len; at += sizeof relocation) {
         memcpy(&relocation, bytes.data + at, sizeof relocation);
         uint32_t stub = id_map_get(&naming->stub_of_slot, relocation.r_offset);
         if (stub && stub <= table->symbols.len)
-            table->symbols.items[stub - 1].name = target_name(naming, &relocation);
+            table->symbols.items[stub - 1].name = target_name(elf, naming, &relocation);
     }
 }
 
@@ -135,7 +154,7 @@ void symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *e
             find_stubs(table, elf, section, &naming.stub_of_slot);
     }
     const struct elf_section *imports = elf_section_of_type(elf, SHT_DYNSYM);
-    elf_section_load(elf, imports, &naming.imports);
+    load_entries(elf, imports, ELF_T_SYM, &naming.imports);
     naming.import_names = load_names(table, elf, imports);
     name_stubs(table, elf, &naming, ".rela.plt");
     name_stubs(table, elf, &naming, ".rela.dyn");

@@ -1,22 +1,19 @@
 #include "symbols/unwind/tables.h"
 
-#include "io/files.h"
+#include "symbols/elf/handle.h"
 #include "symbols/elf/symbols.h"
-
-#include <unistd.h>
 
 // A file's .debug_frame. Opening it reads all the DWARF, so that waits until it is needed.
 struct debug_frames {
-    const char *path; // NULL once it has been tried
-    Elf *elf;
+    const struct byte_source *unopened; // NULL once it has been tried
+    struct elf_handle handle;
     Dwarf *dwarf;
     Dwarf_CFI *cfi;
 };
 
 struct unwind_tables {
     const struct elf_file *code;
-    Elf *elf;    // the same, for libdw
-    void *image; // what `elf` reads, if that is no file
+    struct elf_handle handle; // the same file, for libdw
     Dwarf_CFI *eh_frame;
     struct debug_frames debug[2]; // of the binary, and of its debug file
 };
@@ -27,43 +24,27 @@ void unwind_tables_drop(struct unwind_tables **handle) {
         return;
     for (size_t i = 0; i < COUNT_OF(tables->debug); i++) {
         dwarf_end(tables->debug[i].dwarf);
-        elf_end(tables->debug[i].elf);
+        elf_handle_close(&tables->debug[i].handle);
     }
     if (tables->eh_frame)
         dwarf_cfi_end(tables->eh_frame);
-    elf_end(tables->elf);
-    memory_free(tables->image);
+    elf_handle_close(&tables->handle);
     memory_free(tables);
     *handle = NULL;
 }
 
-// A recording can have more libraries than a process may have open files.
-static void let_go_of_file(Elf *elf, int fd) {
-    if (elf)
-        elf_cntl(elf, ELF_C_FDDONE);
-    close(fd);
-}
-
 static void open_eh_frame(struct unwind_tables *tables) {
-    const struct byte_source *bytes = &tables->code->bytes;
-    int fd = bytes->path ? file_open_regular(bytes->path) : -1;
-    elf_version(EV_CURRENT);
     WATCH_LIBRARY_ALLOCATIONS;
-    if (fd >= 0) {
-        tables->elf = elf_begin(fd, ELF_C_READ, NULL);
-    } else if (!bytes->path) { // libelf may write to what it is given
-        tables->image = memory_copy(bytes->memory, bytes->size);
-        tables->elf = elf_memory(tables->image, bytes->size);
-    }
-    tables->eh_frame = tables->elf ? dwarf_getcfi_elf(tables->elf) : NULL;
+    tables->handle = elf_handle_open(&tables->code->bytes);
+    tables->eh_frame = dwarf_getcfi_elf(tables->handle.elf);
     if (!tables->eh_frame)
         memory_check_library();
-    if (fd >= 0)
-        let_go_of_file(tables->elf, fd);
+    elf_handle_release_file(&tables->handle);
 }
 
-static const char *path_if_it_has_debug_frame(const struct object *object) {
-    return object && elf_section_named(object->elf, ".debug_frame") ? object->bytes.path : NULL;
+static const struct byte_source *file_if_it_has_debug_frame(const struct object *object) {
+    bool has = object && object->bytes.path && elf_section_named(object->elf, ".debug_frame");
+    return has ? &object->bytes : NULL;
 }
 
 struct unwind_tables *unwind_tables_open(const struct object_set *files,
@@ -73,24 +54,23 @@ struct unwind_tables *unwind_tables_open(const struct object_set *files,
         return NULL;
     struct unwind_tables *tables = NEW(struct unwind_tables);
     tables->code = code;
-    tables->debug[0].path = path_if_it_has_debug_frame(files->code);
+    tables->debug[0].unopened = file_if_it_has_debug_frame(files->code);
     if (files->debug != files->code)
-        tables->debug[1].path = path_if_it_has_debug_frame(files->debug);
+        tables->debug[1].unopened = file_if_it_has_debug_frame(files->debug);
     open_eh_frame(tables);
-    if (!tables->elf)
+    if (!tables->handle.elf)
         unwind_tables_drop(&tables);
     return tables;
 }
 
 static Dwarf_CFI *debug_frames_of(struct debug_frames *debug) {
-    int fd = debug->path ? file_open_regular(debug->path) : -1;
-    debug->path = NULL;
-    if (fd >= 0) {
-        debug->elf = elf_begin(fd, ELF_C_READ, NULL);
-        if (debug->elf)
-            debug->dwarf = dwarf_begin_elf(debug->elf, DWARF_C_READ, NULL);
-        debug->cfi = debug->dwarf ? dwarf_getcfi(debug->dwarf) : NULL;
-        let_go_of_file(debug->elf, fd);
+    if (debug->unopened) {
+        debug->handle = elf_handle_open(debug->unopened);
+        debug->unopened = NULL;
+        if (debug->handle.elf)
+            debug->dwarf = dwarf_begin_elf(debug->handle.elf, DWARF_C_READ, NULL);
+        debug->cfi = dwarf_getcfi(debug->dwarf);
+        elf_handle_release_file(&debug->handle);
     }
     return debug->cfi;
 }
