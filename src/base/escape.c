@@ -29,7 +29,7 @@ void escape_clipped(struct buffer *out, struct text text, size_t columns) {
     if (utf8_width(whole) <= columns) {
         buffer_add(out, whole);
     } else if (columns > 0) {
-        // The end of a name or path tells the most.
+        // Two thirds of the room go to the end, which is the most telling part of a name or path.
         struct text head = utf8_head(whole, (columns - 1) / 3);
         buffer_add(out, head);
         buffer_add_string(out, ELLIPSIS);

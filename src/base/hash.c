@@ -24,7 +24,7 @@ uint64_t hash_bytes(const void *bytes, size_t len) {
 }
 
 void hash_index_grow(struct hash_index *index) {
-    // Growing by more saves moves, and wastes little while the table is small.
+    // A small table grows fourfold, which rehashes less often and wastes little memory.
     enum { SMALL_CAPACITY = 1 << 18, HUGE_CAPACITY = 1 << 23 };
     size_t capacity = MAX(index->capacity * (index->capacity <= SMALL_CAPACITY ? 4 : 2), 64);
     struct hash_slot *slots = NEW_ZEROED(struct hash_slot, capacity);
@@ -39,7 +39,7 @@ void hash_index_grow(struct hash_index *index) {
     memory_free(index->slots);
     index->slots = slots;
     index->capacity = capacity;
-    // In a huge table, memory matters more than the length of a probe.
+    // A huge table is filled further: longer probes cost less there than more memory.
     index->len_max = capacity / 8 * (capacity < HUGE_CAPACITY ? 5 : 7);
 }
 

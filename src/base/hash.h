@@ -72,7 +72,7 @@ static inline void hash_index_prefetch(const struct hash_index *index, uint64_t 
         cache_prefetch(&index->slots[(uint32_t)hash & (index->capacity - 1)]);
 }
 
-// The row that a probe will most likely give, or 0.
+// The row that a probe for `hash` will most likely give, or 0. For prefetching that row.
 static inline uint32_t hash_index_guess(const struct hash_index *index, uint64_t hash) {
     if (!index->slots)
         return 0;

@@ -33,7 +33,7 @@ __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, 
 // The copy has a NUL after it.
 __attribute__((returns_nonnull)) void *memory_copy(const void *bytes, size_t len);
 void memory_free(void *block);
-// Gives the system the room of freed small blocks, which large ones cannot use. It is slow.
+// Returns freed small blocks to the system, since large blocks cannot reuse them. It is slow.
 void memory_return_freed(void);
 
 // For SCOPED: takes the address of any pointer that came from this allocator.

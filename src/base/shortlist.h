@@ -3,7 +3,7 @@
 
 #include "base/vector.h"
 
-// Start with the first three members. `compare` gets pointers to uint32_t.
+// Set `limit`, `compare` and `context`, and zero the rest. `compare` gets pointers to uint32_t.
 struct shortlist {
     size_t limit; // 0 keeps all
     sort_compare *compare;

@@ -60,7 +60,8 @@ bool text_to_hex(struct text text, uint64_t *value) {
     return text.len > 0;
 }
 
-// Up to 15 digits and a power of ten are both exact, so one division rounds correctly.
+// A shortcut past strtod. A number of up to 15 digits and its power of ten are both exact as
+// doubles, so dividing one by the other rounds correctly.
 static bool parse_short_decimal(struct text text, double *value) {
     static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};

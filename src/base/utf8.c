@@ -42,7 +42,8 @@ void utf8_append(struct buffer *out, uint32_t code) {
     buffer_add(out, (struct text){bytes, utf8_encode(code, bytes)});
 }
 
-// wcwidth would make output depend on the locale. These are the large blocks of each kind.
+// Covers only the large blocks of wide and of zero-width characters. wcwidth knows more, but would
+// make output depend on the locale.
 unsigned utf8_code_width(uint32_t code) {
     static const struct {
         uint32_t first, last;

@@ -21,5 +21,5 @@ struct task {
 
 // False, with nothing done, when no thread can be had. The task must not move until it is joined.
 bool task_start(struct task *task, void (*work)(void *context), void *context);
-// Of a task that has been joined this only reads, so any thread may call it again.
+// Waits for the task to end. Once that has returned, any thread may safely call it again.
 void task_join(struct task *task);

@@ -46,7 +46,7 @@ struct pipeline {
     struct error err;
 };
 
-// For `len` more bytes, and a line feed.
+// Reserves room for `len` more bytes and a line feed.
 static void make_room(struct chunk_bytes *bytes, size_t len) {
     if (bytes->len + len < bytes->capacity)
         return;
@@ -147,7 +147,7 @@ static bool take_chunk(struct pipeline *pipeline, struct chunk_bytes *bytes, uin
     return taken;
 }
 
-// NULL if the reading has stopped.
+// Waits until the slot for chunk `number` is free. NULL if the reading has stopped.
 static struct slot *await_slot(struct pipeline *pipeline, uint64_t number) {
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->stopped && number >= pipeline->merged + pipeline->slot_count)
@@ -182,7 +182,8 @@ static void merge_slot(struct pipeline *pipeline, struct slot *slot) {
                   pipeline->lines_merged + 1, pipeline->in->options->limits.line_length);
 }
 
-// Whoever finds nobody merging takes on all that is ready, so no worker waits for its turn.
+// Marks a chunk as scanned. Unless another worker is merging, this one then merges every chunk that
+// is next in file order, so no worker waits for its turn.
 static void hand_in(struct pipeline *pipeline, struct slot *scanned) {
     pthread_mutex_lock(&pipeline->lock);
     scanned->scanned = true;

@@ -11,7 +11,8 @@
 
 enum { READ_BYTES = 256 * 1024, CACHE_LINE = 64, PACKING_LAYERS_MAX = 4 };
 
-// Without --max-input. Real profiles pack about 130 to 1 at best; bombs, 1,000 to 1 and beyond.
+// The limits that hold without --max-input. Real profiles compress about 130 to 1 at best, and
+// decompression bombs 1,000 to 1 or more.
 static const uint64_t INPUT_BYTES_MAX = 64ULL << 30;
 static const uint64_t ALWAYS_ALLOWED_BYTES = 64ULL << 20;
 enum { EXPANSION_MAX = 500 };
@@ -188,7 +189,8 @@ bool input_more(struct input *in) {
     if (!got && in->state.end == STREAM_BROKEN)
         input_fail_at(in, in->delivered, "%s", in->state.cause);
     uint64_t size = MAX(in->delivered, input_plain_size(in));
-    // Against the bytes used so far, so that a large bomb is stopped as early as a small one.
+    // The ratio is taken to the packed bytes consumed so far, not to the file's size, so that a
+    // large decompression bomb is stopped as early as a small one.
     bool allowed = check_size(in, size, in->transformed ? file_bytes - waiting : size, in->err);
     in->ended = !got || !allowed;
     in->exhausted = !got;

@@ -64,7 +64,7 @@ static inline bool input_need(struct input *in, size_t len) {
     return true;
 }
 
-// Of `pos`, in unpacked bytes.
+// The offset of `pos` from the start of the input, in unpacked bytes.
 static inline uint64_t input_offset(const struct input *in) {
     return in->delivered - input_available(in);
 }

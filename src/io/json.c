@@ -96,7 +96,7 @@ bool json_read_key(struct json *json, struct text *key) {
         return json_expected(json, "a key");
     *key = json_read_string(json);
     if (UNLIKELY(*json->in->pos != ':' || json->failed)) {
-        // Passing white space may move the window from under the key.
+        // Skipping white space may refill the window that the key points into, so copy the key.
         if (key->data != json->unescaped.data) {
             buffer_truncate(&json->unescaped, 0);
             buffer_add(&json->unescaped, *key);

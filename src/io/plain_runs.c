@@ -26,7 +26,8 @@ static ALWAYS_INLINE size_t find_ends(const char *comma, uint32_t *ends, size_t 
         uint64_t found = marks.commas & mask_before_first(others);
         if (others && comma[at + mask_first(others)] == ']')
             found |= others & -others;
-        // Writing whole groups avoids a branch that no processor could predict.
+        // Always writes GROUP places, even past the last comma: a loop of exactly the right length
+        // would end on a branch that no processor can predict.
         uint32_t *next = ends + count;
         count += (size_t)__builtin_popcountll(found);
         for (; found; next += GROUP) {
@@ -83,7 +84,7 @@ SIMD_WIDE_TARGET static ALWAYS_INLINE __m128i load_two(const char *base, const u
                               _mm_loadl_epi64((const void *)(base + bounds[1] + 1)));
 }
 
-// Four items at a time, and the rest as above.
+// As convert_narrow, but four items at a time.
 SIMD_WIDE_TARGET static size_t convert_wide(const char *base, const uint32_t *bounds, size_t count,
                                             int32_t *out) {
     size_t i = 0;
@@ -127,7 +128,7 @@ static size_t read_batch(const char **comma, int32_t *out, size_t wanted, enum s
     return count;
 }
 
-// As in a column of weights, which are nearly all 1.
+// Whether the next items are all the same single digit, as in a column of weights that are 1.
 static bool repeats_digit(const char *comma) {
     return char_is_digit(comma[1]) && memcmp(comma, comma + 2, 2 * REPEATS - 1) == 0;
 }

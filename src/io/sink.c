@@ -41,7 +41,8 @@ static void remove_temporary(void *context) {
     unlink(sink->temporary.data);
 }
 
-// Beside the target, since a rename cannot cross file systems. A link is followed, not replaced.
+// Creates the temporary file in the target's folder, since a rename cannot cross file systems. If
+// `path` is a symbolic link, the target is the file that it points to.
 static int open_temporary(struct sink *sink, const char *path, const struct stat *existing) {
     char resolved[PATH_MAX];
     buffer_add_string(&sink->target, existing && realpath(path, resolved) ? resolved : path);

@@ -43,7 +43,7 @@ bool spill_add(struct spill *spill, struct text bytes, uint64_t *place) {
 void *spill_read(struct spill *spill, uint64_t place, size_t len) {
     if (spill->window_place != place || spill->window.len != len) {
         VECTOR_RESERVE(&spill->window, len);
-        // Like swap space that fails, this leaves nothing to go on with.
+        // These bytes exist nowhere else, so failing to read them is as fatal as losing memory.
         if (pread(spill->fd, spill->window.items, len, (off_t)place) != (ssize_t)len)
             memory_exhausted();
         spill->window.len = len;

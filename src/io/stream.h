@@ -52,8 +52,8 @@ size_t stream_fail(struct stream *stream, enum stream_end end, const char *forma
 struct stream *stream_from_fd(int fd, uint64_t size, struct stream_state *state);
 struct stream *stream_from_memory(struct text bytes, struct stream_state *state);
 struct stream *stream_gzip(struct stream *below);
-// A frame's header says how much to allocate. That is granted up to zstd's own default, and beyond
-// that up to about `plausible_bytes`.
+// A zstd frame states the size of the window that it needs. Sizes up to zstd's default limit are
+// always allowed, and larger ones up to about `plausible_bytes`.
 struct stream *stream_zstd(struct stream *below, uint64_t plausible_bytes);
 struct stream *stream_utf16(struct stream *below, bool big_endian);
 // Reads `below` on a thread of its own, once it proves to be long.

@@ -26,7 +26,7 @@ static bool refill(struct gzip_stream *gzip, size_t wanted) {
     return inflate->avail_in > 0;
 }
 
-// Members may follow one another, and tape tools pad the last with zeros.
+// Starts the next gzip member, if there is one. A file may hold several, and zeros as padding.
 static bool begin_member(struct gzip_stream *gzip) {
     struct inflate_state *inflate = &gzip->inflate;
     for (; refill(gzip, 1) && *inflate->next_in == 0; inflate->next_in++)

@@ -36,7 +36,8 @@ const struct object *binary_symbols_file(const struct binary *binary) {
     return files->symbols ? files->symbols : files->code ? files->code : files->debug;
 }
 
-// The file whose segments can be trusted most.
+// The file to take segments and sections from: the code if it was found, since a separate debug
+// file lacks their offsets.
 static const struct object *layout_file(const struct binary *binary) {
     return binary->files.code ? binary->files.code : binary_symbols_file(binary);
 }
@@ -137,7 +138,8 @@ struct address_kinds {
     bool unnamed_function, other_than_padding;
 };
 
-// A stub is no function, and nor is the padding between functions.
+// Finds out whether any address is in a function without a symbol, and whether any is outside the
+// padding between functions. PLT stubs and padding do not count as functions.
 static struct address_kinds survey_addresses(struct binary *binary,
                                              const struct code_lookup *lookup) {
     const struct elf_section *text = NULL;
@@ -187,16 +189,17 @@ static bool needs_dwarf(struct binary *binary, const struct code_lookup *lookup,
                                    : kinds.unnamed_function || has_namesakes(binary, lookup);
 }
 
-// gcc gives a static C++ function no linkage name in DWARF, so its symbol stands in, unless inlined
-// copies, which have no symbol, would then make a second row. A C symbol adds nothing but a suffix
-// such as .constprop.0, unless it is the name that callers know.
+// Whether to name a function by its ELF symbol instead of by DWARF. gcc gives a static C++ function
+// no linkage name in DWARF, so its mangled symbol is fuller; but if it is also inlined, the copies
+// have only the DWARF name, and two names would make two rows. A C symbol is used only where it is
+// the public name of an internal alias.
 static bool prefers_symbol(const struct code_function *function, const struct elf_symbol *symbol,
                            enum lookup_depth depth) {
     if (!function || depth != LOOKUP_INLINED)
         return true;
     bool is_mangled = text_starts_with(symbol->name, "_Z") || text_starts_with(symbol->name, "_R");
-    // A method's own name says too little without its class, and gcc calls a function inlined when
-    // it was only cloned.
+    // Two cases use the symbol although DWARF says "inlined": a method whose DWARF name lacks its
+    // class, and a clone (.isra, .constprop), which gcc also marks as inlined.
     bool joins_copies = function->is_also_inlined && !function->is_local_method &&
                         !text_find(symbol->name, ".isra") && !text_find(symbol->name, ".constprop");
     return !function->has_linkage_name &&

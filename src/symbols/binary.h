@@ -39,12 +39,12 @@ const struct object *binary_symbols_file(const struct binary *binary);
 // thread; it returns when the reading is done, whichever thread did it.
 void binary_load(struct binary *binary, enum lookup_depth depth);
 
-// Makes a frame's address virtual. False if it is not in the binary.
+// Turns a frame's address into a virtual address of the binary. False if it is not in the binary.
 bool binary_virtual_address(const struct binary *binary, enum address_kind kind, uint64_t *address);
 
-// Answers virtual addresses.
+// Fills in the lookup's answers. Its addresses are virtual.
 void binary_lookup(struct binary *binary, struct code_lookup *lookup, enum lookup_depth depth);
-// Answers them with placeholders, such as "fun_947a0", for functions that have no name.
+// Likewise, but answers with placeholders, such as "fun_947a0", for functions that have no name.
 void binary_lookup_extents(struct binary *binary, struct code_lookup *lookup);
 
 // The run of code around a virtual address: its symbol's, else its unwind entry's. Empty if neither

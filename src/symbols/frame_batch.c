@@ -34,7 +34,8 @@ static string_id intern_string(struct writer *writer, const char *string) {
     return *id;
 }
 
-// The closures of one Rust function all have the same name, and so do gcc's inlined lambdas.
+// Whether the name alone cannot identify the function: the closures of one Rust function all have
+// the same name, and so do gcc's inlined lambdas.
 static bool is_anonymous(const struct code_function *function) {
     return function->is_local_method || text_ends_with(text_of(function->name), "{{closure}}");
 }

@@ -109,7 +109,8 @@ static struct binary *binary_of_files(struct symbolizer *symbolizer, struct obje
     return symbolizer->binaries.items[number - 1];
 }
 
-// Valid until the next call.
+// Searches for the library's files, or recalls an earlier search with the same names and ids. The
+// result is valid until the next call.
 static const struct finding *find(struct symbolizer *symbolizer, const struct profile *profile,
                                   library_id id) {
     const struct library *library = &profile->libraries.items[id];
@@ -197,7 +198,7 @@ static void gather_needs(struct resolving *resolving) {
             VECTOR_PUSH(&resolving->needs, (struct need){.library = id, .frames = frames[id]});
 }
 
-// The first source that names anything is the library's.
+// Records where a library's symbols came from, unless an earlier source already named some.
 static void credit(struct profile *profile, library_id id, enum symbol_source source,
                    const char *path) {
     struct library *library = &profile->libraries.items[id];

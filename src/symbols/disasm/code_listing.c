@@ -32,7 +32,8 @@ static bool is_wanted(const struct native_code *code, const struct code_function
            (!function->file || !*code->file || strcmp(function->file, code->file) == 0);
 }
 
-// A like-named symbol may be a static function of another file, so each is looked up.
+// Adds the function's cold parts and clones. A symbol of the same name may be a static function of
+// another file, so each candidate is looked up first.
 static void add_related_extents(struct native_code *code) {
     SCOPED(vector_free) address_ranges own = {0};
     VECTOR_EACH (extent, &code->extents) {

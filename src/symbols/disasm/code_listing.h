@@ -33,7 +33,7 @@ struct instruction_run {
     size_t first, count;
 };
 
-// The value of an extent says why it is wanted.
+// The `value` of an extent: the function was inlined into this code, or this is its own code.
 enum { EXTENT_HOSTS_FUNCTION, EXTENT_IS_FUNCTION };
 
 struct native_code {

@@ -12,7 +12,7 @@ enum {
     INSTRUCTION_SIZE_MAX = 15,
 };
 
-// Of a ModRM byte with its index byte and displacement.
+// The bytes that a ModRM byte takes, together with its index byte and displacement.
 static size_t addressing_size(const uint8_t *bytes) {
     unsigned mode = bytes[0] >> 6;
     bool has_index = (bytes[0] & 7) == 4;
@@ -69,7 +69,8 @@ static bool size_is_implied(struct text name, const char *operands) {
            (!starts_with_any(name, by_source) && is_register(last) && !strchr(last, ')'));
 }
 
-// Some addresses cannot be encoded without one, and a long nop has one for its length alone.
+// Whether the instruction encodes a displacement, even one of 0. Some addressing forms require one,
+// and a long nop has one only to be longer.
 static bool has_displacement(struct text code, const char *address) {
     static const char *const needy[] = {"(,", "(%rbp", "(%r13", "(%rip", NULL};
     while (text_strip_prefix(&code, "\x66") || text_strip_prefix(&code, "\x2E"))

@@ -13,7 +13,7 @@
 
 enum { CHECKSUM_CHUNK_BYTES = 1 << 20 };
 
-// Why a file is tried, which decides what it must prove.
+// Why a file is tried. That decides how it must match, and whether a mismatch is reported.
 enum lead {
     LEAD_NAME,  // it should be the library, so another build there is worth reporting
     LEAD_GUESS, // it is passed over in silence
@@ -38,7 +38,7 @@ static bool is_done(const struct search *search) {
     return search->wants_shared ? files->shared != NULL : files->code && files->debug;
 }
 
-// The first problem stands.
+// Records why the search failed, unless an earlier problem is already recorded.
 PRINTF_LIKE(3, 4)
 static void note_problem(struct search *search, enum symbol_problem problem, const char *format,
                          ...) {
@@ -288,7 +288,8 @@ static void find_shared_file(struct search *search, const struct object *debug) 
     try_servers(search, DEBUGINFOD_DEBUG_FILE);
     if (is_done(search))
         return;
-    // Without it, most functions would have no name and the wrong file.
+    // The debug file is useless without its shared file: most functions would have no name and the
+    // wrong source file.
     search->found.files.debug = NULL;
     note_problem(search, PROBLEM_UNREADABLE,
                  "%s: its DWARF needs the shared file %.*s, which was not found", debug->bytes.path,

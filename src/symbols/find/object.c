@@ -18,7 +18,8 @@ void guid_to_hex(struct text guid, bool big_endian, struct buffer *out) {
     bytes_to_hex(cursor_take(&fields, GUID_BYTES / 2), out);
 }
 
-// The start of the build id, or without one the start of the code, folded.
+// A Breakpad id is the first 16 bytes of the build id. Without one, it is the first page of .text,
+// XORed together in pieces of 16 bytes.
 static void make_breakpad_id(struct object *object) {
     const struct elf_file *elf = object->elf;
     const struct elf_section *text = elf_section_named(elf, ".text");

@@ -1,4 +1,4 @@
-// A file of machine code or of debug information, as far as it must be known to choose it.
+// A binary or debug file, with just the facts needed to tell whether it is a library's.
 #pragma once
 
 #include "symbols/elf/file.h"

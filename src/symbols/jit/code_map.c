@@ -52,7 +52,8 @@ static void collect_bounds(struct code_map *map) {
     bounds->len = kept;
 }
 
-// Only counts until there is room for the members.
+// Called in two passes: the first counts each node's pieces, and the second, once `members` is
+// allocated, stores them.
 static void add_member(struct code_map *map, struct code_node *node, uint32_t piece) {
     if (map->members) {
         map->members[node->first + node->count] = piece;

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// In seconds. Java writes its map after the recording, and a warm server adds nothing for hours.
+// How many seconds after, or before, a recording its perf map may date from. Java writes its map
+// after the recording, and a warmed-up server adds nothing to it for hours.
 enum { CREATED_AFTER_MAX = 60 * 60, WRITTEN_BEFORE_MAX = 24 * 60 * 60 };
 
 static void set_problem(struct profile *profile, library_id library, enum symbol_problem problem,

@@ -22,7 +22,7 @@ static bool library_is_module(struct text library, const char *module) {
     return at == library.len || library.data[at] == '.' || library.data[at] == ']';
 }
 
-// How the table fits the addresses of one boot.
+// Whether the symbol table can name the addresses of one boot, and by what shift.
 struct fit {
     bool known, usable;
     uint64_t shift; // from an address in the profile to one in the table
