@@ -248,7 +248,7 @@ bool chunks_read(struct input *in, const struct chunk_handler *handler) {
     if (pipeline.size)
         input_finish(in);
     if (error_is_set(&pipeline.err))
-        *in->err = pipeline.err; // it lies before anything that the input met while reading ahead
+        *in->err = pipeline.err; // it is earlier in the file than any error of reading ahead
     return !error_is_set(in->err);
 }
 

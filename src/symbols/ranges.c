@@ -33,7 +33,8 @@ void ranges_sort(address_ranges *ranges) {
     }
 }
 
-// Gives the addresses from `from` to `to` to the topmost open ranges, closing those that end.
+// Appends to `flat` the ranges that cover [from, to). `open` is a stack of the ranges that have
+// started: the top one wins, and those that end are popped.
 static void cover(address_ranges *flat, address_ranges *open, uint64_t from, uint64_t to) {
     while (open->len && from < to) {
         struct address_range top = VECTOR_LAST(open);

@@ -169,7 +169,7 @@ struct instruction_run code_listing_add_jitdump(struct code_listing *listing,
     for (size_t i = first; piece->line_count && i < listing->instructions.len; i++) {
         struct instruction *instruction = &listing->instructions.items[i];
         const struct code_line *place = code_piece_line(piece, instruction->address);
-        place = place ? place : &piece->lines[0]; // the prologue
+        place = place ? place : &piece->lines[0]; // the prologue precedes the first line entry
         instruction->file = code_map_text(code.map, place->file).data;
         instruction->line = place->line;
     }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// A thread pays for its handle only with this much to read.
+// Opening a libdw handle takes time, so a thread is started only for this many bytes of DWARF.
 enum { WORKER_BYTES_MIN = 64 * 1024 };
 
 struct unit {
@@ -40,7 +40,8 @@ static bool is_skeleton(Dwarf_Die *root) {
 // Units are indexed by their own ranges, since clang writes no .debug_aranges.
 static void index_unit(struct debug_info *info, Dwarf_Die *root, uint64_t size) {
     Dwarf_Addr base, start, end;
-    // Each range takes two bytes or more, unless a damaged file has units share them.
+    // A range takes at least two bytes, which bounds their number even if a damaged file makes many
+    // units share one list.
     for (ptrdiff_t next = 0; info->ranges.len < info->image.bytes.len / 2 &&
                              (next = dwarf_ranges(root, next, &base, &start, &end)) > 0;)
         if (range_holds(info->elf->code, start))

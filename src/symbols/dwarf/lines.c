@@ -22,7 +22,7 @@ static struct field take_indirect_string(struct header *header, enum dwarf_secti
     return (struct field){.text = string_table_get(header->image->sections[section], offset)};
 }
 
-// Each form takes at least one byte, so a false count of entries soon runs out of them.
+// Every form consumes at least one byte, so a damaged count of entries cannot loop for long.
 static struct field take_field(struct header *header, uint64_t form) {
     struct cursor *cursor = &header->cursor;
     struct field field = {.text = text_of("")};
@@ -166,7 +166,7 @@ struct machine {
     const uint64_t *addresses;
     struct line_row *rows;
     size_t count, found;
-    uint64_t steps_left; // against sequences that all cover the same addresses
+    uint64_t steps_left; // bounds the work if many sequences cover the same addresses
 
     bool in_sequence;
     struct line_row last_row;

@@ -118,7 +118,8 @@ static const char *file_of(struct dwarf_reader *reader, Dwarf_Attribute *attribu
     return table ? line_table_path(table, file, reader->memory) : NULL;
 }
 
-// Each unit has its own entry for an inlined function, but the linker has merged their strings.
+// Demangles each symbol once. Every unit has its own entry for an inlined function, but the linker
+// merges equal strings, so the symbol's address identifies it.
 static struct code_function *new_function(struct dwarf_reader *reader, const char *symbol) {
     uint32_t *known = id_map_at(&reader->name_of_symbol, (uintptr_t)symbol);
     if (*known) {

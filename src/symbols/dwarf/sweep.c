@@ -19,12 +19,13 @@ struct sweep {
     size_t unclaimed;    // addresses in no function yet
     uint32_t *innermost; // the scope of each address
     VECTOR(struct scope) scopes;
-    uint64_t steps_left; // against entries that all cover the same addresses
+    uint64_t steps_left; // bounds the work if many entries cover the same addresses
     bool damaged;
 };
 
-// Gives the entry those of its addresses that are in the function `outermost`, or in none yet if
-// that is 0. Of identical functions that the linker folded, the first thus keeps the code.
+// Assigns to the next scope those wanted addresses that the entry covers and that belong to the
+// function `outermost` (0: to no function yet). Returns how many. If the linker folded identical
+// functions into one, the first of them keeps the addresses.
 static size_t claim_addresses(struct sweep *sweep, Dwarf_Die *entry, uint32_t outermost) {
     size_t claimed = 0;
     Dwarf_Addr base, start, end;
@@ -73,8 +74,8 @@ static uint32_t enter_inlined(struct sweep *sweep, Dwarf_Die *entry, uint32_t ca
     return (uint32_t)sweep->scopes.len - 1;
 }
 
-// Whether the entry's children can matter, and if so `scope` becomes theirs. Types and functions
-// without addresses do, since a lambda or a nested function may be defined inside them.
+// Returns whether to visit the entry's children, and sets `scope` to theirs. Types and functions
+// without addresses are entered too, since a lambda or nested function may be defined in them.
 static bool visit(struct sweep *sweep, Dwarf_Die *entry, uint32_t *scope) {
     switch (dwarf_tag(entry)) {
     case DW_TAG_subprogram:

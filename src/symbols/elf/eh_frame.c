@@ -29,7 +29,7 @@ static uint64_t take_encoded(const struct elf_file *elf, struct cursor *entry, u
     }
 }
 
-// How the entries that refer to this common one spell their addresses.
+// Reads a common information entry (CIE), and returns how its functions' addresses are encoded.
 static uint32_t read_common_entry(const struct elf_file *elf, struct cursor *entry) {
     uint8_t version = cursor_u8(entry);
     struct text augmentation = cursor_string(entry);

@@ -8,7 +8,7 @@
 
 enum { STUB_BYTES = 16, SHORT_STUB_BYTES = 8, STUB_SECTIONS_MAX = 8 };
 
-// The names stay with the table.
+// Loads the strings of a symbol section. The table owns them.
 static struct text load_names(struct symbol_table *table, const struct elf_file *elf,
                               const struct elf_section *symbols) {
     struct buffer names = {0};
@@ -88,7 +88,8 @@ bool elf_section_is_stubs(const struct elf_section *section) {
     return text_starts_with(section->name, ".plt") || text_is(section->name, ".iplt");
 }
 
-// Each stub is first noted under the address of the slot that it jumps through.
+// Adds a nameless symbol for each PLT stub, and notes it under the address of the GOT slot that it
+// jumps through. The slot's relocation later gives the name.
 static void find_stubs(struct symbol_table *table, const struct elf_file *elf,
                        const struct elf_section *section, struct id_map *stub_of_slot) {
     LOCAL_BUFFER(code);
@@ -169,7 +170,8 @@ static size_t leading_underscores(struct text name) {
     return count;
 }
 
-// Of the aliases of a function, the one that a programmer would call: malloc, not __libc_malloc.
+// Orders the aliases of a function with the one that a programmer would call first: malloc before
+// __libc_malloc.
 static int compare_aliases(const void *left, const void *right, const void *context) {
     const struct elf_symbol *symbols = context;
     const struct elf_symbol *a = &symbols[((const struct address_range *)left)->value];

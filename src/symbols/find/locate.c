@@ -16,7 +16,7 @@ enum { CHECKSUM_CHUNK_BYTES = 1 << 20 };
 // Why a file is tried. That decides how it must match, and whether a mismatch is reported.
 enum lead {
     LEAD_NAME,  // it should be the library, so another build there is worth reporting
-    LEAD_GUESS, // it is passed over in silence
+    LEAD_GUESS, // it may be anything, so a mismatch is not reported
     LEAD_LINK,  // .gnu_debuglink names it, so a checksum will do instead of a build id
 };
 

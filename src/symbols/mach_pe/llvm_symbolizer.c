@@ -128,6 +128,7 @@ static struct code_answer read_answer(struct reply *reply) {
     return answer;
 }
 
+// Whether LLVM named the address after an earlier symbol that does not hold it.
 static bool is_borrowed(const struct object *object, const address_ranges *functions,
                         uint64_t address, uint64_t start) {
     const struct address_range *function = ranges_find(functions, address);

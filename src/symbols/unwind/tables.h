@@ -13,7 +13,7 @@ struct unwind_tables *unwind_tables_open(const struct object_set *files,
                                          enum unwind_machine machine);
 void unwind_tables_drop(struct unwind_tables **tables); // *tables may be NULL
 
-// What holds at an offset into the library's file, or NULL. The caller passes it to free().
+// The unwind rules at an offset into the library's file, or NULL. The caller passes them to free().
 Dwarf_Frame *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offset);
 // Whether the offset is in a stub for calling another library, which some linkers do not describe.
 bool unwind_tables_is_stub(const struct unwind_tables *tables, uint64_t file_offset);

@@ -140,7 +140,8 @@ static enum register_fate add_register(struct unwinder *unwinder, Dwarf_Frame *f
     return REGISTER_RESTORED;
 }
 
-// Registers that libdw calls undefined are kept, since it says so of rbx in code that leaves it be.
+// A register that libdw calls undefined keeps its value, since libdw also says that of rbx in code
+// that never touches it.
 static struct rule compile_rule(struct unwinder *unwinder, Dwarf_Frame *frame,
                                 const struct convention *convention) {
     struct rule rule = {.first_recipe = (uint32_t)unwinder->recipes.len, .kind = RULE_TABLE};
@@ -215,7 +216,7 @@ static bool step_by_table(const struct unwinder *unwinder, struct rule rule,
     return true;
 }
 
-// A stub has only just been called, and has no frame.
+// A PLT stub sets up no frame, so the return address is still where the call left it.
 static bool step_out_of_stub(struct unwind_state *state, const struct convention *convention) {
     uint64_t *stack_pointer = &state->registers[convention->stack_pointer];
     uint64_t *pc = &state->registers[UNWIND_PC];
