@@ -1,5 +1,6 @@
 #include "engine/option.h"
 
+#include "analysis/grouping_key.h"
 #include "base/arena.h"
 #include "base/escape.h"
 #include "base/nearest.h"
@@ -59,6 +60,8 @@ bool option_set(const struct option *option, const char *value, void *base, stru
     switch (option->kind) {
     case OPTION_CHOICE:
         return set_choice(option, value, field, err);
+    case OPTION_GROUPING:
+        return grouping_key_parse(value, field, err);
     case OPTION_COUNT:
         expected = text_to_u64(text, &whole) ? NULL : "a whole number";
         *(size_t *)field = expected ? 0 : whole;

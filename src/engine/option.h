@@ -14,6 +14,7 @@ enum option_kind {
     OPTION_LIST,          // string_vector: may be given again
     OPTION_FILES,         // string_vector: takes every word up to the next option
     OPTION_CHOICE,        // int, or an enum: the place of the word among those of `value`
+    OPTION_GROUPING,      // struct grouping_key; `value` is GROUPING_WORDS
     OPTION_COUNT,         // size_t
     OPTION_NUMBER,        // double, not negative; a trailing % is allowed
     OPTION_SIZE,          // uint64_t: bytes, with K, M, G or T

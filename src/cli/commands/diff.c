@@ -1,14 +1,15 @@
 // profq diff: what changed beyond noise, and a gate on it.
-#include "cli/bridge.h"
-#include "cli/diff_result.h"
-#include "cli/picture.h"
-#include "model/numbers.h"
+#include "output/results/diff.h"
+#include "cli/delivery.h"
+#include "cli/loading.h"
+#include "cli/picture_options.h"
 
 #include <math.h>
 
 struct settings {
     string_vector files[SIDE_COUNT];
-    struct diff_options options;
+    struct grouping_key key;
+    struct diff_options options; // but for the key
     double fail_above;
     struct picture_settings picture;
 };
@@ -30,67 +31,38 @@ static bool choose_runs(const struct invocation *invocation, struct comparison_q
     return true;
 }
 
-static struct gate judge_gate(const struct diff *diff, double limit) {
-    struct gate gate = {.limit = limit};
-    VECTOR_EACH (change, &diff->changes) {
-        if (diff_percent(diff, change->estimate.delta) > limit + 1e-9) {
-            gate.failed += change->estimate.verdict == VERDICT_SLOWER;
-            gate.undecided |= isnan(change->estimate.low) != 0;
-        }
-    }
-    return gate;
-}
-
-static bool enforce(const struct gate *gate, const struct diff *diff, struct error *err) {
-    struct number limit = number_exact(gate->limit);
-    if (gate->undecided)
-        return error_set(err, STATUS_BAD_INPUT,
-                         "--fail-above cannot decide: a change is above %s%%, but without sample "
-                         "counts it takes several runs to tell it from noise",
-                         limit.text);
-    if (!gate->failed)
-        return true;
-    const struct change *worst = &diff->changes.items[0];
-    double percent = diff_percent(diff, worst->estimate.delta);
-    error_set(err, STATUS_GATE_FAILED, "over --fail-above %s: '%.200s' is slower", limit.text,
-              worst->name);
-    if (isfinite(percent))
-        error_append(err, " by %.2f%% of the total before", percent);
-    return gate->failed > 1 && error_append(err, ", and %zu more are over", gate->failed - 1);
-}
-
-static struct sink *open_picture(const struct invocation *invocation) {
+static bool open_picture(struct rendering *to, const struct invocation *invocation) {
     const struct settings *settings = invocation->settings;
-    if (settings->options.by == BY_FUNCTION && invocation->shared.format == FORMAT_TEXT)
-        return picture_open(invocation, &settings->picture);
-    error_set(invocation->err, STATUS_USAGE,
-              "-o %s is a flame graph of functions, so it takes no --by or --format",
-              invocation->shared.output);
-    return NULL;
+    if (settings->key.by != BY_FUNCTION || invocation->shared.format != FORMAT_TEXT)
+        return error_set(invocation->err, STATUS_USAGE,
+                         "-o %s is a flame graph of functions, so it takes no --by or --format",
+                         invocation->shared.output);
+    return picture_open(to, invocation, &settings->picture);
 }
 
 static bool run(struct invocation *invocation) {
     struct settings *settings = invocation->settings;
+    settings->options.by = settings->key.by;
+    settings->options.tag = settings->key.tag;
     settings->picture.kind = picture_kind_of(invocation->shared.output);
     bool draws = settings->picture.kind != PICTURE_NONE;
-    SCOPED(sink_drop) struct sink *picture = draws ? open_picture(invocation) : NULL;
-    if (draws && !picture)
+    SCOPED(rendering_free) struct rendering to = {0};
+    if (draws && !open_picture(&to, invocation))
         return false;
+    struct comparison_question runs = {.options = settings->options, .keep_runs = draws};
     SCOPED(comparison_free) struct comparison comparison = {0};
-    struct comparison_question question = {.options = settings->options, .keep_runs = draws};
-    if (!choose_runs(invocation, &question) || !load_comparison(&comparison, invocation, question))
+    if (!choose_runs(invocation, &runs) || !load_comparison(&comparison, invocation, runs))
         return false;
-    // A recording that failed would pass for a great improvement.
-    if (!isnan(settings->fail_above) && comparison.empty_run)
-        return error_set(invocation->err, STATUS_BAD_INPUT,
-                         "%s: has no samples, so --fail-above has nothing to judge",
-                         comparison.empty_run);
-    struct gate gate = judge_gate(&comparison.diff, settings->fail_above);
-    bool written =
-        draws ? picture_write_comparison(invocation, &comparison, &settings->picture, picture)
-        : result_is_json(invocation) ? diff_write_json(invocation, &comparison, &gate)
-                                     : diff_write_document(invocation, &comparison, &gate);
-    return written && enforce(&gate, &comparison.diff, invocation->err);
+    struct diff_question question = {settings->fail_above, invocation->shared.top};
+    struct diff_result result;
+    if (!diff_answer(&result, &comparison, question, invocation->err) ||
+        (!draws && !delivery_open(&to, invocation)))
+        return false;
+    if (draws)
+        picture_render_comparison(&comparison, &settings->picture, &to);
+    else
+        diff_render(&result, &to);
+    return delivery_finish(&to, invocation) && diff_enforce(&result, invocation->err);
 }
 
 #define AT(member) offsetof(struct settings, member)
@@ -99,7 +71,7 @@ static const struct option options[] = {
     {"before", 0, OPTION_FILES, AT(files[SIDE_BEFORE]), "PROFILE", "runs of the old program"},
     {"after", 0, OPTION_FILES, AT(files[SIDE_AFTER]), "PROFILE", "runs of the new program"},
     {"metric", 0, OPTION_CHOICE, AT(options.metric), "self|total", "total includes callees"},
-    {"by", 0, OPTION_CHOICE, AT(options.by), GROUP_BY_CHOICES, "what a row is"},
+    {"by", 0, OPTION_GROUPING, AT(key), GROUPING_WORDS, "what a row is"},
     {"normalize", 0, OPTION_FLAG, AT(options.normalize), NULL,
      "compare shares, for runs of different length"},
     {"fail-above", 0, OPTION_NUMBER, AT(fail_above), "PCT",

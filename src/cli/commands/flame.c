@@ -1,5 +1,6 @@
 // profq flame: a flame graph, as a picture or as an interactive page.
-#include "cli/picture.h"
+#include "cli/loading.h"
+#include "cli/picture_options.h"
 
 static bool run(struct invocation *invocation) {
     struct picture_settings *settings = invocation->settings;
@@ -8,11 +9,13 @@ static bool run(struct invocation *invocation) {
     if (settings->kind == PICTURE_NONE)
         return error_set(invocation->err, STATUS_USAGE,
                          "flame needs -o FILE.svg or -o FILE.html, or else --to svg or html");
-    SCOPED(sink_drop) struct sink *out = picture_open(invocation, settings);
+    SCOPED(rendering_free) struct rendering to = {0};
     SCOPED(loaded_free) struct loaded loaded = {0};
-    struct needs needs = {0};
-    return out && load_query(&loaded, invocation, invocation_files(invocation, 0), needs) &&
-           picture_write_query(&loaded.query, settings, out);
+    if (!picture_open(&to, invocation, settings) ||
+        !load_query(&loaded, invocation, invocation_files(invocation, 0), (struct needs){0}))
+        return false;
+    picture_render_query(&loaded.query, settings, &to);
+    return delivery_finish(&to, invocation);
 }
 
 static const struct option options[] = {

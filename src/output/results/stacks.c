@@ -1,5 +1,7 @@
 #include "output/results/stacks.h"
 
+#include <math.h>
+
 void json_put_paths(struct json_writer *json, const struct subset *subset,
                     const struct paths *paths) {
     SCOPED(vector_free) u32_vector functions = {0};
@@ -16,4 +18,86 @@ void json_put_paths(struct json_writer *json, const struct subset *subset,
         json_end_object(json);
     }
     json_end_array(json);
+}
+
+static void write_json(const struct query *query, const struct paths *paths, struct rendering *to) {
+    struct json_writer json = json_begin_result(to, &query->warnings);
+    json_put_scope(&json, query);
+    json_put_paths(&json, query->subset, paths);
+    json_put_integer(&json, "omitted", (int64_t)(paths->count - paths->hottest.len));
+    json_end_object(&json);
+}
+
+static const struct column columns[] = {
+    {"Weight", "weight", COLUMN_WEIGHT},
+    {"Share", "percent", COLUMN_PERCENT},
+    {"", NULL, COLUMN_BAR},
+    {"Stack, innermost first", "stack", COLUMN_NAME},
+};
+
+static void add_row(struct table *table, const struct subset *subset, double weight,
+                    struct cell name) {
+    double percent = subset_percent(subset, weight);
+    table_add_row(
+        table, (struct cell[]){{.number = weight}, {.number = percent}, {.number = percent}, name});
+}
+
+static void add_folded(struct document *document, struct table *table, const struct query *query,
+                       const u32_vector *functions, double weight) {
+    LOCAL_BUFFER(joined);
+    VECTOR_EACH (function, functions) {
+        buffer_printf(&joined, "%s%s", joined.len ? ";" : "",
+                      profile_function_name(query->profile, *function));
+    }
+    add_row(table, query->subset, weight,
+            (struct cell){.text = arena_copy(&document->text, buffer_text(&joined))});
+}
+
+// One line a frame; a function that calls itself takes one line in all.
+static void add_listed(struct document *document, struct table *table, const struct query *query,
+                       const u32_vector *functions, double weight, size_t depth) {
+    size_t left = functions->len;
+    for (size_t shown = 0; left && (!depth || shown < depth); shown++) {
+        function_id function = functions->items[left - 1];
+        size_t repeats = 0;
+        for (; left && functions->items[left - 1] == function; left--)
+            repeats++;
+        const char *label = query_label(query, function);
+        if (repeats > 1)
+            label = arena_printf(&document->text, "%s (%zu deep)", label, repeats);
+        struct cell name = {
+            .text = label, .indent = shown ? "  " : NULL, .tone = shown ? TONE_PLAIN : TONE_STRONG};
+        add_row(table, query->subset, shown ? (double)NAN : weight, name);
+    }
+    if (left) {
+        const char *more = arena_printf(&document->text, "… %zu more", left);
+        add_row(table, query->subset, NAN,
+                (struct cell){.text = more, .indent = "  ", .tone = TONE_FAINT});
+    }
+}
+
+static void write_document(const struct query *query, const struct paths *paths, size_t depth,
+                           struct rendering *to) {
+    SCOPED(document_free) struct document document = {0};
+    document_add_scope(&document, query);
+    struct table *table = document_add_table(&document, "stacks", query->subset->weight->unit,
+                                             columns, COUNT_OF(columns));
+    table->preformatted = true;
+    SCOPED(vector_free) u32_vector functions = {0};
+    VECTOR_EACH (path, &paths->hottest) {
+        subset_stack_functions(query->subset, path->stack, &functions);
+        if (to->format == FORMAT_CSV)
+            add_folded(&document, table, query, &functions, path->weight);
+        else
+            add_listed(&document, table, query, &functions, path->weight, depth);
+    }
+    document_add_more(&document, paths->hottest.len, paths->count, "stacks");
+    render_document(to, &document, &query->warnings);
+}
+
+void stacks_render(const struct stacks_result *result, size_t depth, struct rendering *to) {
+    if (to->format == FORMAT_JSON)
+        write_json(result->query, &result->paths, to);
+    else
+        write_document(result->query, &result->paths, depth, to);
 }

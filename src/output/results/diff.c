@@ -1,13 +1,13 @@
-#include "cli/diff_result.h"
+#include "output/results/diff.h"
 
 #include "analysis/diff/labels.h"
-#include "cli/bridge.h"
 #include "model/numbers.h"
+#include "output/results/ranking.h"
 
 #include <math.h>
 
 struct page {
-    const struct invocation *invocation;
+    const struct rendering *to;
     const struct comparison *comparison;
     const struct diff *diff;
     struct document document;
@@ -24,7 +24,7 @@ static const char *label_of(const struct page *page, const struct change *change
                                     : change->name;
 }
 
-// Means and margins of counts have fractions that mean nothing.
+// Rounds a mean or margin of counts, whose further decimals are only noise.
 static double rounded(const struct page *page, double figure) {
     enum unit unit = page->comparison->unit;
     bool counted = unit == UNIT_SAMPLES || unit == UNIT_COUNT;
@@ -71,7 +71,7 @@ static const char *spell_relative(struct page *page, const struct change *change
 
 static void add_table(struct page *page, size_t rows) {
     enum group_by by = page->diff->options.by;
-    bool for_people = page->invocation->shared.format != FORMAT_CSV;
+    bool for_people = page->to->format != FORMAT_CSV;
     const struct column columns[] = {
         {NULL, "name", COLUMN_NAME},
         {NULL, by == BY_FUNCTION ? "library" : NULL, COLUMN_NOTE},
@@ -84,7 +84,7 @@ static void add_table(struct page *page, size_t rows) {
         {NULL, "high", COLUMN_FIGURE},
         {"Verdict", "verdict", for_people ? COLUMN_FIGURE : COLUMN_NOTE},
         {NULL, "presence", COLUMN_NOTE},
-        {group_title((struct grouping_key){.by = by}), NULL, COLUMN_NAME},
+        {group_title((struct grouping_key){by, page->diff->options.tag}), NULL, COLUMN_NAME},
     };
     struct table *table = document_add_table(&page->document, "changes", page->comparison->unit,
                                              columns, COUNT_OF(columns));
@@ -149,7 +149,7 @@ static void add_scope(struct page *page) {
         document_add(&page->document, BLOCK_LINE, "%s", line.data);
     }
     LOCAL_BUFFER(filters);
-    request_spell_filters(&page->invocation->request, &filters);
+    request_spell_filters(comparison->request, &filters);
     if (filters.len)
         document_add(&page->document, BLOCK_FILTERS, "Filters:%s", filters.data);
 }
@@ -194,20 +194,20 @@ static void add_sensitivity(struct page *page) {
                  diff->tested > 1 ? "; in the others it is less" : "");
 }
 
-bool diff_write_document(const struct invocation *invocation, const struct comparison *comparison,
-                         const struct gate *gate) {
+static void write_document(const struct diff_result *result, struct rendering *to) {
+    const struct comparison *comparison = result->comparison;
     const struct diff *diff = &comparison->diff;
     SCOPED(page_free)
-    struct page page = {.invocation = invocation, .comparison = comparison, .diff = diff};
+    struct page page = {.to = to, .comparison = comparison, .diff = diff};
     if (diff->options.by == BY_FUNCTION)
-        page.labels = diff_labels(page.diff, page.diff->listed, invocation->request.full_names);
+        page.labels = diff_labels(page.diff, page.diff->listed, to->full_names);
     add_headline(&page);
     add_scope(&page);
-    if (!isnan(gate->limit))
-        add_gate(&page, gate);
+    if (!isnan(result->gate.limit))
+        add_gate(&page, &result->gate);
     if (!diff->slower && !diff->faster)
         add_sensitivity(&page);
-    size_t rows = diff_rows_shown(invocation, diff);
+    size_t rows = result->rows;
     add_table(&page, rows);
     document_add_more(&page.document, rows, diff->listed, group_plural(diff->options.by));
     if (rows)
@@ -219,8 +219,21 @@ bool diff_write_document(const struct invocation *invocation, const struct compa
                          ? ""
                          : " A change is significant if its interval leaves out zero.");
     // A pull-request comment has no standard error beside it.
-    bool is_comment = invocation->shared.format == FORMAT_MARKDOWN;
+    bool is_comment = to->format == FORMAT_MARKDOWN;
     if (is_comment)
         document_add_warnings(&page.document, &comparison->warnings);
-    return result_write(invocation, &page.document, is_comment ? NULL : &comparison->warnings);
+    render_document(to, &page.document, is_comment ? NULL : &comparison->warnings);
+}
+
+static void write_json(const struct diff_result *result, struct rendering *to) {
+    struct json_writer json = json_begin_result(to, &result->comparison->warnings);
+    json_put_diff(&json, result);
+    json_end_object(&json);
+}
+
+void diff_render(const struct diff_result *result, struct rendering *to) {
+    if (to->format == FORMAT_JSON)
+        write_json(result, to);
+    else
+        write_document(result, to);
 }

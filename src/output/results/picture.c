@@ -1,9 +1,9 @@
-#include "cli/picture.h"
+#include "output/results/picture.h"
 
 #include "analysis/diff/labels.h"
-#include "cli/bridge.h"
 #include "model/numbers.h"
 #include "output/flame/page.h"
+#include "output/results/description.h"
 
 #include <strings.h>
 
@@ -17,13 +17,10 @@ enum picture_kind picture_kind_of(const char *path) {
                                                                                : PICTURE_NONE;
 }
 
-struct sink *picture_open(const struct invocation *invocation,
-                          const struct picture_settings *settings) {
-    if (settings->svg.width >= SVG_WIDTH_MIN && settings->svg.width <= SVG_WIDTH_MAX)
-        return result_open(invocation);
-    error_set(invocation->err, STATUS_USAGE, "--width must be from %d to %d", SVG_WIDTH_MIN,
-              SVG_WIDTH_MAX);
-    return NULL;
+bool picture_check(const struct picture_settings *settings, struct error *err) {
+    return (settings->svg.width >= SVG_WIDTH_MIN && settings->svg.width <= SVG_WIDTH_MAX) ||
+           error_set(err, STATUS_USAGE, "--width must be from %d to %d", SVG_WIDTH_MIN,
+                     SVG_WIDTH_MAX);
 }
 
 // Moves the line, if there is one, under the title.
@@ -34,8 +31,8 @@ static void add_scope(struct flame *flame, struct buffer *line) {
 }
 
 // The first line of the scope is the title, unless one was given.
-static bool write_flame(struct flame *flame, const struct picture_settings *settings,
-                        struct sink *out, const struct invocation *invocation) {
+static void write_flame(struct flame *flame, const struct picture_settings *settings,
+                        struct rendering *to) {
     flame->inverted = settings->invert;
     flame->title = settings->title;
     if (!flame->title) {
@@ -44,20 +41,16 @@ static bool write_flame(struct flame *flame, const struct picture_settings *sett
                 --flame->scope.len * sizeof *flame->scope.items);
     }
     if (settings->kind == PICTURE_SVG)
-        flame_write_svg(flame, settings->svg, out);
+        flame_write_svg(flame, settings->svg, to->out);
     else
-        flame_write_page(flame, settings->max_frames, out);
-    if (!sink_commit(out, invocation->err))
-        return false;
-    delivery_print_warnings(invocation, flame->warnings);
-    return true;
+        flame_write_page(flame, settings->max_frames, to->out);
+    render_warnings_aside(to, flame->warnings);
 }
 
-bool picture_write_query(struct query *query, const struct picture_settings *settings,
-                         struct sink *out) {
+void picture_render_query(const struct query *query, const struct picture_settings *settings,
+                          struct rendering *to) {
     SCOPED(flame_free)
-    struct flame flame = {.warnings = &query->warnings,
-                          .full_names = invocation_of(query)->request.full_names};
+    struct flame flame = {.warnings = &query->warnings, .full_names = to->full_names};
     flame_set_subset(&flame, query->subset, query_labels(query));
     LOCAL_BUFFER(line);
     describe_source(query, &line);
@@ -66,7 +59,7 @@ bool picture_write_query(struct query *query, const struct picture_settings *set
     add_scope(&flame, &line);
     describe_filters(query, &line);
     add_scope(&flame, &line);
-    return write_flame(&flame, settings, out, invocation_of(query));
+    write_flame(&flame, settings, to);
 }
 
 static void describe_side(const struct comparison *comparison, enum side which,
@@ -95,14 +88,12 @@ static void describe_outcome(const struct diff *diff, struct buffer *out) {
                   diff->options.metric == METRIC_TOTAL ? "total" : "self");
 }
 
-bool picture_write_comparison(const struct invocation *invocation,
-                              const struct comparison *comparison,
-                              const struct picture_settings *settings, struct sink *out) {
+void picture_render_comparison(const struct comparison *comparison,
+                               const struct picture_settings *settings, struct rendering *to) {
     const struct diff *diff = &comparison->diff;
-    bool full_names = invocation->request.full_names;
-    SCOPED(labels_free) struct labels labels = diff_labels(diff, diff->changes.len, full_names);
+    SCOPED(labels_free) struct labels labels = diff_labels(diff, diff->changes.len, to->full_names);
     SCOPED(flame_free)
-    struct flame flame = {.warnings = &comparison->warnings, .full_names = full_names};
+    struct flame flame = {.warnings = &comparison->warnings, .full_names = to->full_names};
     flame_compare(&flame, diff, &labels);
     LOCAL_BUFFER(line);
     describe_outcome(diff, &line);
@@ -113,8 +104,8 @@ bool picture_write_comparison(const struct invocation *invocation,
         describe_side(comparison, side, &line);
         add_scope(&flame, &line);
     }
-    request_spell_filters(&invocation->request, &line);
+    request_spell_filters(comparison->request, &line);
     if (line.len)
         VECTOR_PUSH(&flame.scope, arena_printf(&flame.text, "Filters:%s", line.data));
-    return write_flame(&flame, settings, out, invocation);
+    write_flame(&flame, settings, to);
 }

@@ -1,6 +1,4 @@
-#include "cli/diff_result.h"
-
-#include "cli/bridge.h"
+#include "output/results/diff.h"
 
 #include <math.h>
 
@@ -13,15 +11,12 @@ static void put_estimate(struct json_writer *json, const struct estimate *estima
     json_put_string(json, "verdict", verdict_name(estimate->verdict));
 }
 
-static void put_summary(struct json_writer *json, const struct invocation *invocation,
-                        const struct comparison *comparison) {
+static void put_summary(struct json_writer *json, const struct comparison *comparison) {
     const struct diff *diff = &comparison->diff;
-    LOCAL_BUFFER(filters);
-    request_spell_filters(&invocation->request, &filters);
     json_put_string(json, "unit", unit_name(comparison->unit));
     json_put_string(json, "weight", comparison->weight);
     json_put_number(json, "total", diff->totals[SIDE_BEFORE]);
-    json_put_text(json, "filters", text_trim(buffer_text(&filters)));
+    json_put_filters(json, comparison->request);
     json_put_string(json, "metric", diff->options.metric == METRIC_TOTAL ? "total" : "self");
     json_put_bool(json, "normalized", diff->options.normalize);
     json_put_bool(json, "counts_known", diff->counts_known);
@@ -42,34 +37,29 @@ static void put_summary(struct json_writer *json, const struct invocation *invoc
                     noisiest ? estimate_margin(&noisiest->estimate) : (double)NAN);
 }
 
-bool diff_write_json(const struct invocation *invocation, const struct comparison *comparison,
-                     const struct gate *gate) {
-    const struct diff *diff = &comparison->diff;
-    SCOPED(json_result_free) struct json_writer json = {0};
-    if (!json_result_open_bare(&json, invocation, &comparison->warnings))
-        return false;
-    put_summary(&json, invocation, comparison);
+void json_put_diff(struct json_writer *json, const struct diff_result *result) {
+    const struct diff *diff = &result->comparison->diff;
+    const struct gate *gate = &result->gate;
+    put_summary(json, result->comparison);
     if (!isnan(gate->limit)) {
-        json_put_object(&json, "gate");
-        json_put_number(&json, "limit", gate->limit);
-        json_put_integer(&json, "failed", (int64_t)gate->failed);
-        json_put_bool(&json, "passed", !gate->failed && !gate->undecided);
-        json_end_object(&json);
+        json_put_object(json, "gate");
+        json_put_number(json, "limit", gate->limit);
+        json_put_integer(json, "failed", (int64_t)gate->failed);
+        json_put_bool(json, "passed", gate->passed);
+        json_end_object(json);
     }
-    size_t rows = diff_rows_shown(invocation, diff);
-    json_put_array(&json, "changes");
-    for (size_t row = 0; row < rows; row++) {
+    json_put_array(json, "changes");
+    for (size_t row = 0; row < result->rows; row++) {
         const struct change *change = &diff->changes.items[row];
-        json_put_object(&json, NULL);
-        json_put_string(&json, "name", change->name);
-        json_put_known_string(&json, "library", change->library);
-        json_put_known_string(&json, "file", change->file);
-        json_put_known_number(&json, "line", change->line);
-        put_estimate(&json, &change->estimate);
-        json_put_string(&json, "presence", presence_name(change->presence));
-        json_end_object(&json);
+        json_put_object(json, NULL);
+        json_put_string(json, "name", change->name);
+        json_put_known_string(json, "library", change->library);
+        json_put_known_string(json, "file", change->file);
+        json_put_known_number(json, "line", change->line);
+        put_estimate(json, &change->estimate);
+        json_put_string(json, "presence", presence_name(change->presence));
+        json_end_object(json);
     }
-    json_end_array(&json);
-    json_put_integer(&json, "omitted", (int64_t)(diff->listed - rows));
-    return json_result_close(&json, invocation);
+    json_end_array(json);
+    json_put_integer(json, "omitted", (int64_t)(diff->listed - result->rows));
 }

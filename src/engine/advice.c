@@ -1,4 +1,4 @@
-#include "cli/advice.h"
+#include "engine/advice.h"
 
 #include "engine/command_line.h"
 #include "names/ownership.h"
@@ -8,7 +8,7 @@
 enum { SUGGESTIONS_MAX = 3, MOSTLY_PERCENT = 50 };
 
 struct adviser {
-    struct query *query;
+    const struct query *query;
     struct advice advice;
 };
 
@@ -28,8 +28,9 @@ static void suggest(struct adviser *adviser, const char *command, function_id fu
     VECTOR_PUSH(&adviser->advice.list, (struct suggestion){kept, reason});
 }
 
-// Such as V8's "(idle)" and profq's "[other]": a state, with no code to ask about.
-static bool is_label(const struct profile *profile, function_id id) {
+// Whether the function only stands for a state, as V8's "(idle)" and profq's "[other]" do, so that
+// it has no code to ask about.
+static bool is_placeholder(const struct profile *profile, function_id id) {
     const struct function *function = &profile->functions.items[id];
     struct text name = profile_text(profile, function->name);
     return !function->file && !function->library &&
@@ -46,7 +47,7 @@ static function_id hottest(const struct profile *profile, const struct ranking *
         if (weight > (!best    ? 0
                       : by_cpu ? best->self_cpu
                                : fabs(best->self)) &&
-            !is_label(profile, group->function))
+            !is_placeholder(profile, group->function))
             best = group;
     }
     return best ? best->function : 0;
@@ -58,7 +59,7 @@ struct own_code own_code_find(const struct query *query, const struct ranking *f
     VECTOR_EACH (group, &functions->totals.groups) {
         own_weight += own.functions[group->function] ? fabs(group->self) : 0;
     }
-    if (!invocation_of(query)->request.selection.mine &&
+    if (!query->request.selection.mine &&
         subset_percent(query->subset, own_weight) < MOSTLY_PERCENT) {
         OWNED double *charged = totals_charged_to_own(query->subset, own.functions);
         own.charged = call_edges_rank(query->profile, charged);
@@ -85,12 +86,11 @@ static void suggest_for_code(struct adviser *adviser, const struct ranking *func
     if (first)
         suggest(adviser, "calls", first, "", "Who calls the hottest function");
     bool has_own = memchr(own->functions, true, query->profile->functions.len);
-    suggest(adviser, "tree", 0,
-            has_own && !invocation_of(query)->request.selection.mine ? " --mine" : "",
+    suggest(adviser, "tree", 0, has_own && !query->request.selection.mine ? " --mine" : "",
             "How the weight divides from the top");
 }
 
-struct advice advice_make(struct query *query, const struct ranking *functions,
+struct advice advice_make(const struct query *query, const struct ranking *functions,
                           const struct own_code *own) {
     struct adviser adviser = {.query = query};
     bool sleeps = health_is_off_cpu(&query->health);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/calls.h"
-#include "cli/bridge.h"
+#include "engine/ranking.h"
 
 struct suggestion {
     const char *command; // ready for a shell
@@ -22,10 +22,10 @@ struct own_code {
     call_edges charged;
 };
 
+// In both, `functions` is the ranking by self weight.
 struct own_code own_code_find(const struct query *query, const struct ranking *functions);
 void own_code_free(struct own_code *own);
 
-// `functions` is ranked by self weight.
-struct advice advice_make(struct query *query, const struct ranking *functions,
+struct advice advice_make(const struct query *query, const struct ranking *functions,
                           const struct own_code *own);
 void advice_free(struct advice *advice);

@@ -1,4 +1,4 @@
-#include "cli/annotate_document.h"
+#include "output/results/annotate.h"
 
 #include "base/escape.h"
 #include "model/numbers.h"
@@ -14,7 +14,8 @@ enum {
 struct page {
     struct document document;
     struct table *table; // the last one begun
-    struct query *query;
+    const struct rendering *to;
+    const struct query *query;
     const struct annotation *annotation;
     const struct code_annotation *code;
     size_t context;
@@ -108,7 +109,7 @@ const char *annotate_instruction_text(const struct instruction *instruction, str
 }
 
 static const char *name_for_people(struct page *page, const char *name) {
-    if (!name || invocation_of(page->query)->request.full_names)
+    if (!name || page->to->full_names)
         return name;
     LOCAL_BUFFER(shortened);
     short_name_append(&shortened, text_of(name));
@@ -221,7 +222,7 @@ static void add_summary(struct page *page) {
     enum unit unit = subset->weight->unit;
     document_add_scope(&page->document, page->query);
     document_add(&page->document, BLOCK_LINE, "%s: self %s (%s), total %s (%s)",
-                 shown_name(page->query, annotation->function),
+                 query_label(page->query, annotation->function),
                  number_weight(annotation->self, unit).text,
                  number_percent(subset_percent(subset, annotation->self)).text,
                  number_weight(annotation->total, unit).text,
@@ -278,16 +279,25 @@ static void add_csv_instructions(struct page *page) {
                                              {0}});
 }
 
-bool annotate_write_document(struct query *query, const struct annotation *annotation,
-                             const struct code_annotation *code, size_t context) {
-    struct page page = {.query = query, .annotation = annotation, .code = code, .context = context};
-    if (invocation_of(query)->shared.format == FORMAT_CSV) {
-        (code->instructions.len ? add_csv_instructions : add_csv_lines)(&page);
+static void write_document(const struct annotate_result *result, struct rendering *to) {
+    struct page page = {.to = to,
+                        .query = result->query,
+                        .annotation = &result->annotation,
+                        .code = &result->code,
+                        .context = result->question.context};
+    if (to->format == FORMAT_CSV) {
+        (page.code->instructions.len ? add_csv_instructions : add_csv_lines)(&page);
     } else {
         add_summary(&page);
-        (code->instructions.len ? add_instructions : add_lines)(&page);
+        (page.code->instructions.len ? add_instructions : add_lines)(&page);
     }
-    bool written = result_write(invocation_of(query), &page.document, &query->warnings);
+    render_document(to, &page.document, &result->warnings);
     document_free(&page.document);
-    return written;
+}
+
+void annotate_render(const struct annotate_result *result, struct rendering *to) {
+    if (to->format == FORMAT_JSON)
+        annotate_write_json(result, to);
+    else
+        write_document(result, to);
 }

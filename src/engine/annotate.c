@@ -1,0 +1,61 @@
+#include "engine/annotate.h"
+
+#include "analysis/lookup.h"
+#include "io/files.h"
+
+struct needs annotate_needs(void) {
+    return (struct needs){.keep = KEEP_LINES};
+}
+
+// LLVMpipe names the dump as the map, with ".asm" added.
+void annotate_find_map(const struct annotate_question *question, struct request *request,
+                       struct buffer *path) {
+    struct text stem = text_of(question->asm_dump ? question->asm_dump : "");
+    if (request->symbols.jit_maps.len || !text_strip_suffix(&stem, ".asm"))
+        return;
+    buffer_add(path, stem);
+    if (file_is_regular(buffer_string(path)))
+        VECTOR_PUSH(&request->symbols.jit_maps, buffer_string(path));
+}
+
+// Missing lines are not worth a warning when there are instructions to show.
+static void gather_warnings(struct annotate_result *result) {
+    result->warnings = query_copy_warnings(result->query);
+    VECTOR_EACH (warning, &result->annotation.warnings.list) {
+        if (!result->code.instructions.len || strcmp(warning->code, "no-lines") != 0)
+            warnings_add(&result->warnings, warning->code, "%s", warning->message);
+    }
+}
+
+bool annotate_answer(struct annotate_result *result, const struct query *query,
+                     const struct annotate_question *question, struct error *err) {
+    result->query = query;
+    result->question = *question;
+    function_id function = lookup_function(query->subset, question->function, err);
+    if (!function)
+        return false;
+    struct annotation_options options = {.source_paths = &query->request.source_paths,
+                                         .context = question->context,
+                                         .top = question->limit};
+    result->annotation = annotation_compute(query->subset, function, &options);
+    struct code_sources sources = {query->session->naming, question->asm_dump};
+    if ((question->wants_instructions || question->asm_dump) &&
+        !code_annotation_compute(&result->code, &result->annotation, query->subset, sources, err))
+        return false;
+    gather_warnings(result);
+    return true;
+}
+
+void annotate_result_free(struct annotate_result *result) {
+    code_annotation_free(&result->code);
+    annotation_free(&result->annotation);
+    warnings_free(&result->warnings);
+}
+
+bool annotate_result_reads(const struct annotate_result *result, const char *path) {
+    VECTOR_EACH (source, &result->annotation.sources.files) {
+        if ((*source)->path && file_is_same(path, (*source)->path))
+            return true;
+    }
+    return result->question.asm_dump && file_is_same(path, result->question.asm_dump);
+}

@@ -1,0 +1,11 @@
+// The result of `diff`, in each output format.
+#pragma once
+
+#include "engine/diff.h"
+#include "output/results/rendering.h"
+
+void diff_render(const struct diff_result *result, struct rendering *to);
+
+// For a result that is diff's with more keys: writes all but "schema" and "warnings" into the open
+// object.
+void json_put_diff(struct json_writer *json, const struct diff_result *result);
