@@ -9,7 +9,8 @@ static bool takes_format_name(const struct option *option) {
 enum offer option_offer(const struct option *option) {
     if (option->kind == OPTION_FLAG)
         return OFFER_NO_VALUE;
-    if (option->kind == OPTION_CHOICE || takes_format_name(option))
+    if (option->kind == OPTION_CHOICE || option->kind == OPTION_GROUPING ||
+        takes_format_name(option))
         return OFFER_WORDS;
     struct text value = text_of(option->value);
     if (text_is(value, "DIR"))
@@ -24,8 +25,11 @@ void option_write_words(const struct option *option, struct sink *out) {
             sink_printf(out, "%s%s", i ? " " : "", readers[i]->name);
         return;
     }
-    for (const char *at = option->value; *at; at++)
-        sink_char(out, (char)(*at == '|' ? ' ' : *at));
+    struct text words = text_of(option->value);
+    for (struct text word; text_split(&words, '|', &word);) {
+        text_strip_suffix(&word, "KEY"); // of "tag:KEY", which is the user's to type
+        sink_printf(out, "%s%.*s", word.data == option->value ? "" : " ", TEXT_ARG(word));
+    }
 }
 
 option_list options_of(const struct command *command) {

@@ -101,6 +101,8 @@ def test_a_shell_completes_commands_options_and_values(shell, folder):
         "profq trace.json --coll": {"--collapse-recursion"},
         "profq top --by li": {"line", "library"},
         "profq top --by=fu": {"function"},
+        "profq diff --by p": {"process", "package"},
+        "profq top --by ta": {"tag:"},
         "profq top --input-format ppr": {"pprof"},
         "profq top --symbol-path t": {"target"},
         "profq top -o tr": {"trace.json"},

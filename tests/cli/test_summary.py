@@ -1,5 +1,6 @@
 """The summary, and the warnings that say when an answer cannot be trusted."""
 
+import json
 import random
 import shlex
 
@@ -42,6 +43,15 @@ def test_the_suggested_commands_run(tmp_path):
         assert "--hide 'mix|x y'" in run(*shlex.split(suggestion["command"])[1:]).stdout
 
 
+def test_suggested_commands_keep_limits_and_operands_that_look_like_options(tmp_path):
+    (tmp_path / "-odd").write_bytes(b"main;-[View draw] 100\n")
+    args = ["summary", "--json", "--limit", "stack-depth=9", "--", "-odd"]
+    commands = [each["command"] for each in json.loads(run(*args, cwd=tmp_path).stdout)["next"]]
+    assert "profq calls --limit stack-depth=9 -- '-[View draw]' -odd" in commands
+    for command in commands:
+        assert "-[View draw]" in run(*shlex.split(command)[1:], cwd=tmp_path).stdout
+
+
 def test_a_long_command_is_broken_as_a_shell_would_join_it(tmp_path):
     path = tmp_path / "it's a name with spaces"
     path.write_bytes(b"main;operator new(unsigned long) 100\n")
@@ -50,7 +60,7 @@ def test_a_long_command_is_broken_as_a_shell_would_join_it(tmp_path):
     assert " \\\n" in text and max(map(len, text.splitlines())) <= 100
     lines = text.replace("\\\n", "").splitlines()
     shown = [shlex.split(line) for line in lines if line.startswith("  profq ")]
-    meant = run_json(*args, cwd=tmp_path)["next"]
+    meant = json.loads(run(*args, cwd=tmp_path).stdout)["next"]
     assert shown == [shlex.split(each["command"]) for each in meant]
 
 
