@@ -8,8 +8,8 @@
 enum offer { OFFER_NO_VALUE, OFFER_NOTHING, OFFER_WORDS, OFFER_FILES, OFFER_FOLDERS };
 
 enum offer option_offer(const struct option *option);
-// The words of OFFER_WORDS, with spaces between them.
-void option_write_words(const struct option *option, struct sink *out);
+// The words of OFFER_WORDS, with spaces between them. `colon` is how the shell spells one.
+void option_write_words(const struct option *option, const char *colon, struct sink *out);
 
 typedef VECTOR(const struct option *) option_list;
 

@@ -19,7 +19,7 @@ enum offer option_offer(const struct option *option) {
     return is_file || option->kind == OPTION_FILES ? OFFER_FILES : OFFER_NOTHING;
 }
 
-void option_write_words(const struct option *option, struct sink *out) {
+void option_write_words(const struct option *option, const char *colon, struct sink *out) {
     if (takes_format_name(option)) {
         for (size_t i = 0; i < reader_count; i++)
             sink_printf(out, "%s%s", i ? " " : "", readers[i]->name);
@@ -27,8 +27,9 @@ void option_write_words(const struct option *option, struct sink *out) {
     }
     struct text words = text_of(option->value);
     for (struct text word; text_split(&words, '|', &word);) {
-        text_strip_suffix(&word, "KEY"); // of "tag:KEY", which is the user's to type
-        sink_printf(out, "%s%.*s", word.data == option->value ? "" : " ", TEXT_ARG(word));
+        bool takes_key = text_strip_suffix(&word, ":KEY"); // the key is the user's to type
+        sink_printf(out, "%s%.*s%s", word.data == option->value ? "" : " ", TEXT_ARG(word),
+                    takes_key ? colon : "");
     }
 }
 

@@ -39,7 +39,7 @@ static void write_bash_option(const struct option *option, struct sink *out) {
     sink_printf(out, "'--%s -%c %s", option->name, option->letter ? option->letter : '-',
                 offers[offer]);
     if (offer == OFFER_WORDS)
-        option_write_words(option, out);
+        option_write_words(option, ":", out);
     sink_char(out, '\'');
 }
 
@@ -58,7 +58,7 @@ static void write_zsh_value(const struct option *option, struct sink *out) {
     write_quoted(offer == OFFER_WORDS ? option->name : option->value, ":\\", out);
     if (offer == OFFER_WORDS) {
         sink_string(out, ":(");
-        option_write_words(option, out);
+        option_write_words(option, "\\:", out);
         sink_char(out, ')');
     } else {
         sink_string(out, offer == OFFER_FILES     ? ":_files"
@@ -112,7 +112,7 @@ static void write_fish_option(const struct option *option, struct sink *out) {
         sink_printf(out, " -s %c", option->letter);
     sink_printf(out, " -l %s%s", option->name, offers[offer]);
     if (offer == OFFER_WORDS) {
-        option_write_words(option, out);
+        option_write_words(option, ":", out);
         sink_char(out, '\'');
     }
     write_fish_description(option->help, out);

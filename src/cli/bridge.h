@@ -28,7 +28,9 @@ static inline const char *shown_name(const struct query *query, function_id func
 static inline struct ranking ranking_make(const struct query *query, enum group_by by,
                                           enum sort_by sort, size_t limit) {
     bool counts = format_shows_counts(rendering_of(query).format);
-    return ranking_compute(query, (struct ranking_question){{.by = by}, sort, limit, counts});
+    return ranking_compute(
+        query,
+        (struct ranking_question){.key.by = by, .sort = sort, .limit = limit, .counts = counts});
 }
 
 static inline void ranking_add_table(struct document *document, const struct query *query,

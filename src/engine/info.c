@@ -22,7 +22,7 @@ struct needs info_needs(void) {
 }
 
 struct info_result info_answer(const struct query *query, size_t limit) {
-    struct ranking_question threads = {.key.by = BY_THREAD, .limit = limit};
+    struct ranking_question threads = {.key.by = BY_THREAD, .limit = limit, .cpu = true};
     struct info_result info = {.query = query,
                                .threads = ranking_compute(query, threads),
                                .activity = activity_of_threads(query->subset)};

@@ -6,6 +6,7 @@ struct ranking ranking_compute(const struct query *query, struct ranking_questio
     struct ranking ranking = {
         .key = question.key,
         .sort = question.sort,
+        .has_cpu = question.cpu && subset->cpu,
         .totals = totals_by_key(subset, question.key, TOTALS_TOTAL | (counts ? TOTALS_COUNT : 0U))};
     ranking.order =
         totals_rank(&ranking.totals, subset, question.sort, question.limit, &ranking.present);

@@ -12,11 +12,13 @@ struct ranking_question {
     // Each row's `count` is wanted. That can take another pass over the stacks, so without this it
     // may be 0. SORT_COUNT implies it.
     bool counts;
+    bool cpu; // each row's `self_cpu` is wanted, if the file has it and the session kept it
 };
 
 struct ranking {
     struct grouping_key key;
     enum sort_by sort;
+    bool has_cpu; // `self_cpu` was asked for, and is known
     struct totals totals;
     u32_vector order;           // of the groups to show
     size_t present;             // how many there are in all

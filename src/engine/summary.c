@@ -30,8 +30,8 @@ static struct ranking rank_groups(const struct query *query, bool counts) {
                                      BY_THREAD};
     for (size_t i = 0;; i++) {
         struct ranking ranking = ranking_compute(
-            query,
-            (struct ranking_question){.key.by = choices[i], .limit = GROUP_ROWS, .counts = counts});
+            query, (struct ranking_question){
+                       .key.by = choices[i], .limit = GROUP_ROWS, .counts = counts, .cpu = true});
         bool divides = ranking.order.len > 1 && ranking_group(&ranking, 1)->self != 0;
         if (divides || i + 1 == COUNT_OF(choices))
             return ranking;
@@ -85,7 +85,8 @@ struct needs summary_needs(void) {
 }
 
 struct summary_result summary_answer(const struct query *query, struct summary_question question) {
-    struct ranking_question functions = {.limit = question.limit, .counts = question.counts};
+    struct ranking_question functions = {
+        .limit = question.limit, .counts = question.counts, .cpu = true};
     struct summary_result summary = {.query = query,
                                      .groups = rank_groups(query, question.counts),
                                      .functions = ranking_compute(query, functions),

@@ -60,7 +60,7 @@ def test_a_long_command_is_broken_as_a_shell_would_join_it(tmp_path):
     assert " \\\n" in text and max(map(len, text.splitlines())) <= 100
     lines = text.replace("\\\n", "").splitlines()
     shown = [shlex.split(line) for line in lines if line.startswith("  profq ")]
-    meant = json.loads(run(*args, cwd=tmp_path).stdout)["next"]
+    meant = run_json(*args, cwd=tmp_path)["next"]
     assert shown == [shlex.split(each["command"]) for each in meant]
 
 

@@ -43,7 +43,8 @@ static const char *const examples[] = {
 const struct command top_command = {
     .name = "top",
     .operands = "PROFILE...",
-    .summary = "Rank functions, lines, files, libraries, crates, threads, processes or tags",
+    .summary =
+        "Rank functions, lines, files, libraries, crates, threads, processes, categories or tags",
     .description = "Self is the weight spent in a row's own code. Total adds what it calls, and "
                    "counts a sample once however deep the recursion.",
     .examples = examples,

@@ -54,7 +54,8 @@ void document_add_ranking(struct document *document, const struct rendering *to,
         {"Self", "self", COLUMN_WEIGHT},
         {"Self%", "self_percent", COLUMN_PERCENT},
         {"", NULL, COLUMN_BAR},
-        {subset->cpu && health_is_off_cpu(&query->health) ? "Self CPU" : NULL, NULL, COLUMN_TIME},
+        {ranking->has_cpu && health_is_off_cpu(&query->health) ? "Self CPU" : NULL, NULL,
+         COLUMN_TIME},
         {has_total ? "Total" : NULL, "total", COLUMN_WEIGHT},
         {has_total ? "Total%" : NULL, "total_percent", COLUMN_PERCENT},
         {calls                         ? "Calls"
@@ -115,7 +116,7 @@ void json_put_ranking(struct json_writer *json, const char *key, const struct qu
             struct site hottest = ranking->hottest_lines[group->function];
             json_put_known_number(json, "hottest_line", hottest.line);
         }
-        if (query->subset->cpu)
+        if (ranking->has_cpu)
             json_put_number(json, "self_cpu", group->self_cpu);
         json_end_object(json);
     }
