@@ -1,8 +1,8 @@
-// The call tree by function, top-down or inverted, made from real paths. Nodes get their children
-// only when asked, so the cost follows what is shown and not the size of the profile.
+// The call tree by function, top-down or inverted, kept for going back and forth in it. A node gets
+// its children only when asked.
 #pragma once
 
-#include "select/subset.h"
+#include "analysis/walk.h"
 
 struct call_node {
     function_id function; // 0 for the root, which is node 0
@@ -16,19 +16,17 @@ struct call_node {
     bool expanded;
     bool has_children; // known before it is expanded
 
-    size_t first_cursor, cursor_count; // private
+    struct strands strands; // private
 };
 
 struct call_tree {
     VECTOR(struct call_node) nodes;
     const struct subset *subset;
-    bool inverted;
 
     // The rest is private.
-    VECTOR(struct call_cursor) cursors, stepped;
-    double *own_weights; // by stack id; NULL where subtraction gives them
-    double *magnitudes;  // of subtrees, by stack id; NULL unless weights of both signs meet in them
-    uint32_t *child_of_function; // zero between expansions
+    struct walk walk;
+    double *own_weights; // by stack id
+    double *magnitudes;  // of subtrees, by stack id; NULL unless weights have both signs
 };
 
 struct call_tree *call_tree_new(const struct subset *subset, bool inverted);

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-// A chain is folded where its weight hardly changes, and only if that saves lines.
+// A chain of only children is folded where its share falls by less than STEADY_PERCENT, if that
+// hides at least FOLDED_MIN frames.
 static const double STEADY_PERCENT = 2;
 enum { FOLDED_MIN = 3 };
 
@@ -55,7 +56,7 @@ static struct outline_line line_of(const struct call_node *node, struct outline_
     return place;
 }
 
-// Last first, since they are taken from the end.
+// Queues them in reverse, since the last one queued is listed first.
 static void queue_children(struct outliner *outliner, uint32_t id, uint32_t shown,
                            struct outline_line pruned, uint32_t level) {
     uint32_t parent = (uint32_t)outliner->lines.len;
@@ -134,7 +135,7 @@ outline outline_make(const struct subset *subset, struct outline_options options
     return outliner.lines;
 }
 
-// One step of the hot path stands for several nodes once recursion is merged.
+// A step of the hot path merges a function with its direct calls to itself, so it has many nodes.
 struct path_walk {
     struct call_tree *tree;
     u32_vector nodes;   // of the current step
@@ -149,7 +150,7 @@ static void path_walk_free(struct path_walk *walk) {
     memory_free(walk->magnitudes);
 }
 
-// Returns the step's self weight.
+// Adds direct recursive calls to the step, and lists the other callees. Returns its self weight.
 static double gather_callees(struct path_walk *walk) {
     double self = 0;
     walk->callees.len = 0;

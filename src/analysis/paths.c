@@ -1,6 +1,6 @@
-// Paths are told apart by a 61-bit polynomial hash, which takes one step for each stack node where
-// a tree of functions would take a lookup for each inlined call. Among a million paths, the chance
-// that any two collide is below one in a million.
+// Paths are told apart by a 61-bit polynomial hash of their functions. That costs one step for each
+// stack node, however many calls are inlined there. Among a million paths, the chance that any two
+// collide is below one in a million.
 #include "analysis/paths.h"
 
 #include "analysis/totals.h"
@@ -17,7 +17,7 @@ static uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) {
     return sum >= MODULUS ? sum - MODULUS : sum;
 }
 
-// What a frame's functions do to the hash of the path before them.
+// A frame turns the hash of its callers into hash * factor + term.
 struct hash_step {
     uint64_t factor, term;
 };
@@ -42,25 +42,105 @@ static uint64_t *hash_stacks(const struct subset *subset) {
     return hashes;
 }
 
-struct path_order {
+static int compare_weights(const void *a, const void *b, const void *context) {
+    const struct path *paths = context;
+    return COMPARE(fabs(paths[*(const uint32_t *)b].weight),
+                   fabs(paths[*(const uint32_t *)a].weight));
+}
+
+// The paths that weigh at least as much as the last of the `limit` heaviest. Counts all that have
+// weight.
+static u32_vector find_contenders(const struct paths *all, size_t limit, size_t *count) {
+    const struct path *paths = all->hottest.items;
+    struct shortlist list = {.limit = limit, .compare = compare_weights, .context = paths};
+    for (uint32_t at = 1; at < all->hottest.len; at++)
+        if (paths[at].weight != 0)
+            shortlist_offer(&list, at);
+    u32_vector kept = shortlist_finish(&list);
+    *count = list.offered;
+    if (!list.trimmed)
+        return kept;
+    double least = fabs(paths[VECTOR_LAST(&kept)].weight);
+    kept.len = 0;
+    for (uint32_t at = 1; at < all->hottest.len; at++)
+        if (fabs(paths[at].weight) >= least)
+            VECTOR_PUSH(&kept, at);
+    return kept;
+}
+
+// Some paths as a prefix tree of functions. Ordering its nodes once orders the paths by name;
+// comparing them in pairs would cost their depth each time.
+struct name_tree {
     const struct subset *subset;
-    const struct path *paths;
-    u32_vector *first, *second;
+    struct stack_tree tree;      // its frames are function ids
+    struct id_map node_of_stack; // of the stacks that were added, and their callers
+    u32_vector missing;
 };
 
-static int compare_paths(const void *a, const void *b, const void *context) {
-    const struct path_order *order = context;
-    struct path first = order->paths[*(const uint32_t *)a];
-    struct path second = order->paths[*(const uint32_t *)b];
-    if (fabs(first.weight) != fabs(second.weight))
-        return COMPARE(fabs(second.weight), fabs(first.weight));
-    subset_stack_functions(order->subset, first.stack, order->first);
-    subset_stack_functions(order->subset, second.stack, order->second);
-    for (size_t i = 0; i < MIN(order->first->len, order->second->len); i++)
-        if (order->first->items[i] != order->second->items[i])
-            return function_compare(order->subset->profile, order->first->items[i],
-                                    order->second->items[i]);
-    return COMPARE(order->first->len, order->second->len);
+static void name_tree_free(struct name_tree *names) {
+    stack_tree_free(&names->tree);
+    id_map_free(&names->node_of_stack);
+    vector_free(&names->missing);
+}
+
+static stack_id name_tree_add(struct name_tree *names, stack_id stack) {
+    const struct subset *subset = names->subset;
+    stack_id node = 0;
+    for (; stack && !(node = id_map_get(&names->node_of_stack, stack));
+         stack = subset->nodes[stack].parent)
+        VECTOR_PUSH(&names->missing, stack);
+    while (names->missing.len) {
+        stack = names->missing.items[--names->missing.len];
+        frame_id frame = subset->nodes[stack].frame;
+        for (uint32_t level = 0; level < subset_depth(subset, frame); level++)
+            node = stack_tree_child(&names->tree, node,
+                                    (frame_id)subset_site(subset, frame, level)->function);
+        *id_map_at(&names->node_of_stack, stack) = node;
+    }
+    return node;
+}
+
+// Last name first, since pending nodes are taken from the end.
+static int compare_siblings(const void *b, const void *a, const void *context) {
+    const struct name_tree *names = context;
+    return function_compare(names->subset->profile,
+                            (function_id)names->tree.nodes.items[*(const uint32_t *)a].frame,
+                            (function_id)names->tree.nodes.items[*(const uint32_t *)b].frame);
+}
+
+// By node: its place in a depth-first order that takes children by name.
+static uint32_t *name_tree_places(const struct name_tree *names) {
+    uint32_t count = (uint32_t)names->tree.nodes.len, next_place = 0;
+    OWNED uint32_t *first_child = NEW_ZEROED(uint32_t, count);
+    OWNED uint32_t *next_sibling = NEW_ARRAY(uint32_t, count);
+    for (stack_id id = 1; id < count; id++) {
+        next_sibling[id] = first_child[names->tree.nodes.items[id].parent];
+        first_child[names->tree.nodes.items[id].parent] = id;
+    }
+    uint32_t *places = NEW_ARRAY(uint32_t, count);
+    SCOPED(vector_free) u32_vector pending = {0};
+    VECTOR_PUSH(&pending, 0);
+    while (pending.len) {
+        uint32_t id = pending.items[--pending.len];
+        size_t first = pending.len;
+        places[id] = next_place++;
+        for (uint32_t child = first_child[id]; child; child = next_sibling[child])
+            VECTOR_PUSH(&pending, child);
+        sort_items(pending.items + first, pending.len - first, sizeof id, compare_siblings, names);
+    }
+    return places;
+}
+
+struct contender {
+    struct path path;
+    uint32_t place; // by name
+};
+
+static int compare_contenders(const void *a, const void *b, const void *unused) {
+    (void)unused;
+    const struct contender *first = a, *second = b;
+    int order = COMPARE(fabs(second->path.weight), fabs(first->path.weight));
+    return order ? order : COMPARE(first->place, second->place);
 }
 
 // Fills `all->hottest` with every path, unordered, after an empty entry 0.
@@ -90,18 +170,20 @@ static void gather_paths(const struct subset *subset, struct paths *all) {
 struct paths paths_compute(const struct subset *subset, size_t limit) {
     SCOPED(paths_free) struct paths all = {0};
     gather_paths(subset, &all);
-    SCOPED(vector_free) u32_vector first = {0};
-    SCOPED(vector_free) u32_vector second = {0};
-    const struct path_order order = {subset, all.hottest.items, &first, &second};
-    struct shortlist list = {.limit = limit, .compare = compare_paths, .context = &order};
-    for (uint32_t at = 1; at < all.hottest.len; at++)
-        if (all.hottest.items[at].weight != 0)
-            shortlist_offer(&list, at);
-    SCOPED(vector_free) u32_vector ranked = shortlist_finish(&list);
-    struct paths paths = {.count = list.offered};
-    VECTOR_EACH (at, &ranked) {
-        VECTOR_PUSH(&paths.hottest, all.hottest.items[*at]);
-    }
+    struct paths paths = {0};
+    SCOPED(vector_free) u32_vector kept = find_contenders(&all, limit, &paths.count);
+    SCOPED(name_tree_free) struct name_tree names = {.subset = subset};
+    stack_tree_init(&names.tree);
+    OWNED stack_id *nodes = NEW_ARRAY(stack_id, kept.len);
+    for (size_t i = 0; i < kept.len; i++)
+        nodes[i] = name_tree_add(&names, all.hottest.items[kept.items[i]].stack);
+    OWNED uint32_t *places = name_tree_places(&names);
+    OWNED struct contender *ranked = NEW_ARRAY(struct contender, kept.len);
+    for (size_t i = 0; i < kept.len; i++)
+        ranked[i] = (struct contender){all.hottest.items[kept.items[i]], places[nodes[i]]};
+    sort_items(ranked, kept.len, sizeof *ranked, compare_contenders, NULL);
+    for (size_t i = 0; i < kept.len && (!limit || i < limit); i++)
+        VECTOR_PUSH(&paths.hottest, ranked[i].path);
     return paths;
 }
 

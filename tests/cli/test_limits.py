@@ -6,13 +6,14 @@ import os
 import random
 import resource
 import subprocess
+from collections import Counter
 
 import pytest
 from fixtures import all_samples, firefox, native, perf_data, sidecar
-from fixtures.extreme import DEEP, bomb, deep
+from fixtures.extreme import DEEP, bomb, deep, ladder
 from fuzz.seeds import zstd
 from harness import BAD_INPUT, NO_RESOURCE, PROFQ, SANITIZED, USAGE
-from harness import as_bytes, environment, refusal, run_json, top, weights
+from harness import as_bytes, environment, on, refusal, run, run_json, top, weights
 from tools import need
 
 SAMPLES = all_samples()
@@ -94,6 +95,38 @@ def test_a_deep_stack_in_every_format(kind):
     assert status == 0, error
     (row,) = json.loads(out)["stacks"]
     assert row["frames"] == [f"f{n}" for n in range(DEPTH)]
+
+
+def test_a_sample_at_every_level_of_a_recursion(tmp_path):
+    """Work that grew with the square of this depth would outlast the harness's timeout."""
+    path = tmp_path / "ladder.cpuprofile"
+    path.write_bytes(as_bytes(ladder("fg" * 100_000)))
+    tree = run("tree", path, "--invert", "--weight", "samples").stdout
+    assert "100,000" in tree and "folded frames" in tree
+    hottest = run_json("stacks", path, "--top", 3)
+    assert ["".join(row["frames"]) for row in hottest["stacks"]] == ["f", "fg", "fgf"]
+    assert hottest["omitted"] == 200_000 - 3
+
+
+def test_a_deep_inverted_tree_has_every_path_with_its_weight():
+    """Deep and repetitive enough for the walk to bundle stacks, with several ways out."""
+    rng = random.Random(1)
+    ladders = ["m" + "f" * 700, "ma" + "f" * 300 + "g" + "f" * 400, "b" + "fg" * 400, "f" * 600]
+    lines = [(names[: n + 1], rng.randint(1, 9)) for names in ladders for n in range(len(names))]
+    totals, selves = Counter(), Counter()
+    for names, weight in lines:
+        outwards = names[::-1]
+        selves[outwards] += weight
+        for length in range(1, len(names) + 1):
+            totals[outwards[:length]] += weight
+    folded = "".join(f"{';'.join(names)} {weight}\n" for names, weight in lines)
+    least = sum(selves.values()) / 1000
+    paths, found = {None: ""}, {}
+    for node in on("tree", folded, "--invert", "--min-pct", 0.1)["nodes"]:
+        if not node["pruned"]:
+            path = paths[node["id"]] = paths[node["parent"]] + node["name"]
+            found[path] = (node["total"], node["self"])
+    assert found == {path: (n, selves[path]) for path, n in totals.items() if n >= least}
 
 
 @pytest.fixture(scope="module")

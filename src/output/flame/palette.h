@@ -2,7 +2,7 @@
 // a crate looks the same in every graph.
 #pragma once
 
-#include "output/flame/walk.h"
+#include "output/flame/frames.h"
 
 enum { COLOR_NEUTRAL = 0xD5D9DF };
 

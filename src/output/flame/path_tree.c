@@ -41,7 +41,7 @@ static void add_frame(void *tree, const struct flame_frame *frame, const flame_r
 
 struct path_tree path_tree_make(const struct flame *flame) {
     struct path_tree tree = {0};
-    flame_walk(flame, false, (struct flame_limits){0}, add_frame, &tree);
+    flame_visit_frames(flame, false, (struct flame_limits){0}, add_frame, &tree);
     return tree;
 }
 

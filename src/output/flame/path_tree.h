@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "output/flame/walk.h"
+#include "output/flame/frames.h"
 
 // In depth-first order, so a node's descendants are the deeper ones that follow it.
 struct path_node {

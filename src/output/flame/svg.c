@@ -238,7 +238,8 @@ void flame_write_svg(const struct flame *flame, struct svg_options options, stru
     SCOPED(picture_free)
     struct picture picture = {flame, (double)options.width - 2 * MARGIN,
                               .areas = NEW_ZEROED(struct group_area, flame->groups.len)};
-    bool too_deep = flame_walk(flame, flame->inverted, options.limits, draw_frame, &picture);
+    bool too_deep =
+        flame_visit_frames(flame, flame->inverted, options.limits, draw_frame, &picture);
     add_heading(&picture, options.limits, too_deep);
     size_t rows = picture.next_start.len - (picture.narrow.len ? 0 : 1);
     double height = 2 * MARGIN + picture.y + (double)rows * ROW_HEIGHT;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/sink.h"
-#include "output/flame/walk.h"
+#include "output/flame/frames.h"
 
 enum { SVG_WIDTH_MIN = 300, SVG_WIDTH_MAX = 100000 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "output/flame/walk.h"
+#include "output/flame/frames.h"
 
 // Appends lines of escaped markup. `whole` is the root's width.
 void tooltip_add(struct buffer *out, const struct flame *flame, const struct flame_frame *frame,

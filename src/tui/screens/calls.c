@@ -10,7 +10,7 @@ struct visit {
     size_t row;
 };
 
-struct walk {
+struct trail {
     function_id function;
     struct calls calls;
     VECTOR(struct visit) earlier;
@@ -24,8 +24,8 @@ struct call_row {
 };
 
 static struct call_row row_at(const struct screen *screen, size_t row) {
-    const struct walk *walk = screen->state;
-    const struct calls *calls = &walk->calls;
+    const struct trail *trail = screen->state;
+    const struct calls *calls = &trail->calls;
     if (row < calls->callers.len)
         return (struct call_row){"caller", calls->callers.items[calls->callers.len - 1 - row],
                                  false};
@@ -33,31 +33,31 @@ static struct call_row row_at(const struct screen *screen, size_t row) {
     if (row >= OWN_ROWS)
         return (struct call_row){"callee", calls->callees.items[row - OWN_ROWS], false};
     return (struct call_row){
-        row ? "self" : "total", {walk->function, row ? calls->self : calls->total}, true};
+        row ? "self" : "total", {trail->function, row ? calls->self : calls->total}, true};
 }
 
 static void build(struct screen *screen) {
-    struct walk *walk = screen->state;
+    struct trail *trail = screen->state;
     struct explorer *explorer = screen->explorer;
-    if (walk->reached != explorer->subject)
-        walk->earlier.len = 0;
-    walk->reached = explorer->subject;
-    walk->function = figures_find(explorer->figures, explorer->subject);
-    calls_free(&walk->calls);
+    if (trail->reached != explorer->subject)
+        trail->earlier.len = 0;
+    trail->reached = explorer->subject;
+    trail->function = figures_find(explorer->figures, explorer->subject);
+    calls_free(&trail->calls);
     screen->row_count = 0;
-    if (!walk->function)
+    if (!trail->function)
         return;
-    walk->calls = calls_compute(explorer->figures->subset, walk->function);
+    trail->calls = calls_compute(explorer->figures->subset, trail->function);
     screen->bookmark.row =
-        screen->bookmark.path.len ? screen->bookmark.row : walk->calls.callers.len;
-    list_set_rows(screen, walk->calls.callers.len + OWN_ROWS + walk->calls.callees.len);
+        screen->bookmark.path.len ? screen->bookmark.row : trail->calls.callers.len;
+    list_set_rows(screen, trail->calls.callers.len + OWN_ROWS + trail->calls.callees.len);
     list_center(screen);
 }
 
 static void release(void *state) {
-    struct walk *walk = state;
-    calls_free(&walk->calls);
-    vector_free(&walk->earlier);
+    struct trail *trail = state;
+    calls_free(&trail->calls);
+    vector_free(&trail->earlier);
 }
 
 static function_id row_function(struct screen *screen, size_t row) {
@@ -65,14 +65,14 @@ static function_id row_function(struct screen *screen, size_t row) {
 }
 
 static void walk_to(struct screen *screen, uint64_t subject) {
-    struct walk *walk = screen->state;
-    walk->reached = screen->explorer->subject = subject;
+    struct trail *trail = screen->state;
+    trail->reached = screen->explorer->subject = subject;
     screen_return_to(screen, &(struct bookmark){0});
     explorer_screen(screen->explorer, SCREEN_CALLS);
 }
 
 static bool act(struct screen *screen, enum action action) {
-    struct walk *walk = screen->state;
+    struct trail *trail = screen->state;
     const uint64_t *keys = screen->explorer->figures->keys;
     struct call_row row = row_at(screen, screen->cursor);
     bool goes_on = action == ACTION_OPEN || action == ACTION_RIGHT;
@@ -80,10 +80,10 @@ static bool act(struct screen *screen, enum action action) {
     if (goes_on && row.is_own) {
         explorer_show(screen->explorer, SCREEN_SOURCE);
     } else if (goes_on) {
-        VECTOR_PUSH(&walk->earlier, (struct visit){keys[walk->function], screen->cursor});
+        VECTOR_PUSH(&trail->earlier, (struct visit){keys[trail->function], screen->cursor});
         walk_to(screen, keys[row.edge.function]);
-    } else if (goes_back && walk->earlier.len) {
-        struct visit visit = walk->earlier.items[--walk->earlier.len];
+    } else if (goes_back && trail->earlier.len) {
+        struct visit visit = trail->earlier.items[--trail->earlier.len];
         walk_to(screen, visit.subject);
         screen->cursor = MIN(visit.row, screen->row_count - 1);
     } else if (goes_back) {
@@ -93,8 +93,8 @@ static bool act(struct screen *screen, enum action action) {
 }
 
 static void draw_heading(struct screen *screen, struct pen *pen) {
-    const struct walk *walk = screen->state;
-    size_t callers = walk->calls.callers.len, callees = walk->calls.callees.len;
+    const struct trail *trail = screen->state;
+    size_t callers = trail->calls.callers.len, callees = trail->calls.callees.len;
     pen_space(pen, STYLE_PLAIN, ROLE_WIDTH);
     list_weight_heading(screen, pen, "Weight", false);
     pen_cell(pen, STYLE_STRONG, "Of total", SHARE_WIDTH);
@@ -107,18 +107,18 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
 }
 
 static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
-    const struct walk *walk = screen->state;
+    const struct trail *trail = screen->state;
     struct call_row row = row_at(screen, at);
     const char *label = figures_label(screen->explorer->figures, row.edge.function);
-    double percent = walk->calls.total != 0 ? 100 * row.edge.weight / walk->calls.total : 0;
+    double percent = trail->calls.total != 0 ? 100 * row.edge.weight / trail->calls.total : 0;
     pen_printf(pen, row.is_own ? STYLE_STRONG : STYLE_FAINT, "%-*s", ROLE_WIDTH, row.role);
     list_weight(screen, pen, row.edge.weight);
     pen_cell(pen, STYLE_PLAIN, number_percent(percent).text, SHARE_WIDTH);
     list_bar(pen, percent);
     pen_string(pen, STYLE_FAINT,
-               row.is_own                     ? "  "
-               : at < walk->calls.callers.len ? "  ↓ "
-                                              : "  ↳ ");
+               row.is_own                      ? "  "
+               : at < trail->calls.callers.len ? "  ↓ "
+                                               : "  ↳ ");
     if (row.is_own)
         pen_name(pen, STYLE_STRONG, label);
     else
@@ -127,12 +127,12 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
 
 static void spell(struct screen *screen, struct screen_command *command) {
     enum { EDGES_BY_DEFAULT = 15 };
-    const struct walk *walk = screen->state;
-    if (!walk->function)
+    const struct trail *trail = screen->state;
+    if (!trail->function)
         return;
-    size_t own = walk->calls.callers.len;
+    size_t own = trail->calls.callers.len;
     command->name = "calls";
-    command->function = figures_label(screen->explorer->figures, walk->function);
+    command->function = figures_label(screen->explorer->figures, trail->function);
     if (screen->cursor + EDGES_BY_DEFAULT < own ||
         screen->cursor >= own + OWN_ROWS + EDGES_BY_DEFAULT)
         buffer_add_string(&command->options, " --top 0");
@@ -141,7 +141,7 @@ static void spell(struct screen *screen, struct screen_command *command) {
 const struct screen_ops calls_screen = {
     .title = "Calls",
     .hints = "→ walk on,← back,a source,/ search,f focus,x hide,u undo,q quit",
-    .state_size = sizeof(struct walk),
+    .state_size = sizeof(struct trail),
     .has_subject = true,
     .build = build,
     .release = release,

@@ -1,5 +1,4 @@
-// Visits the frames of a flame graph: the stacks of all runs, merged by function. Nothing is built,
-// so the cost follows what is visited.
+// Visits the frames of a flame graph: the stacks of all its runs, merged by function.
 #pragma once
 
 #include "output/flame/flame.h"
@@ -30,5 +29,5 @@ struct flame_limits {
 typedef void flame_visitor(void *context, const struct flame_frame *frame, const flame_rows *rows);
 
 // Depth first, widest first, and starting with the root. Returns whether any frame was too deep.
-bool flame_walk(const struct flame *flame, bool inverted, struct flame_limits limits,
-                flame_visitor *visit, void *context);
+bool flame_visit_frames(const struct flame *flame, bool inverted, struct flame_limits limits,
+                        flame_visitor *visit, void *context);
