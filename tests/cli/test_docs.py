@@ -80,7 +80,7 @@ def test_links_lead_somewhere_and_every_page_is_linked():
 
 def test_every_warning_code_is_described():
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
-    codes = set(re.findall(r'(?:warnings_add|builder_warn)\(\s*[^,]+,\s*"([a-z-]+)"', source))
+    codes = set(re.findall(r'(?:warnings_add|builder_warn\w*)\((?:[^,"]+,)+\s*"([a-z-]+)"', source))
     manual = "".join(page.read_text() for page in PAGES)
     assert len(codes) > 40
     assert sorted(code for code in codes if f"`{code}`" not in manual) == []
