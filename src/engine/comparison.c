@@ -119,6 +119,9 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
             return false;
         check_rate(comparison, query->profile);
         side->inlined_percent = fmax(side->inlined_percent, inlined_percent(query->subset));
+        const struct diff_options *options = &comparison->diff.options;
+        row_groups_check(query->subset, (struct grouping_key){options->by, options->tag},
+                         &comparison->warnings);
         note_flaws(comparison, which, run, flaws);
         if (query->subset->nothing_recorded)
             comparison->empty_run = side->paths[run];

@@ -69,6 +69,7 @@ bool top_answer(struct top_result *result, const struct query *query,
         if (!measure_budget(result, budget, err))
             return false;
     }
+    row_groups_check(query->subset, question->ranking.key, &result->warnings);
     result->ranking = ranking_compute(query, question->ranking);
     return true;
 }
