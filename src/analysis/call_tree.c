@@ -1,6 +1,7 @@
 #include "analysis/call_tree.h"
 
 #include "analysis/totals.h"
+#include "base/shortlist.h"
 
 #include <math.h>
 
@@ -75,4 +76,55 @@ void call_tree_expand(struct call_tree *tree, uint32_t id) {
     }
     sort_items(tree->nodes.items + first, tree->nodes.len - first, sizeof *node, compare_nodes,
                tree->subset->profile);
+}
+
+uint32_t call_tree_child(struct call_tree *tree, uint32_t node, function_id function) {
+    call_tree_expand(tree, node);
+    const struct call_node *nodes = tree->nodes.items;
+    for (uint32_t i = 0; i < nodes[node].child_count; i++)
+        if (nodes[nodes[node].first_child + i].function == function)
+            return nodes[node].first_child + i;
+    return node;
+}
+
+uint32_t call_tree_hot_end(struct call_tree *tree, uint32_t node) {
+    for (;; node = tree->nodes.items[node].first_child) {
+        call_tree_expand(tree, node);
+        const struct call_node *nodes = tree->nodes.items;
+        if (!nodes[node].child_count ||
+            fabs(nodes[nodes[node].first_child].total) < fabs(nodes[node].self))
+            return node;
+    }
+}
+
+static int compare_stacks(const void *a, const void *b, const void *context) {
+    const double *weights = context;
+    stack_id first = *(const stack_id *)a, second = *(const stack_id *)b;
+    int order = COMPARE(fabs(weights[second]), fabs(weights[first]));
+    return order ? order : COMPARE(first, second);
+}
+
+static u32_vector heaviest_stacks(const struct subset *subset, const bool *wanted, size_t limit) {
+    OWNED bool *frames = NEW_ZEROED(bool, subset->frame_count);
+    for (frame_id id = 1; id < subset->frame_count; id++)
+        for (uint32_t level = 0; level < subset_depth(subset, id); level++)
+            frames[id] |= wanted[subset_site(subset, id, level)->function];
+    const double *weights = subset_subtree_weights(subset);
+    struct shortlist list = {.limit = limit, .compare = compare_stacks, .context = weights};
+    for (stack_id id = 1; id < subset->node_count; id++)
+        if (frames[subset->nodes[id].frame] && weights[id] != 0)
+            shortlist_offer(&list, id);
+    return shortlist_finish(&list);
+}
+
+void call_tree_reveal(struct call_tree *tree, const bool *wanted, size_t limit) {
+    SCOPED(vector_free) u32_vector stacks = heaviest_stacks(tree->subset, wanted, limit);
+    SCOPED(vector_free) u32_vector functions = {0};
+    VECTOR_EACH (stack, &stacks) {
+        subset_stack_functions(tree->subset, *stack, &functions);
+        uint32_t node = 0;
+        VECTOR_EACH (function, &functions) {
+            node = call_tree_child(tree, node, *function);
+        }
+    }
 }

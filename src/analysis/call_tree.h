@@ -34,3 +34,13 @@ void call_tree_drop(struct call_tree **tree); // *tree may be NULL
 
 // Gives a node its children, if it does not have them yet. The nodes may move.
 void call_tree_expand(struct call_tree *tree, uint32_t node);
+
+// These expand the nodes on their way.
+
+// The child for that function, or the node itself if it has none.
+uint32_t call_tree_child(struct call_tree *tree, uint32_t node, function_id function);
+// Follows the heaviest children for as long as they outweigh their parent's self weight.
+uint32_t call_tree_hot_end(struct call_tree *tree, uint32_t node);
+// In a top-down tree, makes the nodes of the `limit` heaviest stacks that end in a wanted function.
+// `wanted` is by function id.
+void call_tree_reveal(struct call_tree *tree, const bool *wanted, size_t limit);

@@ -21,8 +21,7 @@ bool query_open(struct query *query, const struct session *session, const struct
                             .request = *request,
                             .profile = session->profile,
                             .subset = subset,
-                            .full_labels = needs.full_labels || request->full_names,
-                            .labels = NEW_ZEROED(struct labels, 1)};
+                            .full_labels = needs.full_labels || request->full_names};
     if (needs.totals)
         subset_work_ahead(subset, input->jobs);
     check_subset(query);
@@ -30,18 +29,16 @@ bool query_open(struct query *query, const struct session *session, const struct
 }
 
 void query_free(struct query *query) {
-    if (query->labels)
-        labels_free(query->labels);
-    memory_free(query->labels);
     warnings_free(&query->warnings);
     subset_drop(&query->subset);
     *query = (struct query){0};
 }
 
 const struct labels *query_labels(const struct query *query) {
-    if (!query->labels->of_function)
-        *query->labels = labels_make(query->profile, query->full_labels);
-    return query->labels;
+    struct labels *labels = &query->session->cache->labels[query->full_labels];
+    if (!labels->of_function)
+        *labels = labels_make(query->profile, query->full_labels);
+    return labels;
 }
 
 const char *query_label(const struct query *query, function_id function) {

@@ -24,7 +24,6 @@ struct query {
 
     // The rest is private.
     bool full_labels;
-    struct labels *labels; // filled on first use
 };
 
 // `request` is the session's, or one that differs from it only in its selection, source paths and
@@ -34,7 +33,8 @@ bool query_open(struct query *query, const struct session *session, const struct
                 struct needs needs, struct error *err);
 void query_free(struct query *query);
 
-// The names of all functions as people read and type them. The first call must not race another.
+// The names of all functions as people read and type them. They are made once for the session,
+// so the first call must not race another.
 const struct labels *query_labels(const struct query *query);
 const char *query_label(const struct query *query, function_id function);
 

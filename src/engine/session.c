@@ -27,6 +27,7 @@ static bool take_profile(struct session *session, struct profile_files files,
                          struct profile *profile) {
     session->files = (struct profile_files){.paths = files.paths, .count = files.count};
     session->profile = session->loaded = profile;
+    session->cache = NEW(struct session_cache);
     return profile != NULL;
 }
 
@@ -60,9 +61,19 @@ struct session *session_open_beside(const struct session *base, struct profile_f
     return session;
 }
 
+static void cache_free(struct session_cache *cache) {
+    if (!cache)
+        return;
+    labels_free(&cache->labels[false]);
+    labels_free(&cache->labels[true]);
+    memory_free(cache->stack_order);
+    memory_free(cache);
+}
+
 void session_drop(struct session **session) {
     if (!*session)
         return;
+    cache_free((*session)->cache);
     profile_drop(&(*session)->loaded);
     if (!(*session)->borrows_naming)
         naming_drop(&(*session)->naming);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/request.h"
+#include "names/labels.h"
 #include "symbols/naming.h"
 
 // The files that add up to one profile. The paths must outlive the session.
@@ -21,6 +22,11 @@ struct session {
     // The rest is private.
     struct profile *loaded;
     bool borrows_naming;
+    // What no selection changes, made when a query first needs it.
+    struct session_cache {
+        struct labels labels[2]; // short and full
+        struct ordered_node *stack_order;
+    } * cache;
 };
 
 // Loads the files, keeping what the request's selection needs and the parts in `keep` (enum keep).

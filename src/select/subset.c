@@ -60,7 +60,8 @@ void subset_drop(struct subset **subset) {
     weight_column_free(&own->in_range);
     row_store_free(&own->weighed);
     row_store_free(&own->filtered);
-    memory_free(own->order);
+    if (!own->borrows_order)
+        memory_free(own->order);
     memory_free(own->subtree_weights);
     memory_free(own);
     memory_free((*subset)->thread_selected);
@@ -124,6 +125,18 @@ const struct ordered_node *subset_order(const struct subset *subset) {
     if (!subset->own->order)
         make_order(subset);
     return subset->own->order;
+}
+
+void subset_share_order(struct subset *subset, struct ordered_node **shared) {
+    task_join(&subset->own->ahead);
+    if (subset->nodes != subset->profile->stacks.nodes.items || subset->own->order)
+        return;
+    if (!*shared) {
+        make_order(subset);
+        *shared = subset->own->order;
+    }
+    subset->own->order = *shared;
+    subset->own->borrows_order = true;
 }
 
 const double *subset_subtree_weights(const struct subset *subset) {

@@ -53,6 +53,7 @@ struct subset {
         struct stack_tree stacks;
         struct task ahead;
         struct ordered_node *order;
+        bool borrows_order;
         double *subtree_weights;
     } * own;
 };
@@ -92,6 +93,10 @@ static inline double subset_percent(const struct subset *subset, double weight) 
 // the empty stack, and the second is by stack id.
 const struct ordered_node *subset_order(const struct subset *subset);
 const double *subset_subtree_weights(const struct subset *subset);
+
+// The order depends only on the stacks, so subsets that left the profile's stacks alone can share
+// one. `*shared` is made if it is NULL; the caller frees it, after those subsets.
+void subset_share_order(struct subset *subset, struct ordered_node **shared);
 
 // Lets another core start on both, in a subset that is new.
 void subset_work_ahead(struct subset *subset, unsigned jobs);

@@ -83,7 +83,7 @@ void canvas_distrust(void) {
     clearok(curscr, true);
 }
 
-// 0 if there is none.
+// The ASCII character that replaces a symbol, or 0.
 static uint32_t ascii_for(uint32_t code) {
     static const wchar_t symbols[] = L"…µ·›▸▾↳━╸▏│✓↑↓←→";
     static const char plain[] = "~u|>+->=-||*^v<>";

@@ -64,11 +64,11 @@ static inline size_t pen_room(const struct pen *pen) {
     return pen->end - pen->column;
 }
 
-// What does not fit loses its end,
+// Text that does not fit loses its end.
 void pen_text(struct pen *pen, enum style style, struct text text);
 void pen_string(struct pen *pen, enum style style, const char *string);
 void pen_printf(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
-// or here its middle.
+// A name that does not fit loses its middle.
 void pen_name(struct pen *pen, enum style style, const char *name);
 
 // Aligned to the right of `width` columns. A longer string is not cut.

@@ -4,46 +4,38 @@
 #include "tui/layout.h"
 #include "tui/pattern.h"
 
-static bool apply(struct explorer *explorer, const struct choice *choice) {
-    const struct explorer_host *host = explorer->host;
+// NULL leaves a complaint.
+static struct figures *open_figures(struct explorer *explorer, const struct selection *selection) {
     layout_show_busy(explorer, "Filtering…");
-    explorer_keep_bookmarks(explorer);
     figures_stop(explorer->figures);
-    struct shown shown;
     struct error err = {0};
-    if (!host->choose(host->context, choice, &shown, &err)) {
+    struct figures *figures = figures_open(explorer->figures->query.session, selection, &err);
+    if (!figures)
         explorer_complain(explorer, "%s", err.message);
-        return false;
-    }
-    figures_drop(&explorer->undo_figures);
-    explorer->undo_figures =
-        explorer_adopt(explorer, shown, figures_new(shown.subset, host->full_names));
-    return true;
+    return figures;
 }
 
-static bool return_to(struct explorer *explorer, const struct choice *earlier) {
-    const struct explorer_host *host = explorer->host;
-    if (explorer->undo_figures) {
-        explorer_keep_bookmarks(explorer);
-        figures_stop(explorer->figures);
-        figures_name_functions(explorer->undo_figures, host->full_names);
-        explorer->undo_figures =
-            explorer_adopt(explorer, host->take_back(host->context), explorer->undo_figures);
-    } else if (!apply(explorer, earlier)) {
+static bool return_to(struct explorer *explorer, const struct selection *earlier) {
+    struct figures *figures =
+        explorer->undo_figures ? explorer->undo_figures : open_figures(explorer, earlier);
+    if (!figures)
         return false;
-    }
+    explorer->undo_figures = explorer_adopt(explorer, figures);
     figures_drop(&explorer->undo_figures);
     return true;
 }
 
-static bool push(struct explorer *explorer, const struct choice *choice) {
+static bool push(struct explorer *explorer, const struct selection *selection) {
     struct step *left = &VECTOR_LAST(&explorer->steps);
     left->screen = explorer->tab;
     left->subject = explorer->subject;
     screen_locate(explorer_screen(explorer, explorer->tab), &left->bookmark);
-    if (!apply(explorer, choice))
+    struct figures *figures = open_figures(explorer, selection);
+    if (!figures)
         return false;
-    VECTOR_PUSH(&explorer->steps, (struct step){.choice = *choice});
+    figures_drop(&explorer->undo_figures);
+    explorer->undo_figures = explorer_adopt(explorer, figures);
+    VECTOR_PUSH(&explorer->steps, (struct step){.selection = *selection});
     return true;
 }
 
@@ -53,7 +45,7 @@ void choices_undo(struct explorer *explorer) {
         return;
     }
     const struct step *earlier = &explorer->steps.items[explorer->steps.len - 2];
-    if (!return_to(explorer, &earlier->choice))
+    if (!return_to(explorer, &earlier->selection))
         return;
     vector_free(&VECTOR_LAST(&explorer->steps).bookmark.path);
     explorer->steps.len--;
@@ -63,10 +55,10 @@ void choices_undo(struct explorer *explorer) {
     explorer_say(explorer, "Undone");
 }
 
-// A list that lasts as long as the explorer and is never freed by itself. `more` may be NULL.
+// Copies the words into the explorer's arena, and appends `more` unless that is NULL.
 static string_vector lasting_list(struct explorer *explorer, const string_vector *words,
                                   const char *more) {
-    struct arena *arena = &explorer->choice_text;
+    struct arena *arena = &explorer->selection_text;
     string_vector list = {.items = arena_alloc(arena, (words->len + 1) * sizeof *list.items)};
     VECTOR_EACH (word, words) {
         list.items[list.len++] = arena_copy(arena, text_of(*word));
@@ -76,13 +68,13 @@ static string_vector lasting_list(struct explorer *explorer, const string_vector
     return list;
 }
 
-// 0 leaves a complaint.
+// How many functions match. If none do, it complains.
 static size_t count_matches(struct explorer *explorer, const char *pattern) {
     const struct profile *profile = explorer->figures->profile;
     OWNED bool *matched = NEW_ZEROED(bool, profile->functions.len);
     struct error err = {0};
-    if (!pattern_match_functions(profile, pattern, "Pattern", explorer->host->limits, matched,
-                                 &err)) {
+    if (!pattern_match_functions(profile, pattern, "Pattern",
+                                 &explorer_request(explorer)->read.input.limits, matched, &err)) {
         if (error_is_set(&err))
             explorer_complain(explorer, "%s", err.message);
         else
@@ -95,7 +87,7 @@ static size_t count_matches(struct explorer *explorer, const char *pattern) {
     return count;
 }
 
-// `meant` names what the pattern was made for, in the message.
+// The message calls a single match `meant`.
 static void add_filter(struct explorer *explorer, enum action action, const char *pattern,
                        const char *meant) {
     static const char *const verbs[ACTION_COUNT] = {[ACTION_FOCUS] = "Focused on",
@@ -105,22 +97,21 @@ static void add_filter(struct explorer *explorer, enum action action, const char
     size_t count = count_matches(explorer, pattern);
     if (!count)
         return;
-    struct choice choice = *explorer_choice(explorer);
-    struct selection *selection = &choice.selection;
-    string_vector *list = action == ACTION_FOCUS  ? &selection->focus
-                          : action == ACTION_HIDE ? &selection->hide
-                                                  : &selection->ignore;
-    const char *kept = arena_copy(&explorer->choice_text, text_of(pattern));
+    struct selection selection = explorer_request(explorer)->selection;
+    string_vector *list = action == ACTION_FOCUS  ? &selection.focus
+                          : action == ACTION_HIDE ? &selection.hide
+                                                  : &selection.ignore;
+    const char *kept = arena_copy(&explorer->selection_text, text_of(pattern));
     if (action == ACTION_ROOT)
-        selection->root = kept;
+        selection.root = kept;
     else
         *list = lasting_list(explorer, list, kept);
-    LOCAL_BUFFER(outcome); // now, since a label goes with its figures
+    LOCAL_BUFFER(outcome);
     if (count > 1)
         buffer_printf(&outcome, "%s %zu functions that match %s", verbs[action], count, pattern);
     else
         buffer_printf(&outcome, "%s %s", verbs[action], meant);
-    if (push(explorer, &choice))
+    if (push(explorer, &selection))
         explorer_say(explorer, "%s; u undoes", buffer_string(&outcome));
 }
 
@@ -141,21 +132,21 @@ void choices_add_selected(struct explorer *explorer, enum action action) {
 }
 
 void choices_toggle_mine(struct explorer *explorer) {
-    struct choice choice = *explorer_choice(explorer);
-    choice.selection.mine = !choice.selection.mine;
-    if (push(explorer, &choice))
+    struct selection selection = explorer_request(explorer)->selection;
+    selection.mine = !selection.mine;
+    if (push(explorer, &selection))
         explorer_say(explorer, "%s standard libraries, runtimes and dependencies",
-                     choice.selection.mine ? "Hid" : "Showing");
+                     selection.mine ? "Hid" : "Showing");
 }
 
 bool choices_set_threads(struct explorer *explorer, const string_vector *words) {
-    struct choice choice = *explorer_choice(explorer);
-    choice.selection.threads = lasting_list(explorer, words, NULL);
-    return push(explorer, &choice);
+    struct selection selection = explorer_request(explorer)->selection;
+    selection.threads = lasting_list(explorer, words, NULL);
+    return push(explorer, &selection);
 }
 
 bool choices_set_weight(struct explorer *explorer, const char *name) {
-    struct choice choice = *explorer_choice(explorer);
-    choice.selection.weight = arena_copy(&explorer->choice_text, text_of(name));
-    return push(explorer, &choice);
+    struct selection selection = explorer_request(explorer)->selection;
+    selection.weight = arena_copy(&explorer->selection_text, text_of(name));
+    return push(explorer, &selection);
 }

@@ -110,20 +110,33 @@ static void take_key(struct explorer *explorer, int key) {
         act_on_explorer(explorer, binding);
 }
 
-bool explorer_run(struct terminal *terminal, const struct explorer_host *host,
-                  const struct choice *first, struct shown shown, struct buffer *command) {
-    SCOPED(explorer_free) struct explorer explorer = {0};
-    explorer_init(&explorer, host, first, shown);
-    while (!explorer.ended) {
-        if (host->may_use_threads)
-            figures_work_ahead(explorer.figures);
-        layout_draw(&explorer);
+// False if the terminal went away.
+static bool take_keys(struct explorer *explorer, struct terminal *terminal) {
+    while (!explorer->ended) {
+        if (explorer_request(explorer)->read.input.jobs > 1)
+            figures_work_ahead(explorer->figures);
+        layout_draw(explorer);
         int key = terminal_read_key(terminal);
         if (key == TERMINAL_GONE)
             return false;
         if (key != TERMINAL_CHANGED)
-            take_key(&explorer, key);
+            take_key(explorer, key);
     }
-    explorer_spell(&explorer, command);
     return true;
+}
+
+bool explorer_run(struct terminal *terminal, const struct session *session, struct buffer *command,
+                  struct error *err) {
+    struct figures *first = figures_open(session, &session->request.selection, err);
+    if (!first || !terminal_enter(terminal, err)) {
+        figures_drop(&first);
+        return false;
+    }
+    struct explorer explorer = {0};
+    explorer_init(&explorer, first);
+    bool quit = take_keys(&explorer, terminal);
+    explorer_spell(&explorer, command);
+    explorer_free(&explorer);
+    terminal_leave(terminal);
+    return quit || error_set(err, STATUS_NO_RESOURCE, "the terminal went away");
 }

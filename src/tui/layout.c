@@ -3,7 +3,7 @@
 #include "model/numbers.h"
 #include "tui/list.h"
 
-// A small terminal gives up the parts of the frame one by one.
+// The least size of the terminal at which each part of the frame is drawn.
 enum {
     ROWS_FOR_STATUS = 2,
     ROWS_FOR_TABS = 4,
@@ -15,7 +15,7 @@ enum {
 };
 
 static void draw_tabs(struct explorer *explorer, struct pen *pen) {
-    size_t warnings = explorer->shown.warnings->list.len;
+    size_t warnings = explorer->figures->query.warnings.list.len;
     for (size_t id = 0; id < TAB_COUNT; id++) {
         enum style style = id == explorer->current ? STYLE_SELECTED : STYLE_BANNER;
         pen_printf(pen, style, " %zu ", id + 1);
@@ -34,7 +34,7 @@ static void draw_tabs(struct explorer *explorer, struct pen *pen) {
 }
 
 static void draw_scope(struct explorer *explorer, struct pen *pen) {
-    const struct subset *subset = explorer->shown.subset;
+    const struct subset *subset = explorer->figures->subset;
     const struct profile *profile = subset->profile;
     const char *weight = profile_string(profile, subset->weight->name);
     pen_printf(pen, STYLE_STRONG, " %s",
@@ -45,9 +45,9 @@ static void draw_scope(struct explorer *explorer, struct pen *pen) {
         pen_printf(pen, STYLE_ACCENT, " · filtered to %s of %s",
                    number_percent(100 * subset->total / subset->whole).text,
                    number_weight(subset->whole, subset->weight->unit).text);
-    if (explorer->shown.warnings->list.len && explorer->current != SCREEN_WARNINGS)
-        pen_printf(pen, STYLE_WARM, " · %zu warning%s", explorer->shown.warnings->list.len,
-                   explorer->shown.warnings->list.len == 1 ? "" : "s");
+    if (explorer->figures->query.warnings.list.len && explorer->current != SCREEN_WARNINGS)
+        pen_printf(pen, STYLE_WARM, " · %zu warning%s", explorer->figures->query.warnings.list.len,
+                   explorer->figures->query.warnings.list.len == 1 ? "" : "s");
     struct text file = text_base_name(profile_text(profile, profile->sources.items[0].path));
     pen_printf(pen, STYLE_FAINT, " · %.*s", TEXT_ARG(file));
     if (profile->sources.len > 1)
@@ -58,18 +58,18 @@ static void draw_details(struct explorer *explorer, struct pen *pen) {
     const struct profile *profile = explorer->figures->profile;
     function_id id = explorer_selected(explorer);
     const struct function *function = &profile->functions.items[id];
-    LOCAL_BUFFER(bookmark);
-    buffer_add(&bookmark, profile_text(profile, function->file));
-    if (bookmark.len && function->line)
-        buffer_printf(&bookmark, ":%u", function->line);
-    if (!bookmark.len)
-        buffer_add_string(&bookmark, profile_library_name(profile, function->library));
+    LOCAL_BUFFER(place);
+    buffer_add(&place, profile_text(profile, function->file));
+    if (place.len && function->line)
+        buffer_printf(&place, ":%u", function->line);
+    if (!place.len)
+        buffer_add_string(&place, profile_library_name(profile, function->library));
     pen_space(pen, STYLE_BANNER, 1);
     pen_name(pen, STYLE_BANNER, profile_function_name(profile, id));
     size_t column = pen->column;
-    pen_trail(pen, STYLE_BANNER, buffer_string(&bookmark));
+    pen_trail(pen, STYLE_BANNER, buffer_string(&place));
     if (pen->column == column)
-        pen_trail(pen, STYLE_BANNER, text_base_name(buffer_text(&bookmark)).data);
+        pen_trail(pen, STYLE_BANNER, text_base_name(buffer_text(&place)).data);
     pen_space(pen, STYLE_BANNER, pen_room(pen));
 }
 
@@ -100,7 +100,7 @@ static void draw_status(struct explorer *explorer, struct pen *pen) {
     }
 }
 
-// The last row that it may have takes all the rest.
+// Wraps the command line. What is too long for the last row is cut there.
 static void draw_command(struct explorer *explorer, size_t top, size_t rows) {
     LOCAL_BUFFER(command);
     buffer_add_string(&command, "$ ");
@@ -126,7 +126,7 @@ static size_t count_command_rows(struct explorer *explorer) {
     return rows;
 }
 
-static void bookmark_body(struct explorer *explorer, size_t command_rows) {
+static void place_body(struct explorer *explorer, size_t command_rows) {
     size_t height = canvas_height();
     size_t top = (size_t)(height >= ROWS_FOR_TABS) + (height >= ROWS_FOR_DETAILS);
     size_t below = command_rows + (height >= ROWS_FOR_STATUS) + (height >= ROWS_FOR_DETAILS);
@@ -149,10 +149,10 @@ static void draw_body(struct explorer *explorer) {
 void layout_draw(struct explorer *explorer) {
     struct canvas *canvas = &explorer->canvas;
     size_t height = canvas_height();
-    // Screens are built for a size, and the command that they give then takes some of it.
-    bookmark_body(explorer, 0);
+    // Twice: the command's length depends on the screen, and the screen's room on the command.
+    place_body(explorer, 0);
     size_t command_rows = count_command_rows(explorer);
-    bookmark_body(explorer, command_rows);
+    place_body(explorer, command_rows);
     size_t below = explorer->body.top + explorer->body.height;
     canvas_erase();
     draw_body(explorer);

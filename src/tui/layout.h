@@ -5,5 +5,5 @@
 #include "tui/state.h"
 
 void layout_draw(struct explorer *explorer);
-// Says at once what is about to take time, over the screen as it is.
+// Shows at once, in the status line, what is about to take time.
 void layout_show_busy(struct explorer *explorer, const char *doing);

@@ -129,7 +129,7 @@ bool list_find(struct screen *screen, int step) {
 
 // With the gap before it; 0 if there is no room for the column.
 static size_t weight_width(const struct screen *screen) {
-    const struct subset *subset = screen->explorer->shown.subset;
+    const struct subset *subset = screen->explorer->figures->subset;
     enum unit unit = subset->weight->unit;
     bool is_small =
         unit == UNIT_SAMPLES && subset->count_is_weight && subset->magnitude < SMALL_COUNT;
@@ -149,7 +149,7 @@ void list_weight_heading(const struct screen *screen, struct pen *pen, const cha
 }
 
 void list_weight(const struct screen *screen, struct pen *pen, double weight) {
-    const struct subset *subset = screen->explorer->shown.subset;
+    const struct subset *subset = screen->explorer->figures->subset;
     double percent = subset_percent(subset, weight);
     enum style heat = fabs(percent) >= HOT_PERCENT    ? STYLE_HOT
                       : fabs(percent) >= WARM_PERCENT ? STYLE_WARM

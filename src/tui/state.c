@@ -10,17 +10,15 @@ static const struct screen_ops *const screen_table[SCREEN_COUNT] = {
     [SCREEN_WEIGHTS] = &weights_screen,   [SCREEN_KEYS] = &keys_screen,
 };
 
-void explorer_init(struct explorer *explorer, const struct explorer_host *host,
-                   const struct choice *first, struct shown shown) {
-    explorer->host = host;
+void explorer_init(struct explorer *explorer, struct figures *first) {
+    explorer->figures = first;
     canvas_init(&explorer->canvas);
-    VECTOR_PUSH(&explorer->steps, (struct step){.choice = *first});
+    VECTOR_PUSH(&explorer->steps, (struct step){.selection = first->query.request.selection});
     for (size_t id = 0; id < SCREEN_COUNT; id++) {
         const struct screen_ops *ops = screen_table[id];
         explorer->screens[id] = (struct screen){
             .ops = ops, .explorer = explorer, .state = memory_zeroed(1, ops->state_size)};
     }
-    explorer_adopt(explorer, shown, figures_new(shown.subset, host->full_names));
 }
 
 void explorer_free(struct explorer *explorer) {
@@ -38,7 +36,7 @@ void explorer_free(struct explorer *explorer) {
     }
     vector_free(&explorer->steps);
     vector_free(&explorer->search_start.path);
-    arena_free(&explorer->choice_text);
+    arena_free(&explorer->selection_text);
     buffer_free(&explorer->typed);
     buffer_free(&explorer->search);
     buffer_free(&explorer->message);
@@ -73,7 +71,7 @@ void explorer_show(struct explorer *explorer, enum screen_id id) {
     struct screen *screen = &explorer->screens[id];
     function_id selected = explorer_selected(explorer);
     if (selected)
-        explorer->subject = explorer->figures->keys[selected];
+        explorer->subject = selected;
     if (screen->ops->has_subject || (size_t)id >= TAB_COUNT)
         screen_return_to(screen, &(struct bookmark){0});
     turn_to(explorer, id);
@@ -91,10 +89,12 @@ void explorer_go_back(struct explorer *explorer) {
 
 void explorer_spell(struct explorer *explorer, struct buffer *out) {
     struct screen *screen = explorer_screen(explorer, explorer->tab);
-    struct screen_command command = {.name = "top"};
-    screen->ops->spell(screen, &command);
-    explorer->host->spell(explorer->host->context, explorer_choice(explorer), &command, out);
-    buffer_free(&command.options);
+    struct command_line line = {.command = "top"};
+    LOCAL_BUFFER(options);
+    screen->ops->spell(screen, &line, &options);
+    line.options = buffer_string(&options);
+    const struct query *query = &explorer->figures->query;
+    command_line_spell(&line, &query->request, query->session->files, out);
 }
 
 PRINTF_LIKE(3, 0)
@@ -135,20 +135,15 @@ void screen_return_to(struct screen *screen, const struct bookmark *bookmark) {
     screen->built = false;
 }
 
-void explorer_keep_bookmarks(struct explorer *explorer) {
-    for (size_t id = 0; id < SCREEN_COUNT; id++)
-        if (explorer->screens[id].built)
-            screen_locate(&explorer->screens[id], &explorer->screens[id].bookmark);
-}
-
-struct figures *explorer_adopt(struct explorer *explorer, struct shown shown,
-                               struct figures *figures) {
+struct figures *explorer_adopt(struct explorer *explorer, struct figures *figures) {
+    for (size_t id = 0; id < SCREEN_COUNT; id++) {
+        struct screen *screen = &explorer->screens[id];
+        if (screen->built)
+            screen_locate(screen, &screen->bookmark);
+        screen->built = false;
+    }
     struct figures *earlier = explorer->figures;
-    memory_free(explorer->matches);
-    explorer->matches = NULL;
-    explorer->shown = shown;
+    figures_stop(earlier);
     explorer->figures = figures;
-    for (size_t id = 0; id < SCREEN_COUNT; id++)
-        explorer->screens[id].built = false;
     return earlier;
 }

@@ -1,15 +1,15 @@
 // The state of the explorer, and the interface that each screen fills in.
 #pragma once
 
+#include "engine/command_line.h"
+#include "engine/figures.h"
 #include "tui/actions.h"
 #include "tui/canvas.h"
-#include "tui/explorer.h"
-#include "tui/figures.h"
 
 // Where a cursor is, in terms that outlast a change of filters or weight.
 struct bookmark {
-    u64_vector path; // keys: of the row, or of each function on the way to a node
-    size_t row;      // for when the key is gone
+    u64_vector path; // a hash of the row's text, or the functions on the way to a node
+    size_t row;      // used if the path leads nowhere
     size_t zoom;     // how much of the path a flame graph is zoomed to
 };
 
@@ -27,7 +27,7 @@ struct screen_ops {
     const char *title;
     const char *hints; // "key meaning", separated by commas
     size_t state_size; // zeroed at first
-    size_t extra_room; // columns that its rows want more than others' before weights are shown
+    size_t extra_room; // extra columns that its rows need before weights are shown too
     bool has_subject;  // it is about the function that was selected when it was opened
     bool is_text;      // it has no cursor, and is built anew for each width
 
@@ -36,7 +36,8 @@ struct screen_ops {
     void (*release)(void *state);
     // False leaves the action to the list, and then to the explorer.
     bool (*act)(struct screen *screen, enum action action);
-    void (*spell)(struct screen *screen, struct screen_command *command);
+    // Changes `command`, which starts as "top", to give the screen's figures, and appends options.
+    void (*spell)(struct screen *screen, struct command_line *command, struct buffer *options);
 
     void (*draw_heading)(struct screen *screen, struct pen *pen);
     void (*draw_row)(struct screen *screen, size_t row, struct pen *pen);
@@ -46,34 +47,33 @@ struct screen_ops {
     // These replace what a list does.
     void (*draw)(struct screen *screen);
     void (*locate)(struct screen *screen, struct bookmark *bookmark);
-    // Moves to the match that is `step` on: -1, 1, or 0 to stay on one. False if there is none.
+    // Moves to the next match (1), the previous (-1), or the next unless it is on one (0). False if
+    // there is none.
     bool (*find)(struct screen *screen, int step);
 };
 
 extern const struct screen_ops top_screen, tree_screen, inverted_screen, calls_screen, flame_screen,
     source_screen, warnings_screen, threads_screen, weights_screen, keys_screen;
 
-// A choice, and where the user was on leaving it.
+// An entry of the undo history: a selection, and where the user was on leaving it.
 struct step {
-    struct choice choice;
+    struct selection selection;
     enum screen_id screen;
     struct bookmark bookmark;
-    uint64_t subject;
+    function_id subject;
 };
 
 struct explorer {
-    const struct explorer_host *host;
     struct canvas canvas;
-    struct shown shown;
     struct figures *figures;
-    struct figures *undo_figures; // of the step before, if the host can take the last one back
+    struct figures *undo_figures; // of the step before; NULL after an undo
     VECTOR(struct step) steps;    // the last is in force
-    struct arena choice_text;     // what the steps point to
+    struct arena selection_text;  // what the steps point to
 
     struct screen screens[SCREEN_COUNT];
     enum screen_id current;
     enum screen_id tab, earlier_tab; // the last two screens with a tab
-    uint64_t subject;                // a function's key
+    function_id subject;             // of the screens that have one
     struct area {
         size_t top, height, width;
     } body;
@@ -89,12 +89,11 @@ struct explorer {
     bool ended;
 };
 
-// Takes a zeroed explorer, which must not move.
-void explorer_init(struct explorer *explorer, const struct explorer_host *host,
-                   const struct choice *first, struct shown shown);
+// Fills a zeroed explorer, which must not move, and takes the figures over.
+void explorer_init(struct explorer *explorer, struct figures *first);
 void explorer_free(struct explorer *explorer);
 
-// The screen, built.
+// Builds the screen first if need be.
 struct screen *explorer_screen(struct explorer *explorer, enum screen_id id);
 void explorer_show(struct explorer *explorer, enum screen_id id);
 void explorer_go_back(struct explorer *explorer);
@@ -106,16 +105,15 @@ void explorer_spell(struct explorer *explorer, struct buffer *out);
 void explorer_say(struct explorer *explorer, const char *format, ...) PRINTF_LIKE(2, 3);
 void explorer_complain(struct explorer *explorer, const char *format, ...) PRINTF_LIKE(2, 3);
 
-// Notes where every cursor is, while the figures can still be read.
-void explorer_keep_bookmarks(struct explorer *explorer);
-// Starts over with another subset and its figures. Returns the earlier ones, or NULL.
-struct figures *explorer_adopt(struct explorer *explorer, struct shown shown,
-                               struct figures *figures);
+// Shows other figures, with every cursor as near as can be to where it was. Returns the earlier
+// ones.
+struct figures *explorer_adopt(struct explorer *explorer, struct figures *figures);
 
 void screen_locate(struct screen *screen, struct bookmark *bookmark);
 // Has the screen built again, with its cursor there.
 void screen_return_to(struct screen *screen, const struct bookmark *bookmark);
 
-static inline const struct choice *explorer_choice(const struct explorer *explorer) {
-    return &VECTOR_LAST(&explorer->steps).choice;
+// Its selection is the one in force.
+static inline const struct request *explorer_request(const struct explorer *explorer) {
+    return &explorer->figures->query.request;
 }

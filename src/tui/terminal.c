@@ -85,7 +85,7 @@ static void spell_parting(struct buffer *out) {
         add_capability(out, "clear");
 }
 
-// Its presence keeps curses from handling the signal, or discarding it while drawing.
+// An empty handler. Without one, curses would handle the signal, or discard it while drawing.
 static void never_called(int number) {
     (void)number;
 }
@@ -111,7 +111,7 @@ static void release_signals(struct terminal *terminal) {
 }
 
 bool terminal_enter(struct terminal *terminal, struct error *err) {
-    setlocale(LC_CTYPE, ""); // no more than that: numbers are read and written in one way only
+    setlocale(LC_CTYPE, ""); // not LC_ALL, which would change how numbers are spelled
     tcgetattr(fileno(terminal->keys), &terminal->modes);
     hold_signals(terminal);
     terminal->rescue = (struct rescue){restore, terminal};

@@ -323,28 +323,28 @@ def test_switching_weight(terminal):
     view.wait("900 90.0% 900 90.0% small", "--weight objects")
     view.keys("u")
     view.wait("3.00 KiB 75.0%", without="--weight")
-    view.keys("w", "k", "Enter", "x", "u", "u")  # the second undo reads the file again
+    view.keys("w", "k", "Enter", "x", "u", "u")  # the second undo selects anew
     view.wait("Undone", "3.00 KiB 75.0%", without="--weight")
     view.keys("w", "k", "Enter")
     assert self_weights(result_of_command(view)) == {"small": 900, "large": 100}
 
 
-def test_a_file_that_is_gone_keeps_its_figures(terminal):
+def test_switching_weight_does_not_read_the_file_again(terminal):
     view = view_of(terminal, two_weights())
     (view.folder / "profile").unlink()
     view.keys("w", "k", "Enter")
-    view.wait("Cannot read profile again")
-    view.keys("q")
-    view.wait("3.00 KiB 75.0%")
-    assert view.quit() == "profq top profile"
+    view.wait("900 90.0% 900 90.0% small")
+    assert view.quit() == "profq top profile --weight objects"
 
 
-def test_profile_from_standard_input(terminal):
+def test_switching_weight_in_a_profile_from_a_pipe(terminal):
     (terminal.folder / "profile").write_bytes(two_weights())
     terminal.view("-", before="cat profile |")
     terminal.keys("w", "k", "Enter")
-    terminal.wait("Cannot read standard input again: start over with --weight objects")
-    terminal.keys("q", "x")
+    terminal.wait("900 90.0% 900 90.0% small", "--weight objects")
+    terminal.keys("u")
+    terminal.wait("3.00 KiB 75.0%", without="--weight")
+    terminal.keys("x")
     assert terminal.quit() == "profq top - --hide '^large$'"
 
 
@@ -462,10 +462,8 @@ def test_the_terminal_is_restored(terminal, ending):
 
 def test_the_terminal_is_restored_when_memory_runs_out(terminal):
     before = terminal.modes()
-    view = view_of(terminal, two_weights(), "--max-memory", "16M")
-    grown = Pprof("objects/count", "space/bytes").sample("x" * 20_000_000, 1, 1)
-    (view.folder / "profile").write_bytes(grown.bytes())
-    view.keys("w", "k", "Enter")
+    view = view_of(terminal, "f;" * 200_000 + "f 1\n", "--max-memory", "24M", "--jobs", "1")
+    view.keys("2")  # the tree of so deep a stack is far larger than the profile
     view.wait("needs more than the memory limit")
     assert view.status() == NO_RESOURCE and view.modes() == before
 

@@ -6,7 +6,7 @@
 enum { ROLE_WIDTH = 6, SHARE_WIDTH = 10, OWN_ROWS = 2 };
 
 struct visit {
-    uint64_t subject;
+    function_id subject;
     size_t row;
 };
 
@@ -14,7 +14,7 @@ struct trail {
     function_id function;
     struct calls calls;
     VECTOR(struct visit) earlier;
-    uint64_t reached; // the subject that `earlier` leads up to
+    function_id reached; // the subject that `earlier` leads up to
 };
 
 struct call_row {
@@ -64,7 +64,7 @@ static function_id row_function(struct screen *screen, size_t row) {
     return row_at(screen, row).edge.function;
 }
 
-static void walk_to(struct screen *screen, uint64_t subject) {
+static void walk_to(struct screen *screen, function_id subject) {
     struct trail *trail = screen->state;
     trail->reached = screen->explorer->subject = subject;
     screen_return_to(screen, &(struct bookmark){0});
@@ -73,15 +73,14 @@ static void walk_to(struct screen *screen, uint64_t subject) {
 
 static bool act(struct screen *screen, enum action action) {
     struct trail *trail = screen->state;
-    const uint64_t *keys = screen->explorer->figures->keys;
     struct call_row row = row_at(screen, screen->cursor);
     bool goes_on = action == ACTION_OPEN || action == ACTION_RIGHT;
     bool goes_back = action == ACTION_BACK || action == ACTION_LEFT;
     if (goes_on && row.is_own) {
         explorer_show(screen->explorer, SCREEN_SOURCE);
     } else if (goes_on) {
-        VECTOR_PUSH(&trail->earlier, (struct visit){keys[trail->function], screen->cursor});
-        walk_to(screen, keys[row.edge.function]);
+        VECTOR_PUSH(&trail->earlier, (struct visit){trail->function, screen->cursor});
+        walk_to(screen, row.edge.function);
     } else if (goes_back && trail->earlier.len) {
         struct visit visit = trail->earlier.items[--trail->earlier.len];
         walk_to(screen, visit.subject);
@@ -125,17 +124,17 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
         list_name(screen, pen, label, NULL);
 }
 
-static void spell(struct screen *screen, struct screen_command *command) {
+static void spell(struct screen *screen, struct command_line *command, struct buffer *options) {
     enum { EDGES_BY_DEFAULT = 15 };
     const struct trail *trail = screen->state;
     if (!trail->function)
         return;
     size_t own = trail->calls.callers.len;
-    command->name = "calls";
+    command->command = "calls";
     command->function = figures_label(screen->explorer->figures, trail->function);
     if (screen->cursor + EDGES_BY_DEFAULT < own ||
         screen->cursor >= own + OWN_ROWS + EDGES_BY_DEFAULT)
-        buffer_add_string(&command->options, " --top 0");
+        buffer_add_string(options, " --top 0");
 }
 
 const struct screen_ops calls_screen = {

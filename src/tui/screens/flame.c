@@ -96,7 +96,7 @@ static void build(struct screen *screen) {
     struct flame *flame = screen->state;
     struct figures *figures = screen->explorer->figures;
     flame->tree = figures_tree(figures, false);
-    flame->selected = nodes_follow(figures, flame->tree, &screen->bookmark.path);
+    flame->selected = nodes_follow(flame->tree, &screen->bookmark.path);
     flame->zoom = nodes_ancestor(flame->tree, flame->selected, screen->bookmark.zoom);
     screen->row_count = node_of(flame, 0)->child_count > 0;
 }
@@ -109,7 +109,7 @@ static void release(void *state) {
 
 static void locate(struct screen *screen, struct bookmark *bookmark) {
     const struct flame *flame = screen->state;
-    nodes_locate(screen->explorer->figures, flame->tree, flame->selected, bookmark);
+    nodes_locate(flame->tree, flame->selected, bookmark);
     bookmark->zoom = node_of(flame, flame->zoom)->depth;
 }
 
@@ -156,7 +156,7 @@ static bool act(struct screen *screen, enum action action) {
     else if (action == ACTION_FIRST)
         flame->selected = 0;
     else if (action == ACTION_LAST || action == ACTION_HOT_PATH)
-        select_node(screen, nodes_hot_end(flame->tree, flame->selected));
+        select_node(screen, call_tree_hot_end(flame->tree, flame->selected));
     else if (action == ACTION_OPEN || action == ACTION_TOGGLE)
         flame->zoom = flame->selected;
     else if (action == ACTION_BACK && flame->zoom)
@@ -182,6 +182,20 @@ static function_id row_function(struct screen *screen, size_t row) {
     return node_of(flame, flame->selected)->function;
 }
 
+// Of its names and place, not its id, so that it has the same colour in every profile.
+static uint64_t hash_function(const struct profile *profile, const struct function *function) {
+    const string_id names[] = {function->name, function->file,
+                               profile->libraries.items[function->library].name};
+    uint64_t hash = function->by_position
+                        ? hash_pair(id_pair(function->line, function->column), function->code_start)
+                        : 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct text name = profile_text(profile, names[i]);
+        hash = hash_pair(hash, hash_bytes(name.data, name.len));
+    }
+    return hash;
+}
+
 // The hue follows the crate or library, and the shade the name.
 static enum style style_of(struct explorer *explorer, const struct call_node *node) {
     const struct profile *profile = explorer->figures->profile;
@@ -192,7 +206,7 @@ static enum style style_of(struct explorer *explorer, const struct call_node *no
     struct text group = package_of_function(profile, node->function, &scratch);
     if (!group.len)
         group = text_of(profile_library_name(profile, function->library));
-    uint64_t key = explorer->figures->keys[node->function];
+    uint64_t key = hash_function(profile, function);
     uint64_t group_key = group.len ? hash_bytes(group.data, group.len) : hash_number(key);
     size_t hue = node->flags & FRAME_KERNEL ? 0 : 1 + group_key % (FLAME_HUES - 1);
     return (enum style)(STYLE_FLAME + hue * FLAME_SHADES + key % FLAME_SHADES);
@@ -292,10 +306,10 @@ static void draw(struct screen *screen) {
     }
 }
 
-static void spell(struct screen *screen, struct screen_command *command) {
+static void spell(struct screen *screen, struct command_line *command, struct buffer *options) {
     (void)screen;
-    command->name = "flame";
-    buffer_add_string(&command->options, " -o flame.svg");
+    command->command = "flame";
+    buffer_add_string(options, " -o flame.svg");
 }
 
 const struct screen_ops flame_screen = {

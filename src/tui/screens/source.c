@@ -72,7 +72,8 @@ static void build(struct screen *screen) {
     screen->row_count = 0;
     if (!function)
         return;
-    struct annotation_options options = {explorer->host->source_paths, CONTEXT_LINES, 0};
+    struct annotation_options options = {&explorer_request(explorer)->source_paths, CONTEXT_LINES,
+                                         0};
     listing->annotation = annotation_compute(explorer->figures->subset, function, &options);
     add_warnings(screen);
     add_lines(listing);
@@ -136,11 +137,12 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
              text_after(text, utf8_head(text, listing->shift).len));
 }
 
-static void spell(struct screen *screen, struct screen_command *command) {
+static void spell(struct screen *screen, struct command_line *command, struct buffer *options) {
+    (void)options;
     function_id function = row_function(screen, 0);
     if (!function)
         return;
-    command->name = "annotate";
+    command->command = "annotate";
     command->function = figures_label(screen->explorer->figures, function);
     command->reads_sources = true;
 }

@@ -48,7 +48,7 @@ static const char *row_text(struct screen *screen, size_t row) {
     const struct group *group = group_at(screen, row);
     if (top->by == BY_FUNCTION)
         return figures_label(screen->explorer->figures, group->function);
-    bool brief = group->file && group->line && !screen->explorer->host->full_names;
+    bool brief = group->file && group->line && !explorer_request(screen->explorer)->full_names;
     return brief ? text_base_name(text_of(group->name)).data : group->name;
 }
 
@@ -123,14 +123,15 @@ static bool act(struct screen *screen, enum action action) {
     return true;
 }
 
-static void spell(struct screen *screen, struct screen_command *command) {
+static void spell(struct screen *screen, struct command_line *command, struct buffer *options) {
+    (void)command;
     const struct top *top = screen->state;
     if (top->by != BY_FUNCTION)
-        buffer_printf(&command->options, " --by %s", groupings[top->by].word);
+        buffer_printf(options, " --by %s", groupings[top->by].word);
     if (top->sort != SORT_SELF)
-        buffer_printf(&command->options, " --sort %s", sort_words[top->sort]);
+        buffer_printf(options, " --sort %s", sort_words[top->sort]);
     if (screen->cursor >= ROWS_BY_DEFAULT)
-        buffer_printf(&command->options, " --top %zu",
+        buffer_printf(options, " --top %zu",
                       (screen->cursor / ROWS_BY_DEFAULT + 1) * ROWS_BY_DEFAULT);
 }
 

@@ -9,7 +9,7 @@ enum { OPEN_PERCENT = 20, INDENT = 2, NAME_ROOM = 32, LEVELS_SHIFTED = 4 };
 enum fold { FOLD_UNTOUCHED, FOLD_OPEN, FOLD_CLOSED };
 
 struct tree_row {
-    uint64_t path; // a hash of the keys on the way here
+    uint64_t path; // a hash of the functions on the way here
     uint32_t node, level;
     bool open, continues;
 };
@@ -43,7 +43,6 @@ static bool is_open(const struct screen *screen, const struct tree_row *row) {
 // its end.
 static void list_rows(struct screen *screen, uint32_t target) {
     struct tree *tree = screen->state;
-    const uint64_t *keys = screen->explorer->figures->keys;
     SCOPED(id_map_free) struct id_map on_the_way = {0};
     for (uint32_t id = target; id; id = tree->calls->nodes.items[id].parent)
         *id_map_at(&on_the_way, tree->calls->nodes.items[id].parent) = true;
@@ -62,7 +61,7 @@ static void list_rows(struct screen *screen, uint32_t target) {
         bool continues = row.node && parent->child_count == 1;
         for (uint32_t id = parent->first_child + parent->child_count; id-- > parent->first_child;)
             VECTOR_PUSH(&pending,
-                        (struct tree_row){hash_pair(row.path, keys[nodes[id].function]), id,
+                        (struct tree_row){hash_pair(row.path, nodes[id].function), id,
                                           row.level + (row.node && !continues), false, continues});
     }
     screen->row_count = tree->rows.len;
@@ -72,7 +71,7 @@ static void build(struct screen *screen) {
     struct tree *tree = screen->state;
     struct figures *figures = screen->explorer->figures;
     tree->calls = figures_tree(figures, is_inverted(screen));
-    list_rows(screen, nodes_follow(figures, tree->calls, &screen->bookmark.path));
+    list_rows(screen, nodes_follow(tree->calls, &screen->bookmark.path));
 }
 
 static void release(void *state) {
@@ -81,7 +80,7 @@ static void release(void *state) {
     id_map_free(&tree->folds);
 }
 
-// What a search opened closes again when the search goes on, but stays once the user acts there.
+// A search opens nodes only until its next match. This makes all open rows stay open.
 static void keep_open(struct tree *tree) {
     VECTOR_EACH (row, &tree->rows) {
         if (row->open)
@@ -116,7 +115,7 @@ static bool act(struct screen *screen, enum action action) {
     } else if (action == ACTION_LEFT) {
         go_to(screen, node.parent ? node.parent : row.node);
     } else if (action == ACTION_HOT_PATH) {
-        go_to(screen, nodes_hot_end(tree->calls, row.node));
+        go_to(screen, call_tree_hot_end(tree->calls, row.node));
     } else if (action == ACTION_RESET) {
         id_map_free(&tree->folds);
         tree->folds = (struct id_map){0};
@@ -142,8 +141,7 @@ static void locate(struct screen *screen, struct bookmark *bookmark) {
     struct tree *tree = screen->state;
     keep_open(tree);
     if (screen->row_count)
-        nodes_locate(screen->explorer->figures, tree->calls, tree->rows.items[screen->cursor].node,
-                     bookmark);
+        nodes_locate(tree->calls, tree->rows.items[screen->cursor].node, bookmark);
 }
 
 static function_id row_function(struct screen *screen, size_t row) {
@@ -189,15 +187,15 @@ static void draw_row(struct screen *screen, size_t at, struct pen *pen) {
 }
 
 // `tree` prunes what is under 1%, and the cursor's row must not be among that.
-static void spell(struct screen *screen, struct screen_command *command) {
-    command->name = "tree";
-    buffer_add_string(&command->options, is_inverted(screen) ? " --invert" : "");
+static void spell(struct screen *screen, struct command_line *command, struct buffer *options) {
+    command->command = "tree";
+    buffer_add_string(options, is_inverted(screen) ? " --invert" : "");
     if (!screen->row_count)
         return;
     double percent = fabs(
-        subset_percent(screen->explorer->shown.subset, node_at(screen, screen->cursor)->total));
+        subset_percent(screen->explorer->figures->subset, node_at(screen, screen->cursor)->total));
     if (percent < 1)
-        buffer_printf(&command->options, " --min-pct %s",
+        buffer_printf(options, " --min-pct %s",
                       percent >= 0.1    ? "0.1"
                       : percent >= 0.01 ? "0.01"
                                         : "0");
@@ -211,5 +209,5 @@ static void spell(struct screen *screen, struct screen_command *command) {
     .row_function = row_function, .locate = locate
 
 const struct screen_ops tree_screen = {.title = "Tree", .find = find_anywhere, TREE_OPS};
-// Its outermost rows already list every function that has self weight.
+// It searches only the visible rows, since those list every function that has self weight.
 const struct screen_ops inverted_screen = {.title = "Inverted", TREE_OPS};

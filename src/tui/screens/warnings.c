@@ -31,7 +31,7 @@ static void add_wrapped(struct screen *screen, const char *message) {
 
 static void build(struct screen *screen) {
     struct page *page = screen->state;
-    const struct warnings *warnings = screen->explorer->shown.warnings;
+    const struct warnings *warnings = &screen->explorer->figures->query.warnings;
     release(page);
     *page = (struct page){0};
     VECTOR_EACH (warning, &warnings->list) {
@@ -63,9 +63,10 @@ static void draw_row(struct screen *screen, size_t row, struct pen *pen) {
     list_name(screen, pen, line->text, NULL);
 }
 
-static void spell(struct screen *screen, struct screen_command *command) {
+static void spell(struct screen *screen, struct command_line *command, struct buffer *options) {
+    (void)options;
     (void)screen;
-    command->name = "summary";
+    command->command = "summary";
 }
 
 const struct screen_ops warnings_screen = {

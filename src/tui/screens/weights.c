@@ -8,7 +8,7 @@ static const struct profile *profile_of(const struct screen *screen) {
 
 static bool is_in_force(const struct screen *screen, size_t row) {
     return profile_of(screen)->offered.items[row].name ==
-           screen->explorer->shown.subset->weight->name;
+           screen->explorer->figures->subset->weight->name;
 }
 
 static void build(struct screen *screen) {

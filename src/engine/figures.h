@@ -1,11 +1,11 @@
-// What the screens need of one subset. Each part is computed once: ahead of time on another thread,
-// or by whoever asks for it first.
+// A query that is asked many questions, as in the explorer. Each answer is computed once and kept:
+// ahead of time on another thread, or by whoever asks for it first.
 #pragma once
 
 #include "analysis/call_tree.h"
 #include "analysis/totals.h"
 #include "base/workers.h"
-#include "names/labels.h"
+#include "engine/query.h"
 
 #include <stdatomic.h>
 
@@ -15,10 +15,9 @@ enum { GROUPING_COUNT = BY_CATEGORY + 1 };
 enum { PART_TREE = GROUPING_COUNT, PART_INVERTED, PART_HOTTEST_LINES, PART_COUNT };
 
 struct figures {
-    const struct subset *subset;
-    const struct profile *profile;
-    struct labels labels;
-    uint64_t *keys; // by function id: stands for the function in another reading of the files too
+    struct query query;
+    const struct subset *subset;   // the query's
+    const struct profile *profile; // likewise
 
     // The rest is private.
     struct totals totals[GROUPING_COUNT];
@@ -30,15 +29,15 @@ struct figures {
     atomic_bool stopping;
 };
 
-struct figures *figures_new(const struct subset *subset, bool full_names);
+// Selects from a session that has kept all that `selection` needs. Both must outlive the result,
+// though the struct selection itself may be a temporary copy. NULL sets `err`.
+struct figures *figures_open(const struct session *session, const struct selection *selection,
+                             struct error *err);
 void figures_drop(struct figures **figures); // *figures may be NULL
-// Must be called again when another subset of the profile was made, which may have added a
-// function.
-void figures_name_functions(struct figures *figures, bool full_names);
 
 // Starts on the missing parts in the background, unless that is under way.
 void figures_work_ahead(struct figures *figures);
-// Must come before the subset or its profile changes.
+// Ends the background work, to free its core. What it has done is kept.
 void figures_stop(struct figures *figures);
 
 const struct totals *figures_totals(struct figures *figures, enum group_by by);
@@ -46,13 +45,9 @@ const struct totals *figures_totals(struct figures *figures, enum group_by by);
 struct call_tree *figures_tree(struct figures *figures, bool inverted);
 const struct site *figures_hottest_lines(struct figures *figures);
 
-static inline const struct group *figures_function(struct figures *figures, function_id id) {
-    return &figures_totals(figures, BY_FUNCTION)->groups.items[id];
-}
-
 static inline const char *figures_label(const struct figures *figures, function_id id) {
-    return figures->labels.of_function[id];
+    return query_label(&figures->query, id);
 }
 
-// The function with this key if it has samples, else the one with the most self weight, else 0.
-function_id figures_find(struct figures *figures, uint64_t key);
+// That function if it has samples, else the one with the most self weight, else 0.
+function_id figures_find(struct figures *figures, function_id wanted);

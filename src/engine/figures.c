@@ -1,45 +1,28 @@
-#include "tui/figures.h"
+#include "engine/figures.h"
 
 #include <math.h>
 #include <signal.h>
 
-// Anything lighter is under a column wide, and has few enough stacks to expand at a key press.
+// Nodes with this share are expanded ahead of time. A lighter one is quick to expand on demand.
 static const double HEAVY_PERCENT = 0.25;
 
-static uint64_t mix(uint64_t key, const struct profile *profile, string_id id) {
-    struct text text = profile_text(profile, id);
-    return hash_pair(key, hash_bytes(text.data, text.len));
-}
-
-static uint64_t key_of(const struct profile *profile, const struct function *function) {
-    uint64_t key = function->by_position
-                       ? hash_pair(id_pair(function->line, function->column), function->code_start)
-                       : 0;
-    key = mix(key, profile, function->name);
-    key = mix(key, profile, function->file);
-    return mix(key, profile, profile->libraries.items[function->library].name);
-}
-
-void figures_name_functions(struct figures *figures, bool full_names) {
-    const struct profile *profile = figures->profile;
-    labels_free(&figures->labels);
-    memory_free(figures->keys);
-    figures->labels = labels_make(profile, full_names);
-    figures->keys = NEW_ZEROED(uint64_t, profile->functions.len);
-    for (function_id id = 1; id < profile->functions.len; id++)
-        figures->keys[id] = key_of(profile, &profile->functions.items[id]);
-}
-
-struct figures *figures_new(const struct subset *subset, bool full_names) {
+struct figures *figures_open(const struct session *session, const struct selection *selection,
+                             struct error *err) {
+    struct request request = session->request;
+    request.selection = *selection;
+    struct query query = {0};
+    if (!query_open(&query, session, &request, (struct needs){0}, err))
+        return NULL;
     struct figures *figures = NEW(struct figures);
-    figures->subset = subset;
-    figures->profile = subset->profile;
-    figures_name_functions(figures, full_names);
+    figures->query = query;
+    figures->subset = query.subset;
+    figures->profile = query.profile;
     for (size_t part = 0; part < PART_COUNT; part++)
         pthread_mutex_init(&figures->locks[part], NULL);
     // The subset makes these on first use, which two threads must not do at once.
-    subset_order(subset);
-    subset_subtree_weights(subset);
+    subset_share_order(query.subset, &session->cache->stack_order);
+    subset_order(query.subset);
+    subset_subtree_weights(query.subset);
     return figures;
 }
 
@@ -54,9 +37,8 @@ void figures_drop(struct figures **figures) {
         pthread_mutex_destroy(&old->locks[part]);
     call_tree_drop(&old->trees[false]);
     call_tree_drop(&old->trees[true]);
-    labels_free(&old->labels);
     memory_free(old->hottest_lines);
-    memory_free(old->keys);
+    query_free(&old->query);
     memory_free(old);
     *figures = NULL;
 }
@@ -103,7 +85,8 @@ static void compute_all(void *context) {
         need(figures, likeliest_first[i]);
 }
 
-// Signals go to the thread that draws, so that nothing is drawn after the terminal is restored.
+// The new thread blocks all signals, which leaves them to the caller's: a front end that restores
+// the terminal in a handler must not go on drawing meanwhile.
 void figures_work_ahead(struct figures *figures) {
     if (figures->ahead.running)
         return;
@@ -135,12 +118,11 @@ const struct site *figures_hottest_lines(struct figures *figures) {
     return figures->hottest_lines;
 }
 
-function_id figures_find(struct figures *figures, uint64_t key) {
+function_id figures_find(struct figures *figures, function_id wanted) {
     const struct totals *totals = figures_totals(figures, BY_FUNCTION);
-    VECTOR_EACH (group, &totals->groups) {
-        if (figures->keys[group->function] == key && (group->total != 0 || group->self != 0))
-            return group->function;
-    }
+    const struct group *group = &totals->groups.items[wanted];
+    if (group->total != 0 || group->self != 0)
+        return wanted;
     SCOPED(vector_free) u32_vector first = totals_rank(totals, figures->subset, SORT_SELF, 1, NULL);
     return first.len ? first.items[0] : 0;
 }
