@@ -18,7 +18,6 @@ struct session *load_session(const struct invocation *invocation, struct profile
 
 bool load_query(struct loaded *loaded, struct invocation *invocation, struct profile_files files,
                 struct needs needs) {
-    loaded->invocation = invocation;
     loaded->session = load_session(invocation, files, needs.keep);
     return loaded->session && query_open(&loaded->query, loaded->session, &invocation->request,
                                          needs, invocation->err);

@@ -8,7 +8,6 @@
 struct loaded {
     struct session *session;
     struct query query;
-    struct invocation *invocation;
 };
 
 // The operands from `first` on.

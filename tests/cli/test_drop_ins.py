@@ -2,7 +2,7 @@
 
 import pytest
 from fixtures.firefox import Frame, Thread, library, profile, rich
-from harness import USAGE, as_bytes, run, run_json
+from harness import ROOT, USAGE, as_bytes, run, run_json
 
 RICH = as_bytes(rich(49))
 
@@ -107,6 +107,14 @@ def test_analyze_uses_weights_and_counts_a_library_once():
         "self_pct": 36.36,
         "total_pct": 54.55,
     }
+
+
+def test_analyze_finds_a_thread_by_its_id_in_several_files(tmp_path):
+    copies = [tmp_path / "a.json.gz", tmp_path / "b.json.gz"]
+    for copy in copies:
+        copy.write_bytes((ROOT / "examples" / "logdigest.json.gz").read_bytes())
+    assert run_json("analyze", *copies, "--thread", 18529)["total_samples"] == 3398
+    assert run_json("top", *copies, "--thread", 18529)["total"] == 3398
 
 
 def test_analyze_modes():

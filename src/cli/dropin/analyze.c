@@ -1,72 +1,11 @@
 // profq analyze: the modes and layout of samply_analyze.py.
 #include "cli/dropin/analyze.h"
 
-#include "cli/bridge.h"
 #include "model/numbers.h"
 
 #include <math.h>
 
 enum { LIBRARIES_SHOWN = 10, LIBRARY_COLUMNS = 40, NAME_COLUMNS = 80, JSON_FUNCTIONS = 100 };
-
-struct analysis {
-    struct query *query;
-    struct ranking functions;
-    struct string_pool library_names;
-    string_id *library_of;   // by function
-    struct totals libraries; // by id in `library_names`; `count` is of functions
-    u32_vector library_order;
-};
-
-static void analysis_free(struct analysis *analysis) {
-    ranking_free(&analysis->functions);
-    string_pool_free(&analysis->library_names);
-    memory_free(analysis->library_of);
-    totals_free(&analysis->libraries);
-    vector_free(&analysis->library_order);
-}
-
-static uint32_t library_at(void *context, frame_id frame, uint32_t level) {
-    const struct analysis *analysis = context;
-    return analysis->library_of[subset_site(analysis->query->subset, frame, level)->function];
-}
-
-static void add_up_libraries(struct analysis *analysis) {
-    const struct profile *profile = analysis->query->profile;
-    const struct subset *subset = analysis->query->subset;
-    analysis->library_of = NEW_ARRAY(string_id, profile->functions.len);
-    for (function_id id = 0; id < profile->functions.len; id++) {
-        const char *name = profile_library_name(profile, profile->functions.items[id].library);
-        analysis->library_of[id] =
-            string_pool_intern(&analysis->library_names, text_of(*name ? name : "unknown"));
-    }
-    size_t count = string_pool_count(&analysis->library_names);
-    analysis->libraries = totals_compute_custom(subset, count, library_at, analysis, TOTALS_TOTAL);
-    struct group *groups = analysis->libraries.groups.items;
-    for (string_id id = 0; id < count; id++) {
-        groups[id].name = string_pool_get(&analysis->library_names, id).data;
-        groups[id].count = 0;
-    }
-    VECTOR_EACH (id, &analysis->functions.order) {
-        groups[analysis->library_of[*id]].count++;
-    }
-    analysis->library_order = totals_rank(&analysis->libraries, subset, SORT_SELF, 0, NULL);
-}
-
-static const char *library_name(const struct analysis *analysis, function_id id) {
-    return string_pool_get(&analysis->library_names, analysis->library_of[id]).data;
-}
-
-// --lib chooses rows, and changes no figure.
-static void keep_chosen_rows(struct analysis *analysis) {
-    const struct analyze_settings *settings = invocation_of(analysis->query)->settings;
-    u32_vector *order = &analysis->functions.order;
-    size_t kept = 0;
-    for (size_t rank = 0; rank < order->len && (!settings->top || kept < settings->top); rank++)
-        if (!settings->library ||
-            strcasestr(library_name(analysis, order->items[rank]), settings->library))
-            order->items[kept++] = order->items[rank];
-    order->len = kept;
-}
 
 void analyze_write_title(struct sink *out, const char *format, ...) {
     LOCAL_BUFFER(title);
@@ -82,14 +21,13 @@ void analyze_write_title(struct sink *out, const char *format, ...) {
     dropin_rule(out, "=");
 }
 
-void analyze_write_name(struct sink *out, const struct invocation *invocation, const char *name,
-                        size_t columns) {
+void analyze_write_name(struct rendering *to, const char *name, size_t columns) {
     LOCAL_BUFFER(clipped);
-    dropin_clip(&clipped, name, invocation->request.full_names ? SIZE_MAX : columns);
-    sink_printf(out, "%s\n", buffer_string(&clipped));
+    dropin_clip(&clipped, name, to->full_names ? SIZE_MAX : columns);
+    sink_printf(to->out, "%s\n", buffer_string(&clipped));
 }
 
-static void write_libraries(struct sink *out, const struct analysis *analysis) {
+static void write_libraries(struct sink *out, const struct analyze_result *analysis) {
     const struct subset *subset = analysis->query->subset;
     analyze_write_title(out, "LIBRARY BREAKDOWN (by self time)");
     sink_printf(out, "%-40s %10s %10s %8s\n", "Library", "Self %", "Total %", "Funcs");
@@ -105,9 +43,10 @@ static void write_libraries(struct sink *out, const struct analysis *analysis) {
     }
 }
 
-static void write_summary(struct sink *out, const struct analysis *analysis) {
+static void write_summary(struct rendering *to, const struct analyze_result *analysis,
+                          const struct analyze_settings *settings) {
+    struct sink *out = to->out;
     const struct query *query = analysis->query;
-    const struct analyze_settings *settings = invocation_of(query)->settings;
     enum unit unit = query->subset->weight->unit;
     analyze_write_title(out, "PROFILE SUMMARY");
     sink_printf(out, "Total samples: %s\nUnique functions: %s\nLibraries: %zu\n",
@@ -120,19 +59,19 @@ static void write_summary(struct sink *out, const struct analysis *analysis) {
                         settings->library ? settings->library : "");
     sink_printf(out, "%8s %7s %7s  Function\n", "Samples", "Self%", "Total%");
     dropin_rule(out, "-");
-    for (size_t rank = 0; rank < analysis->functions.order.len; rank++) {
-        const struct group *group = ranking_group(&analysis->functions, rank);
+    VECTOR_EACH (id, &analysis->rows) {
+        const struct group *group = &analysis->functions.totals.groups.items[*id];
         sink_printf(
             out, "%8s %6.1f%% %6.1f%%  ",
             (unit == UNIT_SAMPLES ? number_exact(group->self) : number_weight(group->self, unit))
                 .text,
             subset_percent(query->subset, group->self),
             subset_percent(query->subset, group->total));
-        analyze_write_name(out, invocation_of(query), group->name, NAME_COLUMNS);
+        analyze_write_name(to, group->name, NAME_COLUMNS);
     }
 }
 
-static void put_libraries(struct json_writer *json, const struct analysis *analysis) {
+static void put_libraries(struct json_writer *json, const struct analyze_result *analysis) {
     json_put_object(json, "libraries");
     VECTOR_EACH (id, &analysis->library_order) {
         const struct group *library = &analysis->libraries.groups.items[*id];
@@ -145,11 +84,10 @@ static void put_libraries(struct json_writer *json, const struct analysis *analy
     json_end_object(json);
 }
 
-static bool write_json(const struct analysis *analysis) {
+static void write_json(struct rendering *to, const struct analyze_result *analysis) {
     const struct query *query = analysis->query;
-    SCOPED(json_result_free) struct json_writer json = {0};
-    if (!json_result_open(&json, query))
-        return false;
+    struct json_writer json = json_begin_result(to, &query->warnings);
+    json_put_scope(&json, query);
     json_put_number(&json, "total_samples", query->subset->total);
     put_libraries(&json, analysis);
     json_put_array(&json, "functions");
@@ -157,7 +95,7 @@ static bool write_json(const struct analysis *analysis) {
         const struct group *group = ranking_group(&analysis->functions, rank);
         json_put_object(&json, NULL);
         json_put_string(&json, "name", group->name);
-        json_put_string(&json, "library", library_name(analysis, group->function));
+        json_put_string(&json, "library", analyze_library_name(analysis, group->function));
         json_put_number(&json, "self_samples", group->self);
         json_put_number(&json, "total_samples", group->total);
         json_put_number(&json, "self_pct",
@@ -167,52 +105,62 @@ static bool write_json(const struct analysis *analysis) {
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, invocation_of(query));
+    json_end_object(&json);
 }
 
-bool analyze_write_result(const struct invocation *invocation, const struct buffer *text) {
-    SCOPED(sink_drop) struct sink *out = result_open(invocation);
-    if (!out)
-        return false;
-    if (invocation->shared.format == FORMAT_MARKDOWN)
-        markdown_write_fenced(text, "text", out);
-    else
-        sink_write(out, buffer_text(text));
-    return sink_commit(out, invocation->err);
-}
-
-// Without an analysis, the mode is --callers, --callees or --tree.
-static bool write_text(const struct query *query, const struct analysis *analysis) {
-    const struct analyze_settings *settings = invocation_of(query)->settings;
-    LOCAL_BUFFER(text);
-    SCOPED(sink_drop) struct sink *memory = sink_to_buffer(&text);
-    if (analysis)
-        write_summary(memory, analysis);
-    else if (settings->callers || settings->callees)
-        analyze_write_calls(memory, query);
-    else
-        analyze_write_tree(memory, query);
-    if (!sink_commit(memory, invocation_of(query)->err) ||
-        !analyze_write_result(invocation_of(query), &text))
-        return false;
-    dropin_print_notes(query);
-    return true;
-}
-
-static bool run_summary(struct query *query) {
-    const struct invocation *invocation = invocation_of(query);
-    SCOPED(analysis_free)
-    struct analysis analysis = {.query = query,
-                                .functions = ranking_make(query, BY_FUNCTION, SORT_SELF, 0)};
-    add_up_libraries(&analysis);
-    if (result_is_json(invocation))
-        return write_json(&analysis);
-    keep_chosen_rows(&analysis);
-    if (invocation->shared.format != FORMAT_CSV)
-        return write_text(query, &analysis);
+static void write_csv(struct rendering *to, const struct analyze_result *analysis) {
+    struct ranking chosen = analysis->functions;
+    chosen.order = analysis->rows;
     SCOPED(document_free) struct document document = {0};
-    ranking_add_table(&document, query, &analysis.functions, SIZE_MAX);
-    return result_write(invocation, &document, &query->warnings);
+    document_add_ranking(&document, to, analysis->query, &chosen, SIZE_MAX, NULL);
+    render_document(to, &document, &analysis->query->warnings);
+}
+
+bool analyze_deliver_text(struct rendering *page, const struct buffer *text,
+                          const struct invocation *invocation) {
+    SCOPED(rendering_free) struct rendering to = {0};
+    if (!sink_commit(page->out, invocation->err) || !delivery_open(&to, invocation))
+        return false;
+    if (to.format == FORMAT_MARKDOWN)
+        markdown_write_fenced(text, "text", to.out);
+    else
+        sink_write(to.out, buffer_text(text));
+    buffer_add(&to.asides, buffer_text(&page->asides));
+    return delivery_finish(&to, invocation);
+}
+
+static struct analyze_result ask_summary(const struct invocation *invocation,
+                                         const struct query *query) {
+    const struct analyze_settings *settings = invocation->settings;
+    return analyze_answer(
+        query, (struct analyze_question){settings->top, settings->library,
+                                         format_shows_counts(invocation->shared.format)});
+}
+
+static bool run_for_people(const struct invocation *invocation, const struct query *query) {
+    const struct analyze_settings *settings = invocation->settings;
+    LOCAL_BUFFER(text);
+    SCOPED(rendering_free)
+    struct rendering page = {.full_names = query->request.full_names, .out = sink_to_buffer(&text)};
+    if (settings->callers || settings->callees) {
+        analyze_write_calls(&page, query, settings);
+    } else if (settings->tree) {
+        analyze_write_tree(&page, query, settings);
+    } else {
+        SCOPED(analyze_result_free) struct analyze_result analysis = ask_summary(invocation, query);
+        write_summary(&page, &analysis, settings);
+    }
+    dropin_add_asides(&page, query, &query->warnings);
+    return analyze_deliver_text(&page, &text, invocation);
+}
+
+static bool run_for_programs(const struct invocation *invocation, const struct query *query) {
+    SCOPED(analyze_result_free) struct analyze_result analysis = ask_summary(invocation, query);
+    SCOPED(rendering_free) struct rendering to = {0};
+    if (!delivery_open(&to, invocation))
+        return false;
+    (to.format == FORMAT_JSON ? write_json : write_csv)(&to, &analysis);
+    return delivery_finish(&to, invocation);
 }
 
 // As in the script, --diff goes before --json, and --json before the other modes.
@@ -222,7 +170,7 @@ static bool run(struct invocation *invocation) {
     shared->format = settings->json ? FORMAT_JSON : shared->format;
     if (settings->thread)
         VECTOR_PUSH(&invocation->request.selection.threads, settings->thread);
-    // Its columns are samples, so a file that has those is read in them.
+    // The script's columns are samples, so those are the default weight wherever a file has them.
     invocation->request.read.weight_may_fall_back = !invocation->request.selection.weight;
     invocation->request.selection.weight =
         invocation->request.selection.weight ? invocation->request.selection.weight : "samples";
@@ -237,8 +185,8 @@ static bool run(struct invocation *invocation) {
     struct needs needs = {.totals = true};
     if (!load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
-    return has_mode && !result_is_json(invocation) ? write_text(&loaded.query, NULL)
-                                                   : run_summary(&loaded.query);
+    return format_is_for_people(shared->format) ? run_for_people(invocation, &loaded.query)
+                                                : run_for_programs(invocation, &loaded.query);
 }
 
 #define AT(member) offsetof(struct analyze_settings, member)

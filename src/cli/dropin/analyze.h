@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/dropin/dropin.h"
+#include "engine/dropin/analyze.h"
 
 struct analyze_settings {
     size_t top, tree_depth;
@@ -13,12 +14,15 @@ struct analyze_settings {
 // A blank line, then the title between rules.
 void analyze_write_title(struct sink *out, const char *format, ...) PRINTF_LIKE(2, 3);
 // The name, clipped unless --full-names is given, and a line end.
-void analyze_write_name(struct sink *out, const struct invocation *invocation, const char *name,
-                        size_t columns);
+void analyze_write_name(struct rendering *to, const char *name, size_t columns);
 
-void analyze_write_calls(struct sink *out, const struct query *query);
-void analyze_write_tree(struct sink *out, const struct query *query);
+void analyze_write_calls(struct rendering *to, const struct query *query,
+                         const struct analyze_settings *settings);
+void analyze_write_tree(struct rendering *to, const struct query *query,
+                        const struct analyze_settings *settings);
 bool analyze_run_diff(struct invocation *invocation);
 
-// Writes text in the script's layout: as it is, or for Markdown as a code block.
-bool analyze_write_result(const struct invocation *invocation, const struct buffer *text);
+// Delivers what was written to `page`, a rendering into `text`: as it is, or for Markdown as a code
+// block.
+bool analyze_deliver_text(struct rendering *page, const struct buffer *text,
+                          const struct invocation *invocation);

@@ -1,33 +1,12 @@
 // The --diff mode of analyze: the script's table of shares, with the verdicts of `profq diff`.
-#include "cli/bridge.h"
 #include "cli/dropin/analyze.h"
 #include "model/numbers.h"
 
-#include <math.h>
-
 enum { NAME_COLUMNS = 50 };
-static const double LEAST_SHOWN_PERCENT = 0.1;
 
-static int compare_sizes(const void *a, const void *b, const void *context) {
-    const struct change *changes = context;
-    return COMPARE(fabs(changes[*(const uint32_t *)b].estimate.delta),
-                   fabs(changes[*(const uint32_t *)a].estimate.delta));
-}
-
-static u32_vector largest_changes(const struct diff *diff, size_t limit) {
-    u32_vector shown = {0};
-    for (uint32_t at = 0; at < diff->listed; at++) {
-        const struct estimate *estimate = &diff->changes.items[at].estimate;
-        if (fabs(estimate->delta) >= LEAST_SHOWN_PERCENT || estimate->verdict != VERDICT_SAME)
-            VECTOR_PUSH(&shown, at);
-    }
-    VECTOR_SORT(&shown, compare_sizes, diff->changes.items);
-    shown.len = limit ? MIN(shown.len, limit) : shown.len;
-    return shown;
-}
-
-static void write_table(struct sink *out, const struct invocation *invocation,
-                        const struct comparison *comparison, const u32_vector *shown) {
+static void write_table(struct rendering *to, const struct comparison *comparison,
+                        const u32_vector *shown) {
+    struct sink *out = to->out;
     const struct diff *diff = &comparison->diff;
     analyze_write_title(out, "PROFILE COMPARISON");
     sink_printf(out, "Before: %s\nAfter:  %s\n",
@@ -40,7 +19,7 @@ static void write_table(struct sink *out, const struct invocation *invocation,
         const struct change *change = &diff->changes.items[*at];
         sink_printf(out, "%7.1f%% %7.1f%% %+7.1f%%  ", change->estimate.before,
                     change->estimate.after, change->estimate.delta);
-        analyze_write_name(out, invocation, change->name, NAME_COLUMNS);
+        analyze_write_name(to, change->name, NAME_COLUMNS);
     }
     sink_printf(out, "\nSummary: %zu functions improved, %zu regressed (beyond noise)\n",
                 diff->faster, diff->slower);
@@ -49,16 +28,17 @@ static void write_table(struct sink *out, const struct invocation *invocation,
             continue;
         sink_string(out,
                     change->estimate.verdict == VERDICT_SLOWER ? "  regressed: " : "  improved: ");
-        analyze_write_name(out, invocation, change->name, NAME_COLUMNS);
+        analyze_write_name(to, change->name, NAME_COLUMNS);
     }
 }
 
 static bool write_json(const struct invocation *invocation, const struct comparison *comparison,
                        const u32_vector *shown) {
     const struct diff *diff = &comparison->diff;
-    SCOPED(json_result_free) struct json_writer json = {0};
-    if (!json_result_open_bare(&json, invocation, &comparison->warnings))
+    SCOPED(rendering_free) struct rendering to = {0};
+    if (!delivery_open(&to, invocation))
         return false;
+    struct json_writer json = json_begin_result(&to, &comparison->warnings);
     json_put_integer(&json, "improved", (int64_t)diff->faster);
     json_put_integer(&json, "regressed", (int64_t)diff->slower);
     json_put_array(&json, "changes");
@@ -72,7 +52,8 @@ static bool write_json(const struct invocation *invocation, const struct compari
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, invocation);
+    json_end_object(&json);
+    return delivery_finish(&to, invocation);
 }
 
 bool analyze_run_diff(struct invocation *invocation) {
@@ -83,14 +64,14 @@ bool analyze_run_diff(struct invocation *invocation) {
         .options.normalize = true};
     if (!load_comparison(&comparison, invocation, question))
         return false;
-    SCOPED(vector_free) u32_vector shown = largest_changes(&comparison.diff, settings->top);
-    if (result_is_json(invocation))
+    SCOPED(vector_free) u32_vector shown = analyze_largest_changes(&comparison.diff, settings->top);
+    if (invocation->shared.format == FORMAT_JSON)
         return write_json(invocation, &comparison, &shown);
     LOCAL_BUFFER(text);
-    SCOPED(sink_drop) struct sink *memory = sink_to_buffer(&text);
-    write_table(memory, invocation, &comparison, &shown);
-    if (!sink_commit(memory, invocation->err) || !analyze_write_result(invocation, &text))
-        return false;
-    delivery_print_warnings(invocation, &comparison.warnings);
-    return true;
+    SCOPED(rendering_free)
+    struct rendering page = {.full_names = invocation->request.full_names,
+                             .out = sink_to_buffer(&text)};
+    write_table(&page, &comparison, &shown);
+    render_warnings_aside(&page, &comparison.warnings);
+    return analyze_deliver_text(&page, &text, invocation);
 }

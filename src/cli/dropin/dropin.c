@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "output/results/description.h"
 
 enum { RULE_COLUMNS = 70, DOTS = 3 };
 
@@ -26,12 +27,11 @@ void dropin_rule(struct sink *out, const char *character) {
     sink_char(out, '\n');
 }
 
-void dropin_print_notes(const struct query *query) {
+void dropin_add_asides(struct rendering *to, const struct query *query,
+                       const struct warnings *warnings) {
     LOCAL_BUFFER(filters);
     describe_filters(query, &filters);
-    SCOPED(rendering_free) struct rendering to = {0};
     if (filters.len)
-        render_aside(&to, "", filters.data);
-    render_warnings_aside(&to, &query->warnings);
-    delivery_print_asides(&to, invocation_of(query));
+        render_aside(to, "", filters.data);
+    render_warnings_aside(to, warnings);
 }

@@ -1,8 +1,7 @@
 // profq match: the functions of matching source files, as speedscope_match.py lists them.
+#include "engine/dropin/match.h"
 #include "base/escape.h"
-#include "base/regex.h"
 #include "base/utf8.h"
-#include "cli/bridge.h"
 #include "cli/dropin/dropin.h"
 #include "model/numbers.h"
 
@@ -17,47 +16,9 @@ struct settings {
     size_t top;
 };
 
-struct match {
-    struct query *query;
-    const char *pattern;
-    struct ranking ranking; // of all matching functions
-    double self, count;
-    const char *unit; // the file's own
-    double unit_size; // in the profile's unit
-};
-
-static void match_free(struct match *match) {
-    ranking_free(&match->ranking);
-}
-
-static struct text file_of(const struct match *match, const struct group *group) {
-    const struct profile *profile = match->query->profile;
-    return profile_text(profile, profile->functions.items[group->function].file);
-}
-
-static bool keep_matching(struct match *match, struct regex *regex) {
-    struct error *err = invocation_of(match->query)->err;
-    u32_vector *order = &match->ranking.order;
-    size_t kept = 0;
-    for (size_t rank = 0; rank < order->len; rank++) {
-        const struct group *group = ranking_group(&match->ranking, rank);
-        if (!regex_matches(regex, file_of(match, group), err))
-            continue;
-        match->self += group->self;
-        match->count += group->count;
-        order->items[kept++] = order->items[rank];
-    }
-    order->len = kept;
-    return !error_is_set(err);
-}
-
-static size_t shown_count(const struct match *match) {
-    const struct settings *settings = invocation_of(match->query)->settings;
-    return settings->top ? MIN(settings->top, match->ranking.order.len) : match->ranking.order.len;
-}
-
-// A time never goes down to a unit finer than the file's own.
-static void add_amount(struct buffer *out, const struct match *match, double weight, size_t width) {
+// Right-aligned. A time takes the largest unit that it fills, but none finer than the file's own.
+static void add_amount(struct buffer *out, const struct match_result *match, double weight,
+                       size_t width) {
     static const struct {
         double size;
         const char *suffix;
@@ -78,7 +39,7 @@ static void add_amount(struct buffer *out, const struct match *match, double wei
     buffer_add(out, buffer_text(&amount));
 }
 
-static void write_head(struct sink *out, const struct match *match, const char *pattern) {
+static void write_head(struct sink *out, const struct match_result *match, const char *pattern) {
     const struct subset *subset = match->query->subset;
     LOCAL_BUFFER(head);
     buffer_printf(&head, "Pattern: %s\nMatching frames: %zu\nTotal self time: ", pattern,
@@ -97,7 +58,7 @@ static void write_head(struct sink *out, const struct match *match, const char *
     sink_char(out, '\n');
 }
 
-// Paths lose their start, names their end.
+// A long path loses its start, unlike a name.
 static void add_file(struct buffer *line, struct text file, size_t width) {
     LOCAL_BUFFER(safe);
     LOCAL_BUFFER(clipped);
@@ -114,24 +75,25 @@ static size_t shown_width(struct text text) {
     return utf8_width(buffer_text(&safe));
 }
 
-static void write_table(struct sink *out, const struct match *match) {
-    size_t most = invocation_of(match->query)->request.full_names ? SIZE_MAX : NAME_COLUMNS;
+static void write_table(struct rendering *to, const struct match_result *match, size_t rows) {
+    struct sink *out = to->out;
+    size_t most = to->full_names ? SIZE_MAX : NAME_COLUMNS;
     size_t names = strlen("Name"), files = strlen("File");
-    for (size_t rank = 0; rank < shown_count(match); rank++) {
+    for (size_t rank = 0; rank < rows; rank++) {
         const struct group *group = ranking_group(&match->ranking, rank);
         names = MAX(names, MIN(shown_width(text_of(group->name)), most));
-        files = MAX(files, MIN(shown_width(file_of(match, group)), most));
+        files = MAX(files, MIN(shown_width(match_file_of(match, group)), most));
     }
     sink_printf(out, "%-*s  %-*s  %12s  %12s  %8s  %7s\n", (int)names, "Name", (int)files, "File",
                 "Self Time", "Total Time", "Count", "Self %");
     sink_repeat(out, "-", names + files + FIGURES_WIDTH);
     sink_char(out, '\n');
-    for (size_t rank = 0; rank < shown_count(match); rank++) {
+    for (size_t rank = 0; rank < rows; rank++) {
         const struct group *group = ranking_group(&match->ranking, rank);
         LOCAL_BUFFER(line);
         dropin_pad(&line, group->name, names);
         buffer_add_string(&line, "  ");
-        add_file(&line, file_of(match, group), files);
+        add_file(&line, match_file_of(match, group), files);
         buffer_add_string(&line, "  ");
         add_amount(&line, match, group->self, FIGURE_COLUMNS);
         buffer_add_string(&line, "  ");
@@ -141,37 +103,28 @@ static void write_table(struct sink *out, const struct match *match) {
     }
 }
 
-static bool write_text(const struct match *match) {
-    const struct invocation *invocation = invocation_of(match->query);
-    SCOPED(sink_drop) struct sink *out = result_open(invocation);
-    if (!out)
-        return false;
+static void write_text(struct rendering *to, const struct match_result *match, size_t rows) {
     LOCAL_BUFFER(pattern);
     escape_controls(&pattern, text_of(match->pattern));
     if (match->ranking.order.len) {
-        write_head(out, match, buffer_string(&pattern));
-        write_table(out, match);
+        write_head(to->out, match, buffer_string(&pattern));
+        write_table(to, match, rows);
     } else {
-        sink_printf(out, "No frames found matching pattern '%s'\n", buffer_string(&pattern));
+        sink_printf(to->out, "No frames found matching pattern '%s'\n", buffer_string(&pattern));
     }
-    if (!sink_commit(out, invocation->err))
-        return false;
-    dropin_print_notes(match->query);
-    return true;
+    dropin_add_asides(to, match->query, &match->warnings);
 }
 
-static bool write_document(const struct match *match) {
+static void write_document(struct rendering *to, const struct match_result *match, size_t rows) {
     SCOPED(document_free) struct document document = {0};
     document_add_scope(&document, match->query);
-    ranking_add_table(&document, match->query, &match->ranking, shown_count(match));
-    return result_write(invocation_of(match->query), &document, &match->query->warnings);
+    document_add_ranking(&document, to, match->query, &match->ranking, rows, NULL);
+    render_document(to, &document, &match->warnings);
 }
 
-static bool write_json(const struct match *match) {
+static void write_json(struct rendering *to, const struct match_result *match) {
     const struct query *query = match->query;
-    SCOPED(json_result_free) struct json_writer json = {0};
-    if (!json_result_open_bare(&json, invocation_of(query), &query->warnings))
-        return false;
+    struct json_writer json = json_begin_result(to, &match->warnings);
     json_put_string(&json, "pattern", match->pattern);
     json_put_string(&json, "unit", match->unit);
     json_put_number(&json, "total_self_time", match->self / match->unit_size);
@@ -182,23 +135,14 @@ static bool write_json(const struct match *match) {
         const struct group *group = ranking_group(&match->ranking, rank);
         json_put_object(&json, NULL);
         json_put_string(&json, "name", group->name);
-        json_put_text(&json, "file", file_of(match, group));
+        json_put_text(&json, "file", match_file_of(match, group));
         json_put_number(&json, "self_time", group->self / match->unit_size);
         json_put_number(&json, "total_time", group->total / match->unit_size);
         json_put_number(&json, "count", group->count);
         json_end_object(&json);
     }
     json_end_array(&json);
-    return json_result_close(&json, invocation_of(query));
-}
-
-static void warn_unmatched(struct match *match) {
-    const struct profile *profile = match->query->profile;
-    struct nearest nearest = {.wanted = match->pattern};
-    VECTOR_EACH (function, &profile->functions) {
-        nearest_offer_part(&nearest, profile_string(profile, function->file));
-    }
-    warnings_add_unmatched(&match->query->warnings, "the pattern", "source file", &nearest);
+    json_end_object(&json);
 }
 
 static bool run(struct invocation *invocation) {
@@ -211,32 +155,20 @@ static bool run(struct invocation *invocation) {
         regex_compile(pattern, settings->ignore_case ? REGEX_IGNORE_CASE : 0, "PATTERN",
                       &invocation->request.read.input.limits, invocation->err);
     SCOPED(loaded_free) struct loaded loaded = {0};
-    struct needs needs = {.keep = KEEP_PLACES};
-    if (!regex || !load_query(&loaded, invocation,
-                              (struct profile_files){
-                                  .paths = &invocation->operands.items[FILE_OPERAND], .count = 1},
-                              needs))
+    SCOPED(match_result_free) struct match_result match = {0};
+    SCOPED(rendering_free) struct rendering to = {0};
+    struct profile_files file = {.paths = &invocation->operands.items[FILE_OPERAND], .count = 1};
+    struct match_question question = {pattern, regex, settings->sort};
+    if (!regex || !load_query(&loaded, invocation, file, MATCH_NEEDS) ||
+        !match_answer(&match, &loaded.query, question, invocation->err) ||
+        !delivery_open(&to, invocation))
         return false;
-    const struct profile *profile = loaded.query.profile;
-    SCOPED(match_free)
-    struct match match = {
-        .query = &loaded.query,
-        .pattern = pattern,
-        .ranking = ranking_compute(
-            &loaded.query, (struct ranking_question){.sort = settings->sort, .counts = true}),
-        .unit = loaded.query.subset->weight->file_unit
-                    ? profile_string(profile, loaded.query.subset->weight->file_unit)
-                    : unit_name(loaded.query.subset->weight->unit),
-        .unit_size = loaded.query.subset->weight->file_unit
-                         ? loaded.query.subset->weight->file_unit_size
-                         : 1};
-    if (!keep_matching(&match, regex))
-        return false;
-    if (!match.ranking.order.len)
-        warn_unmatched(&match);
-    return shared->format == FORMAT_JSON   ? write_json(&match)
-           : shared->format == FORMAT_TEXT ? write_text(&match)
-                                           : write_document(&match);
+    size_t rows = MIN(settings->top ? settings->top : SIZE_MAX, match.ranking.order.len);
+    if (to.format == FORMAT_JSON)
+        write_json(&to, &match);
+    else
+        (to.format == FORMAT_TEXT ? write_text : write_document)(&to, &match, rows);
+    return delivery_finish(&to, invocation);
 }
 
 static const struct option options[] = {

@@ -1,7 +1,7 @@
 // profq tables: the three Markdown files of samply_tables.py.
-#include "analysis/leaves.h"
+#include "engine/dropin/tables.h"
 #include "cli/dropin/dropin.h"
-#include "cli/dropin/tables_names.h"
+#include "cli/dropin/tables_escape.h"
 #include "model/numbers.h"
 
 #include <errno.h>
@@ -14,35 +14,31 @@ struct settings {
     size_t top_n, callers_n;
 };
 
+// A result, and how to write it.
 struct tables {
-    struct query *query;
-    struct table_names names;
-    struct leaves leaves;
+    const struct settings *settings;
+    const struct tables_result *result;
     const char *heading; // "CPU ms"
     const char *unit;    // "ms"
 };
 
-static void tables_free(struct tables *tables) {
-    table_names_free(&tables->names);
-    leaves_free(&tables->leaves);
-}
-
-// From the weight that was read, which is not the one asked for if the file lacks that.
+// Names the weight that was read, which differs from the one asked for if the file lacks that.
 static void name_weight(struct tables *tables) {
-    const struct profile *profile = tables->query->profile;
-    struct text weight = profile_text(profile, tables->query->subset->weight->name);
+    const struct profile *profile = tables->result->query->profile;
+    struct text weight = profile_text(profile, tables->result->query->subset->weight->name);
     static const char *const headings[] = {"Samples", "ms", "Bytes", "Count"};
     static const char *const units[] = {"samples", "ms", "bytes", "counted"};
-    tables->heading = headings[tables->query->subset->weight->unit];
-    tables->unit = units[tables->query->subset->weight->unit];
-    if (tables->query->subset->weight->unit == UNIT_NANOSECONDS &&
+    tables->heading = headings[tables->result->query->subset->weight->unit];
+    tables->unit = units[tables->result->query->subset->weight->unit];
+    if (tables->result->query->subset->weight->unit == UNIT_NANOSECONDS &&
         (text_is(weight, "cpu") || text_is(weight, "wall")))
         tables->heading = text_is(weight, "cpu") ? "CPU ms" : "Wall ms";
 }
 
 static struct number amount(const struct tables *tables, double weight) {
-    return tables->query->subset->weight->unit == UNIT_NANOSECONDS ? number_grouped(weight / 1e6, 1)
-                                                                   : number_exact(weight);
+    return tables->result->query->subset->weight->unit == UNIT_NANOSECONDS
+               ? number_grouped(weight / 1e6, 1)
+               : number_exact(weight);
 }
 
 static void write_rows(struct sink *out, const struct tables *tables, const leaf_shares *rows,
@@ -51,24 +47,24 @@ static void write_rows(struct sink *out, const struct tables *tables, const leaf
     for (size_t i = 0; i < rows->len && (!limit || i < limit); i++) {
         const struct leaf_share *row = &rows->items[i];
         LOCAL_BUFFER(name);
-        table_name_escape(&name, table_name(&tables->names, row->group));
+        table_name_escape(&name, table_name(&tables->result->names, row->group));
         sink_printf(out, "| %zu | %s | %5.1f%% | %s |\n", i + 1, amount(tables, row->weight).text,
                     whole != 0 ? 100 * row->weight / whole : 0, buffer_string(&name));
     }
 }
 
 static void write_leaves(struct sink *out, const struct tables *tables) {
-    const struct settings *settings = invocation_of(tables->query)->settings;
+    const struct settings *settings = tables->settings;
     sink_printf(out, "| # | %s | %% | Leaf |\n", tables->heading);
-    write_rows(out, tables, &tables->leaves.by_self, settings->top_n,
-               tables->query->subset->magnitude);
+    write_rows(out, tables, &tables->result->leaves.by_self, settings->top_n,
+               tables->result->query->subset->magnitude);
 }
 
 static void write_inclusive(struct sink *out, const struct tables *tables) {
-    const struct settings *settings = invocation_of(tables->query)->settings;
+    const struct settings *settings = tables->settings;
     sink_printf(out, "| # | Inclusive %s | Samples %% | Function |\n", tables->heading);
-    write_rows(out, tables, &tables->leaves.by_total, settings->top_n,
-               tables->query->subset->magnitude);
+    write_rows(out, tables, &tables->result->leaves.by_total, settings->top_n,
+               tables->result->query->subset->magnitude);
 }
 
 static size_t leaves_with_callers(const struct settings *settings) {
@@ -76,21 +72,21 @@ static size_t leaves_with_callers(const struct settings *settings) {
 }
 
 static void write_callers(struct sink *out, const struct tables *tables) {
-    const struct settings *settings = invocation_of(tables->query)->settings;
-    const struct subset *subset = tables->query->subset;
+    const struct settings *settings = tables->settings;
+    const struct subset *subset = tables->result->query->subset;
     sink_printf(out, "| # | Leaf %s | Leaf %% | Leaf |\n", tables->heading);
-    write_rows(out, tables, &tables->leaves.by_self, leaves_with_callers(settings),
+    write_rows(out, tables, &tables->result->leaves.by_self, leaves_with_callers(settings),
                subset->magnitude);
     sink_string(out, "\n### Top immediate callers per hot leaf\n\n");
-    for (size_t rank = 0; rank < tables->leaves.callers.len; rank++) {
-        const struct leaf_share *leaf = &tables->leaves.by_self.items[rank];
+    for (size_t rank = 0; rank < tables->result->leaves.callers.len; rank++) {
+        const struct leaf_share *leaf = &tables->result->leaves.by_self.items[rank];
         LOCAL_BUFFER(name);
-        markdown_code(&name, text_of(table_name(&tables->names, leaf->group)));
+        markdown_code(&name, text_of(table_name(&tables->result->names, leaf->group)));
         sink_printf(out, "#### Leaf: %s (%s %s, %.1f%%)\n", buffer_string(&name),
                     amount(tables, leaf->weight).text, tables->unit,
                     subset_percent(subset, leaf->weight));
         sink_printf(out, "| # | Caller %s | Caller %% of leaf | Caller |\n", tables->heading);
-        write_rows(out, tables, &tables->leaves.callers.items[rank], settings->callers_n,
+        write_rows(out, tables, &tables->result->leaves.callers.items[rank], settings->callers_n,
                    leaf->weight);
         sink_char(out, '\n');
     }
@@ -108,7 +104,7 @@ static bool make_folders(const char *folder, struct error *err) {
     return true;
 }
 
-static bool write_files(const struct tables *tables) {
+static bool write_files(const struct invocation *invocation, const struct tables *tables) {
     static const struct {
         const char *stem;
         bool names_weight;
@@ -116,7 +112,6 @@ static bool write_files(const struct tables *tables) {
     } files[] = {{"top_leaves", true, write_leaves},
                  {"top_inclusive", true, write_inclusive},
                  {"leaf_callers", false, write_callers}};
-    const struct invocation *invocation = invocation_of(tables->query);
     const struct settings *settings = invocation->settings;
     SCOPED(sink_drop) struct sink *listing = sink_open(NULL, NULL, invocation->err);
     sink_string(listing, "Wrote:\n");
@@ -167,19 +162,15 @@ static bool run(struct invocation *invocation) {
         !load_query(&loaded, invocation,
                     (struct profile_files){.paths = &settings->profile, .count = 1}, needs))
         return false;
-    const char *weight = profile_string(loaded.query.profile, loaded.query.subset->weight->name);
-    if (strcmp(weight, invocation->request.selection.weight) != 0)
-        warnings_add(&loaded.query.warnings, "other-weight",
-                     "%s has no weight '%s', so the tables show '%s'", settings->profile,
-                     invocation->request.selection.weight, weight);
-    SCOPED(tables_free)
-    struct tables tables = {.query = &loaded.query, .names = table_names_make(loaded.query.subset)};
+    SCOPED(tables_result_free)
+    struct tables_result result = tables_answer(&loaded.query, leaves_with_callers(settings));
+    struct tables tables = {.settings = settings, .result = &result};
     name_weight(&tables);
-    tables.leaves = leaves_compute(loaded.query.subset, &tables.names.pool,
-                                   tables.names.of_function, leaves_with_callers(settings));
-    if (!make_folders(settings->out_dir, invocation->err) || !write_files(&tables))
+    if (!make_folders(settings->out_dir, invocation->err) || !write_files(invocation, &tables))
         return false;
-    dropin_print_notes(&loaded.query);
+    SCOPED(rendering_free) struct rendering notes = {0};
+    dropin_add_asides(&notes, &loaded.query, &result.warnings);
+    delivery_print_asides(&notes, invocation);
     return true;
 }
 

@@ -1,6 +1,5 @@
-#include "cli/dropin/jitmap_stacks.h"
+#include "engine/dropin/jitmap_stacks.h"
 
-#include "model/numbers.h"
 #include "read/folded/lines.h"
 
 struct mapped_frame {
@@ -8,16 +7,11 @@ struct mapped_frame {
     size_t instruction; // counted from 1; 0 if none starts at the address
 };
 
-// The frames of the latest line up to some depth.
+// One depth of the stack that is being read.
 struct mapped_step {
     stack_id stack;
     size_t instruction;
     size_t marked; // the depth of the nearest step, this or an outer one, that has an instruction
-};
-
-struct mapped_line {
-    stack_id stack;
-    double count;
 };
 
 static size_t find_instruction(struct mapped_stacks *stacks, const struct code_piece *piece,
@@ -29,7 +23,8 @@ static size_t find_instruction(struct mapped_stacks *stacks, const struct code_p
     return found ? (size_t)(found - stacks->dump->instructions.items) + 1 : 0;
 }
 
-// `inside_call` allows for readers that move a return address back by one.
+// With `inside_call`, the address may be one less than that of an instruction: readers move return
+// addresses back.
 static bool map_address(struct mapped_stacks *stacks, uint64_t address, bool inside_call,
                         struct mapped_frame *frame) {
     const struct code_piece *piece = code_map_find(stacks->map, address);
@@ -145,7 +140,7 @@ static void add_subset_frame(struct mapped_stacks *stacks, const struct subset *
 
 void mapped_stacks_fold_subset(struct mapped_stacks *stacks, const struct subset *subset) {
     start(stacks);
-    // A frame of the subset becomes those of ours from the end of the one before to its own.
+    // The subset's frame `id` becomes the mapped frames from ends[id - 1] up to ends[id].
     OWNED size_t *ends = NEW_ZEROED(size_t, subset->frame_count);
     for (frame_id id = 1; id < subset->frame_count; id++) {
         add_subset_frame(stacks, subset, id);
@@ -162,67 +157,6 @@ void mapped_stacks_fold_subset(struct mapped_stacks *stacks, const struct subset
                 descend(stacks, stacks->frames.items[i]);
         }
         count_path(stacks, subset->weights[row]);
-    }
-}
-
-struct line_part {
-    stack_id stack;
-    size_t start;
-};
-
-// The text of one stack, which is changed into the next by rewriting only its end.
-struct line_text {
-    struct buffer text; // each frame has a separator before it
-    VECTOR(struct line_part) parts;
-    u32_vector missing;
-};
-
-static void spell_stack(const struct mapped_stacks *stacks, stack_id stack,
-                        struct line_text *line) {
-    const struct stack_node *nodes = stacks->tree.nodes.items;
-    // A parent's id is below its children's, so the higher of the two cannot be shared.
-    for (stack_id kept; (kept = line->parts.len ? VECTOR_LAST(&line->parts).stack : 0) != stack;) {
-        if (kept > stack) {
-            buffer_truncate(&line->text, line->parts.items[--line->parts.len].start);
-        } else {
-            VECTOR_PUSH(&line->missing, stack);
-            stack = nodes[stack].parent;
-        }
-    }
-    for (; line->missing.len; line->missing.len--) {
-        stack_id added = VECTOR_LAST(&line->missing);
-        VECTOR_PUSH(&line->parts, (struct line_part){added, line->text.len});
-        buffer_add_char(&line->text, ';');
-        buffer_add(&line->text, string_pool_get(&stacks->names, (string_id)nodes[added].frame));
-    }
-}
-
-void mapped_stacks_write(const struct mapped_stacks *stacks, struct sink *out) {
-    struct line_text spelled = {0};
-    VECTOR_EACH (line, &stacks->lines) {
-        spell_stack(stacks, line->stack, &spelled);
-        sink_write(out, text_after(buffer_text(&spelled.text), 1));
-        sink_char(out, ' ');
-        sink_string(out, number_exact(line->count).text);
-        sink_char(out, '\n');
-    }
-    buffer_free(&spelled.text);
-    vector_free(&spelled.parts);
-    vector_free(&spelled.missing);
-}
-
-void mapped_stacks_write_listing(const struct mapped_stacks *stacks, struct sink *out) {
-    VECTOR_EACH (function, &stacks->dump->functions) {
-        sink_write(out, function->name);
-        sink_printf(out, ": ;%" PRIx64 "\n", function->start);
-        for (size_t i = function->first; i < function->first + function->count; i++) {
-            sink_char(out, '\t');
-            sink_write(out, stacks->dump->instructions.items[i].text);
-            if (stacks->instruction_counts.items[i] != 0)
-                sink_printf(out, " ;s %s", number_exact(stacks->instruction_counts.items[i]).text);
-            sink_char(out, '\n');
-        }
-        sink_char(out, '\n');
     }
 }
 
