@@ -10,11 +10,14 @@ static void add_word(struct buffer *out, const char *before, const char *word) {
 static void add_options(const struct command_line *line, const struct request *request,
                         struct buffer *out) {
     buffer_add_string(out, line->options ? line->options : "");
-    request_spell_filters(request, out);
+    if (!line->filters_last)
+        request_spell_filters(request, out);
     options_spell(request_input_options, request, out);
     options_spell(request_symbol_options, request, out);
     if (line->reads_sources)
         options_spell(request_source_options, request, out);
+    if (line->filters_last)
+        request_spell_filters(request, out);
     options_spell(request_limit_options, request, out);
     options_spell(request_name_options, request, out);
     buffer_add_string(out, line->added_options ? line->added_options : "");

@@ -11,6 +11,7 @@ struct command_line {
     const char *options;       // the command's own, which go before the request's
     const char *added_options; // changes to the request, which go last so that they win
     bool reads_sources;        // the command has a use for --source-path
+    bool filters_last;         // after the options for reading, where no line is ever clipped
 };
 
 // Appends the line, quoted for a shell. If an operand looks like an option, the operands go last,

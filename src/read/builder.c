@@ -76,7 +76,7 @@ thread_id builder_thread(struct builder *builder, struct thread thread) {
     exact.tid = thread.tid;
     exact.pid = thread.pid;
     thread_id namesakes = find_or_add_thread(builder, builder->several_files ? named : exact);
-    // With ids, memory grows with the number of files.
+    // Each run has new ids, so keeping them makes rows grow with the number of files.
     thread_id id =
         builder_keeps(builder, KEEP_THREAD_IDS) ? find_or_add_thread(builder, exact) : namesakes;
     uint32_t *seen =
@@ -118,7 +118,8 @@ tag_set_id builder_tags(struct builder *builder, const struct tag_text *tags, si
                          (struct tag_set){builder->tags.items, builder->tags.len});
 }
 
-// False if the sample is too late to be logged. The start can only move earlier, so it stays so.
+// Widens the file's span of time. False if the sample is too late to be logged: the file's start
+// can only move earlier, so no later sample can bring this one back into range.
 static ALWAYS_INLINE bool note_time(const struct builder *builder, struct weight_part *part,
                                     const struct sample *sample) {
     double end = sample->time + sample->duration, until = builder->options->keep_times_until;

@@ -23,7 +23,7 @@ static bool refuse_weight(struct builder *builder, const struct weight_offer *of
                      builder->path, nearest.wanted, buffer_string(&known));
 }
 
-// `count` if there is none.
+// The offer that goes in column 0, or `count` if the file lacks the weight that was asked for.
 static size_t find_default(const struct read_options *options, const struct weight_offer *offers,
                            size_t count, size_t own) {
     size_t wanted = options->weight ? find_offer(offers, count, options->weight) : own;

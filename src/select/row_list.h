@@ -9,7 +9,7 @@ struct row_list {
     const double *weights;
     const double *counts;    // may be `weights` itself
     const double *cpu;       // or NULL
-    const uint32_t *origins; // each row's index in the profile; NULL if it is its own
+    const uint32_t *origins; // each row's index in the profile; NULL if no row has moved
     size_t len;
 };
 

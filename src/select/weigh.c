@@ -179,6 +179,8 @@ bool filter_weigh(struct filter *filter) {
     subset->weighed =
         choose_rows(filter, &profile->samples, &subset->own->in_range, &subset->own->weighed);
     merge_threads(filter);
+    if (!subset->weighed.len)
+        subset->weighed.cpu = NULL; // or results would speak of "0 s of CPU"
     return true;
 }
 

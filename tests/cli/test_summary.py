@@ -43,6 +43,11 @@ def test_the_suggested_commands_run(tmp_path):
         assert "--hide 'mix|x y'" in run(*shlex.split(suggestion["command"])[1:]).stdout
 
 
+def test_suggested_commands_give_the_weight_before_the_filters():
+    suggestions = on("summary", rich(49), "--hide", "mix", "--weight", "cpu")["next"]
+    assert suggestions[0]["command"].endswith(" --weight cpu --hide mix")
+
+
 def test_suggested_commands_keep_limits_and_operands_that_look_like_options(tmp_path):
     (tmp_path / "-odd").write_bytes(b"main;-[View draw] 100\n")
     args = ["summary", "--json", "--limit", "stack-depth=9", "--", "-odd"]
@@ -97,6 +102,12 @@ def test_weight_in_libraries_is_charged_to_own_code():
 def test_samples_and_cpu_time_are_both_shown_when_threads_sleep():
     shown = run("-", stdin=as_bytes(rich(49))).stdout
     assert "11 samples at 1,000 Hz (6.50 ms of CPU)" in shown and "Self CPU" in shown
+
+
+@pytest.mark.parametrize("option", [("--tag", "a=b"), ("--time", "100s..")])
+def test_no_cpu_time_is_shown_where_a_filter_leaves_no_sample(option):
+    shown = run("-", *option, stdin=as_bytes(rich(49))).stdout
+    assert "0 samples at 1,000 Hz\n" in shown
 
 
 def test_outside_rust_crates_are_called_packages():

@@ -36,7 +36,7 @@ static double cell(const struct walker *walker, enum column_name column, size_t 
     return column_get(&walker->table->columns[column], row);
 }
 
-// Leaves only the rows that the sums does not take, if there is one.
+// Rows that `sums` takes are left out of the span.
 static void load_span(const struct walker *walker, struct span *span, struct stack_sums *sums) {
     const struct number_column *columns = walker->table->columns;
     size_t len = MIN(walker->table->len - span->first, COLUMN_SPAN), kept = 0;
