@@ -1,11 +1,16 @@
 #include "engine/query.h"
 
+void query_add_input_warnings(const struct query *query, struct warnings *into) {
+    const struct subset *subset = query->subset;
+    SCOPED(warnings_free) struct warnings read = profile_warnings(query->profile, subset->weight);
+    warnings_merge(into, &subset->warnings);
+    warnings_merge(into, &read);
+    warnings_merge(into, &subset->doubts);
+}
+
 static void check_subset(struct query *query) {
     const struct subset *subset = query->subset;
-    warnings_merge(&query->warnings, &subset->warnings);
-    warnings_merge(&query->warnings, &query->profile->warnings);
-    warnings_merge(&query->warnings, &subset->weight->warnings);
-    warnings_merge(&query->warnings, &subset->doubts);
+    query_add_input_warnings(query, &query->warnings);
     SCOPED(warnings_free) struct warnings doubts = {0};
     query->health = health_check(subset, &query->session->request.symbols, &doubts);
     warnings_merge(&query->warnings, &doubts);

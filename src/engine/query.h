@@ -38,5 +38,7 @@ void query_free(struct query *query);
 const struct labels *query_labels(const struct query *query);
 const char *query_label(const struct query *query, function_id function);
 
+// Adds the query's warnings from reading and from filters, without those of the health checks.
+void query_add_input_warnings(const struct query *query, struct warnings *into);
 // For a result that has warnings of its own to add. The caller frees the copy.
 struct warnings query_copy_warnings(const struct query *query);

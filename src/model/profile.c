@@ -25,6 +25,7 @@ void profile_drop(struct profile **handle) {
     VECTOR_EACH (weight, &profile->weights) {
         vector_free(&weight->parts);
         warnings_free(&weight->warnings);
+        vector_free(&weight->warning_places);
     }
     string_pool_free(&profile->strings);
     vector_free(&profile->libraries);
@@ -63,6 +64,19 @@ void profile_freeze(struct profile *profile) {
         if (profile->weights.items[id].has_cpu)
             weight_column_fill_cpu(&profile->samples.columns.items[id]);
     free_indexes(profile);
+}
+
+struct warnings profile_warnings(const struct profile *profile, const struct weight *weight) {
+    struct warnings all = {0};
+    size_t shared = 0, own = 0;
+    while (shared < profile->warnings.list.len || own < weight->warnings.list.len) {
+        bool own_is_next =
+            own < weight->warnings.list.len && weight->warning_places.items[own] <= shared;
+        const struct warning *next = own_is_next ? &weight->warnings.list.items[own++]
+                                                 : &profile->warnings.list.items[shared++];
+        warnings_add(&all, next->code, "%s", next->message);
+    }
+    return all;
 }
 
 static bool same_library(const struct library *a, const struct library *b) {

@@ -158,6 +158,8 @@ void profile_drop(struct profile **profile); // *profile may be NULL
 weight_id profile_add_weight(struct profile *profile);
 // Once every frame is named. Frees what only adding needs.
 void profile_freeze(struct profile *profile);
+// The profile's warnings and the weight's, in the order that they arose. The caller frees them.
+struct warnings profile_warnings(const struct profile *profile, const struct weight *weight);
 
 // Each of these returns the row that has the same identity, adding it if there is none. Tables move
 // as they grow, so keep ids rather than pointers.

@@ -49,6 +49,7 @@ struct weight {
     double file_unit_size;
     VECTOR(struct weight_part) parts; // by source
     struct warnings warnings;         // from reading, that concern only this weight
+    u64_vector warning_places;        // for each: how many of the profile's own came before it
 };
 
 // What a profile holds beyond the sums of its default weight. Leaving a part out saves time and

@@ -29,8 +29,11 @@ void builder_warn_of(struct builder *builder, weight_id column, const char *code
                      const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    warn(builder, &builder_weight(builder, column)->warnings, code, format, arguments);
+    struct weight *weight = builder_weight(builder, column);
+    warn(builder, &weight->warnings, code, format, arguments);
     va_end(arguments);
+    if (weight->warning_places.len < weight->warnings.list.len) // else it was a repeat
+        VECTOR_PUSH(&weight->warning_places, builder->profile->warnings.list.len);
 }
 
 string_id builder_native_name(struct builder *builder, struct text symbol) {

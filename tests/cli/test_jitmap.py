@@ -98,3 +98,9 @@ def test_other_formats_are_folded_first(folder):
     jitmap(folder, "perf.txt", "-a")
     assert (folder / "perf_mapped.folded").read_text() == "f<[u8: 2]>;lp`shade@1000 1\n"
     assert "\tretq ;s 1\n" in (folder / "lp.map_annotated.asm").read_text()
+
+
+def test_warnings_about_the_weight_and_the_filters_are_passed_on(folder):
+    events = b"gl 7 1.000000: cycles:\n\t1010 f (/gl)\n\ngl 7 1.100000: faults:\n\t1010 f (/gl)\n"
+    assert "only the event cycles was counted" in jitmap(folder, "-", stdin=events).stderr
+    assert "--on-cpu kept them all" in jitmap(folder, "-", "--on-cpu", stdin=b"a;b 1\n").stderr

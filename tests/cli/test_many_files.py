@@ -10,7 +10,7 @@ import pytest
 from fixtures import native
 from fixtures import perf_data as perf
 from generator import generate, sampling
-from harness import PROFQ, ROOT, SANITIZED, environment, run, stacks, top, weights
+from harness import PROFQ, ROOT, SANITIZED, codes, environment, run, run_json, stacks, top, weights
 from test_perf_data import in_kernel
 
 from bench.opens import count_opens
@@ -97,3 +97,10 @@ def test_the_documented_recipe_gives_what_one_merge_does(tmp_path, kind):
     binary.unlink()
     assert len(list((tmp_path / "shards").iterdir())) == 3
     assert stacks(tmp_path / "all.pprof") == expected
+
+
+def test_warnings_come_in_the_order_of_their_files(tmp_path):
+    paths = [tmp_path / "two-columns", tmp_path / "damaged"]
+    paths[0].write_text("main;a 1000 2000\nmain;b 3000 4000\n")
+    paths[1].write_text("main;a 1000\n" * 50 + "no count here\n")
+    assert codes(run_json("top", *paths)) == ["two-columns", "skipped-lines"]

@@ -60,8 +60,7 @@ static bool fold_profile(const struct job *job, struct input *in) {
         !query_open(&query, session, job->request, (struct needs){0}, job->err))
         return false;
     // The health checks would complain of the very addresses that are about to be named.
-    warnings_merge(&job->result->warnings, &query.subset->warnings);
-    warnings_merge(&job->result->warnings, &query.profile->warnings);
+    query_add_input_warnings(&query, &job->result->warnings);
     mapped_stacks_fold_subset(&job->result->stacks, query.subset);
     return true;
 }
