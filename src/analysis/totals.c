@@ -1,6 +1,7 @@
 #include "analysis/totals.h"
 
 #include "analysis/grouping.h"
+#include "analysis/line_owners.h"
 
 #include <math.h>
 
@@ -134,6 +135,8 @@ struct totals totals_by_key(const struct subset *subset, struct grouping_key key
     SCOPED(membership_free)
     struct membership membership = assign_groups(subset, grouping_assign, &grouping);
     add_up(&totals, subset, &membership, parts);
+    if (key.by == BY_LINE)
+        line_owners_choose(&totals, subset, grouping_assign, &grouping);
     return totals;
 }
 

@@ -4,11 +4,11 @@
 #include "analysis/row_groups.h"
 
 struct group {
-    const char *name; // never shortened
-    function_id
-        function;   // BY_FUNCTION, where it is also the group's index; BY_LINE, the first seen
-    string_id file; // BY_LINE and BY_FILE
-    uint32_t line;  // BY_LINE
+    const char *name;     // never shortened
+    function_id function; // BY_FUNCTION, where it is also the group's index; BY_LINE, the heaviest
+    string_id file;       // BY_LINE and BY_FILE
+    uint32_t line;        // BY_LINE
+    uint32_t other_functions; // BY_LINE: how many more have weight on it
     double self, total;
     double count;      // samples that hold the group, or its calls
     double self_count; // samples that end in it

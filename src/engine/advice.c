@@ -24,7 +24,8 @@ static void suggest(struct adviser *adviser, const char *command, function_id fu
                                  .reads_sources = strcmp(command, "annotate") == 0,
                                  .filters_last = true};
     LOCAL_BUFFER(line);
-    command_line_spell(&parts, &query->request, query->session->files, &line);
+    adviser->advice.has_placeholder =
+        !command_line_spell(&parts, &query->request, query->session->files, &line);
     const char *kept = arena_copy(&adviser->advice.text, buffer_text(&line));
     VECTOR_PUSH(&adviser->advice.list, (struct suggestion){kept, reason});
 }

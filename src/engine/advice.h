@@ -11,6 +11,7 @@ struct suggestion {
 
 struct advice {
     VECTOR(struct suggestion) list;
+    bool has_placeholder; // the commands say PROFILE where they cannot name the files
     struct arena text;
 };
 

@@ -51,11 +51,3 @@ void annotate_result_free(struct annotate_result *result) {
     annotation_free(&result->annotation);
     warnings_free(&result->warnings);
 }
-
-bool annotate_result_reads(const struct annotate_result *result, const char *path) {
-    VECTOR_EACH (source, &result->annotation.sources.files) {
-        if ((*source)->path && file_is_same(path, (*source)->path))
-            return true;
-    }
-    return result->question.asm_dump && file_is_same(path, result->question.asm_dump);
-}

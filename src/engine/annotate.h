@@ -32,6 +32,3 @@ void annotate_find_map(const struct annotate_question *question, struct request 
 bool annotate_answer(struct annotate_result *result, const struct query *query,
                      const struct annotate_question *question, struct error *err);
 void annotate_result_free(struct annotate_result *result);
-
-// Whether the result was made from this source file or dump.
-bool annotate_result_reads(const struct annotate_result *result, const char *path);

@@ -15,6 +15,7 @@ struct command_line {
 };
 
 // Appends the line, quoted for a shell. If an operand looks like an option, the operands go last,
-// after "--".
-void command_line_spell(const struct command_line *line, const struct request *request,
+// after "--". Many files become a pattern. False if the line does not run as it is, because PROFILE
+// stands in it for a pipe, or for many files that no pattern gives.
+bool command_line_spell(const struct command_line *line, const struct request *request,
                         struct profile_files files, struct buffer *out);

@@ -104,6 +104,7 @@ static struct input *from_fd(int fd, const char *path, const struct input_option
                   path);
         return NULL;
     }
+    file_note_read(&status);
     struct input *in = new_input(path, options, err);
     in->fd = fd;
     if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0)

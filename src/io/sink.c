@@ -76,14 +76,17 @@ static int open_file(struct sink *sink, const char *path) {
     return access(path, W_OK) == 0 ? open_temporary(sink, path, &existing) : -1;
 }
 
+static bool refuse_input(const char *path, struct error *err) {
+    return error_set(err, STATUS_USAGE, "%s: is also an input; choose another output file", path);
+}
+
 static bool check_not_input(const char *path, const string_vector *inputs, struct error *err) {
     for (size_t i = 0; inputs && i < inputs->len && file_is_regular(path); i++) {
         const char *input = inputs->items[i];
         if (file_is_same(path, strcmp(input, "-") == 0 ? "/dev/stdin" : input))
-            return error_set(err, STATUS_USAGE, "%s: is also an input; choose another output file",
-                             path);
+            return refuse_input(path, err);
     }
-    return true;
+    return !file_was_read(path) || refuse_input(path, err);
 }
 
 struct sink *sink_open(const char *path, const string_vector *inputs, struct error *err) {
@@ -170,6 +173,8 @@ bool sink_commit(struct sink *sink, struct error *err) {
         sink->fd = -1;
     }
     if (!sink->failure && sink->temporary.len) {
+        if (file_was_read(sink->target.data)) // since the sink was opened
+            return refuse_input(sink->name.data, err);
         if (rename(sink->temporary.data, sink->target.data) == 0)
             forget_temporary(sink);
         else

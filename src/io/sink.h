@@ -8,7 +8,8 @@
 
 struct sink;
 
-// NULL or "-" is standard output. Refuses to replace any of `inputs`, which may be NULL.
+// NULL or "-" is standard output. Refuses to replace any of `inputs`, which may be NULL, or a file
+// that the process reads before the commit.
 struct sink *sink_open(const char *path, const string_vector *inputs, struct error *err);
 // Appends to `buffer`, which is complete after sink_commit.
 struct sink *sink_to_buffer(struct buffer *buffer);

@@ -139,7 +139,7 @@ def test_an_idle_engine_is_not_what_to_ask_about():
     document = as_bytes({"nodes": nodes, "samples": [2, 2, 2, 3], **times})
     shown = run("-", stdin=document).stdout
     assert "4.00 ms of wall time in 4 samples" in shown
-    assert "profq summary - --on-cpu" in shown and "profq calls work -" in shown
+    assert "profq summary PROFILE --on-cpu" in shown and "profq calls work PROFILE" in shown
 
 
 def test_a_sound_profile_has_no_warning():

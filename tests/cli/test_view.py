@@ -334,7 +334,7 @@ def test_switching_weight_does_not_read_the_file_again(terminal):
     (view.folder / "profile").unlink()
     view.keys("w", "k", "Enter")
     view.wait("900 90.0% 900 90.0% small")
-    assert view.quit() == "profq top profile --weight objects"
+    assert view.quit() == "profq top PROFILE --weight objects"
 
 
 def test_switching_weight_in_a_profile_from_a_pipe(terminal):
@@ -345,7 +345,7 @@ def test_switching_weight_in_a_profile_from_a_pipe(terminal):
     terminal.keys("u")
     terminal.wait("3.00 KiB 75.0%", without="--weight")
     terminal.keys("x")
-    assert terminal.quit() == "profq top - --hide '^large$'"
+    assert terminal.quit() == "profq top PROFILE --hide '^large$'"
 
 
 def test_resizing(view):

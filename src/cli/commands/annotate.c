@@ -18,9 +18,6 @@ static bool run(struct invocation *invocation) {
             delivery_print_warnings(invocation, &loaded.query.warnings); // they may say why
         return false;
     }
-    const char *output = invocation->shared.output;
-    if (output && annotate_result_reads(&result, output))
-        return error_set(invocation->err, STATUS_USAGE, "-o %s would replace an input", output);
     SCOPED(rendering_free) struct rendering to = {0};
     if (!delivery_open(&to, invocation))
         return false;

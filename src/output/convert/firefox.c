@@ -341,15 +341,15 @@ static void writer_free(struct firefox_writer *writer) {
 }
 
 void write_firefox(const struct conversion *conversion) {
-    unsigned possible =
-        WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_CODE_KINDS | WITH_CATEGORIES;
+    unsigned possible = WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_CODE_KINDS |
+                        WITH_CATEGORIES | WITH_LIBRARIES | WITH_COLUMNS;
     double interval = conversion_interval(conversion);
     SCOPED(writer_free)
-    struct firefox_writer writer = {
-        .json.out = conversion->out,
-        .profile = conversion->subset->profile,
-        .flat = flat_make(conversion->subset, conversion_details(conversion, possible)),
-        .interval = interval > 0 ? interval / NANOSECONDS_PER_MILLISECOND : 1};
+    struct firefox_writer writer = {.json.out = conversion->out,
+                                    .profile = conversion->subset->profile,
+                                    .flat = conversion_flatten(conversion, possible),
+                                    .interval =
+                                        interval > 0 ? interval / NANOSECONDS_PER_MILLISECOND : 1};
     json_put_object(&writer.json, NULL);
     write_meta(&writer, conversion_product(conversion));
     write_shared(&writer);

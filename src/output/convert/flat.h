@@ -14,6 +14,10 @@ enum flat_detail {
     WITH_WEIGHTLESS = 32, // rows that have only a count or CPU time
     // For a format in which a function's only position is the line of its frames.
     START_AS_LINE = 64,
+    // What else the format says of a function, beside its name and file.
+    WITH_LIBRARIES = 128,
+    WITH_COLUMNS = 256,
+    WITH_CODE_STARTS = 512,
 };
 
 struct place {

@@ -125,7 +125,7 @@ void write_folded(const struct conversion *conversion) {
     const struct profile *profile = conversion->subset->profile;
     unsigned possible = WITH_LINES | WITH_INLINE_MARKS | WITH_CODE_KINDS | START_AS_LINE;
     SCOPED(flat_free)
-    struct flat flat = flat_make(conversion->subset, conversion_details(conversion, possible));
+    struct flat flat = conversion_flatten(conversion, possible);
     OWNED bool *changed = NEW_ZEROED(bool, profile->functions.len);
     struct speller speller = {.flat = &flat, .changed = changed};
     OWNED struct text *spellings = NEW_ZEROED(struct text, flat.places.len);

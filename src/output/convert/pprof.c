@@ -235,13 +235,14 @@ static void writer_free(struct pprof_writer *writer) {
 
 void write_pprof(const struct conversion *conversion) {
     const struct profile *profile = conversion->subset->profile;
-    unsigned possible = WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_WEIGHTLESS;
+    unsigned possible = WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_WEIGHTLESS |
+                        WITH_LIBRARIES | WITH_COLUMNS | WITH_CODE_STARTS;
     SCOPED(writer_free)
-    struct pprof_writer writer = {
-        .conversion = conversion,
-        .profile = profile,
-        .flat = flat_make(conversion->subset, conversion_details(conversion, possible)),
-        .mapping_of_library = NEW_ZEROED(uint32_t, profile->libraries.len)};
+    struct pprof_writer writer = {.conversion = conversion,
+                                  .profile = profile,
+                                  .flat = conversion_flatten(conversion, possible),
+                                  .mapping_of_library =
+                                      NEW_ZEROED(uint32_t, profile->libraries.len)};
     stack_tree_init(&writer.locations);
     write_types(&writer);
     write_mapping(&writer, profile->main_library); // the first is the main one, even if nameless

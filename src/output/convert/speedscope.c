@@ -84,9 +84,9 @@ static void warn_of_losses(const struct conversion *conversion, const struct fla
 }
 
 void write_speedscope(const struct conversion *conversion) {
-    unsigned possible = WITH_THREADS | WITH_LINES | START_AS_LINE;
+    unsigned possible = WITH_THREADS | WITH_LINES | START_AS_LINE | WITH_COLUMNS;
     SCOPED(flat_free)
-    struct flat flat = flat_make(conversion->subset, conversion_details(conversion, possible));
+    struct flat flat = conversion_flatten(conversion, possible);
     struct json_writer json = {.out = conversion->out};
     json_put_object(&json, NULL);
     json_put_string(&json, "$schema", "https://www.speedscope.app/file-format-schema.json");

@@ -1,10 +1,52 @@
 #include "output/convert/writers.h"
 
-#include "output/convert/flat.h"
+#include "names/anonymous.h"
 
-unsigned conversion_details(const struct conversion *conversion, unsigned possible) {
+static unsigned choose_details(const struct conversion *conversion, unsigned possible) {
     unsigned by_line = WITH_LINES | WITH_INLINE_MARKS;
     return conversion->merge_lines ? possible & ~by_line : possible;
+}
+
+// All that the format says of a function.
+static uint64_t written_identity(const struct flat *flat, const struct function *function,
+                                 unsigned details) {
+    struct text origin = details & WITH_LIBRARIES ? profile_text(flat->profile, function->file)
+                                                  : flat_origin(flat, function);
+    string_id library =
+        details & WITH_LIBRARIES ? flat->profile->libraries.items[function->library].name : 0;
+    bool has_start = !(details & START_AS_LINE) ||
+                     name_is_anonymous(profile_text(flat->profile, function->name));
+    uint64_t start =
+        id_pair(has_start ? function->line : 0, details & WITH_COLUMNS ? function->column : 0);
+    start = hash_pair(start, details & WITH_CODE_STARTS ? function->code_start : 0);
+    return hash_pair(hash_pair(id_pair(function->name, library), start),
+                     hash_bytes(origin.data, origin.len));
+}
+
+// As when a JIT compiles one function twice, and only the addresses tell them apart.
+static void warn_of_merged(const struct conversion *conversion, const struct flat *flat,
+                           unsigned details) {
+    SCOPED(id_map_free) struct id_map seen = {0};
+    size_t merged = 0;
+    function_id example = 0;
+    VECTOR_EACH (id, &flat->functions) {
+        uint32_t *namesakes =
+            id_map_at(&seen, written_identity(flat, &flat->profile->functions.items[*id], details));
+        merged += *namesakes == 1 ? 2 : *namesakes > 1;
+        example = !example && *namesakes ? *id : example;
+        ++*namesakes;
+    }
+    if (merged)
+        warnings_add(conversion->warnings, "functions-merged",
+                     "%zu functions, such as '%.200s', differ from a namesake only in what the "
+                     "format cannot hold, and will be read as one with it",
+                     merged, profile_function_name(flat->profile, example));
+}
+
+struct flat conversion_flatten(const struct conversion *conversion, unsigned possible) {
+    struct flat flat = flat_make(conversion->subset, choose_details(conversion, possible));
+    warn_of_merged(conversion, &flat, possible);
+    return flat;
 }
 
 void conversion_warn_of_unit(const struct conversion *conversion, const char *format) {

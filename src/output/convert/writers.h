@@ -3,7 +3,7 @@
 #pragma once
 
 #include "io/sink.h"
-#include "select/subset.h"
+#include "output/convert/flat.h"
 
 struct conversion {
     const struct subset *subset;
@@ -20,8 +20,8 @@ void write_firefox(const struct conversion *conversion);
 
 // For the writers.
 
-// Of the flat_detail bits that a format can hold, those that were asked for.
-unsigned conversion_details(const struct conversion *conversion, unsigned possible);
+// `possible` is the flat_detail that the format can hold. Warns of functions that it would merge.
+struct flat conversion_flatten(const struct conversion *conversion, unsigned possible);
 void conversion_warn_of_unit(const struct conversion *conversion, const char *format);
 // What was profiled, or "".
 const char *conversion_product(const struct conversion *conversion);

@@ -38,6 +38,14 @@ static const char *group_label(const struct rendering *to, const struct query *q
     return brief ? text_base_name(text_of(group->name)).data : group->name;
 }
 
+static const char *describe_owners(struct document *document, const struct rendering *to,
+                                   const struct query *query, const struct group *line) {
+    const char *name = rendering_name(to, query, line->function);
+    return line->other_functions ? arena_printf(&document->text, "%s and %" PRIu32 " more", name,
+                                                line->other_functions)
+                                 : name;
+}
+
 void document_add_ranking(struct document *document, const struct rendering *to,
                           const struct query *query, const struct ranking *ranking, size_t rows,
                           const char *title) {
@@ -72,7 +80,7 @@ void document_add_ranking(struct document *document, const struct rendering *to,
         const struct function *function = &profile->functions.items[group->function];
         const char *note = of_functions
                                ? describe_place(document, profile, ranking, group->function)
-                           : group->line ? rendering_name(to, query, group->function)
+                           : group->line ? describe_owners(document, to, query, group)
                                          : NULL;
         const struct cell cells[COUNT_OF(columns)] = {
             {.text = group->name},

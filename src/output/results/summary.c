@@ -105,7 +105,10 @@ static struct document compose(const struct rendering *to, const struct summary_
         add_own_code(&document, to, summary, portions.own);
     if (summary->path.len)
         add_hot_path(&document, to, summary, portions.path);
-    document_add(&document, BLOCK_HEADING, "Next");
+    document_add(&document, BLOCK_HEADING, "Next%s",
+                 !summary->advice.has_placeholder  ? ""
+                 : query->session->files.count > 1 ? ", with the same files for PROFILE"
+                                                   : ", once the profile is saved as a file");
     VECTOR_EACH (suggestion, &summary->advice.list) {
         document_add(&document, BLOCK_NOTE, "%s:", suggestion->reason);
         document_add(&document, BLOCK_COMMAND, "%s", suggestion->command);

@@ -1,6 +1,6 @@
 #include "read/chrome/node_parser.h"
 
-#include "read/anonymous.h"
+#include "names/anonymous.h"
 #include "read/script_url.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "read/firefox/stacks.h"
 
-#include "read/anonymous.h"
+#include "names/anonymous.h"
 
 // From version 71 for frames and 75 for functions, a cell means nothing unless its bit is set.
 enum frame_bits {

@@ -1,7 +1,7 @@
 #include "read/folded/frame.h"
 
+#include "names/anonymous.h"
 #include "names/folded_frame.h"
-#include "read/anonymous.h"
 
 frame_id folded_add_frame(struct builder *builder, struct text spelled, bool is_austin) {
     struct folded_frame parts = folded_frame_parse(spelled, is_austin);

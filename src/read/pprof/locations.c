@@ -1,6 +1,6 @@
 #include "read/pprof/locations.h"
 
-#include "read/anonymous.h"
+#include "names/anonymous.h"
 
 // One byte of a sample can name a location with any number of inlined lines. Real files stay far
 // below this many frames for each of their bytes.

@@ -1,6 +1,6 @@
 #include "read/speedscope/names.h"
 
-#include "read/anonymous.h"
+#include "names/anonymous.h"
 
 static string_id name_or_number(struct builder *builder, struct speedscope_frame frame,
                                 size_t index) {
