@@ -31,8 +31,8 @@ void figures_drop(struct figures **figures) {
     if (!old)
         return;
     figures_stop(old);
-    for (size_t by = 0; by < GROUPING_COUNT; by++)
-        totals_free(&old->totals[by]);
+    for (size_t part = 0; part < COUNT_OF(old->totals); part++)
+        totals_free(&old->totals[part]);
     for (size_t part = 0; part < PART_COUNT; part++)
         pthread_mutex_destroy(&old->locks[part]);
     call_tree_drop(&old->trees[false]);
@@ -65,7 +65,8 @@ static bool compute(struct figures *figures, size_t part) {
         figures->hottest_lines = totals_hottest_lines(figures->subset);
     else
         figures->totals[part] =
-            totals_compute(figures->subset, (enum group_by)part, TOTALS_TOTAL | TOTALS_COUNT);
+            totals_compute(figures->subset, (enum group_by)(part % GROUPING_COUNT),
+                           TOTALS_TOTAL | (part < GROUPING_COUNT ? 0U : TOTALS_COUNT));
     return true;
 }
 
@@ -76,13 +77,22 @@ static void need(struct figures *figures, size_t part) {
     pthread_mutex_unlock(&figures->locks[part]);
 }
 
+// Counts cost nothing where they equal the weights, and are always shown where they are of calls.
+static size_t totals_part(const struct figures *figures, enum group_by by, bool counts) {
+    const struct subset *subset = figures->subset;
+    counts |= subset->count_is_weight || subset->weight->count_kind == COUNT_CALLS;
+    return by + (counts ? GROUPING_COUNT : 0U);
+}
+
 static void compute_all(void *context) {
-    static const size_t likeliest_first[PART_COUNT] = {
-        PART_HOTTEST_LINES, PART_TREE, BY_FUNCTION, PART_INVERTED, BY_LINE, BY_FILE,
-        BY_LIBRARY,         BY_CRATE,  BY_THREAD,   BY_CATEGORY};
     struct figures *figures = context;
-    for (size_t i = 0; i < PART_COUNT && !atomic_load(&figures->stopping); i++)
+    const size_t likeliest_first[] = {PART_HOTTEST_LINES, PART_TREE,
+                                      totals_part(figures, BY_FUNCTION, false), PART_INVERTED,
+                                      totals_part(figures, BY_FUNCTION, true)};
+    for (size_t i = 0; i < COUNT_OF(likeliest_first) && !atomic_load(&figures->stopping); i++)
         need(figures, likeliest_first[i]);
+    for (size_t by = 0; by < GROUPING_COUNT && !atomic_load(&figures->stopping); by++)
+        need(figures, totals_part(figures, (enum group_by)by, false));
 }
 
 // The new thread blocks all signals, which leaves them to the caller's: a front end that restores
@@ -103,9 +113,10 @@ void figures_stop(struct figures *figures) {
     atomic_store(&figures->stopping, false);
 }
 
-const struct totals *figures_totals(struct figures *figures, enum group_by by) {
-    need(figures, by);
-    return &figures->totals[by];
+const struct totals *figures_totals(struct figures *figures, enum group_by by, bool counts) {
+    size_t part = totals_part(figures, by, counts);
+    need(figures, part);
+    return &figures->totals[part];
 }
 
 struct call_tree *figures_tree(struct figures *figures, bool inverted) {
@@ -119,7 +130,7 @@ const struct site *figures_hottest_lines(struct figures *figures) {
 }
 
 function_id figures_find(struct figures *figures, function_id wanted) {
-    const struct totals *totals = figures_totals(figures, BY_FUNCTION);
+    const struct totals *totals = figures_totals(figures, BY_FUNCTION, false);
     const struct group *group = &totals->groups.items[wanted];
     if (group->total != 0 || group->self != 0)
         return wanted;

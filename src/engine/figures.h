@@ -11,8 +11,8 @@
 
 enum { GROUPING_COUNT = BY_CATEGORY + 1 };
 
-// The first parts are the totals of each enum group_by.
-enum { PART_TREE = GROUPING_COUNT, PART_INVERTED, PART_HOTTEST_LINES, PART_COUNT };
+// The first parts are the totals of each enum group_by, and then the same with counts.
+enum { PART_TREE = 2 * GROUPING_COUNT, PART_INVERTED, PART_HOTTEST_LINES, PART_COUNT };
 
 struct figures {
     struct query query;
@@ -20,7 +20,7 @@ struct figures {
     const struct profile *profile; // likewise
 
     // The rest is private.
-    struct totals totals[GROUPING_COUNT];
+    struct totals totals[2 * GROUPING_COUNT];
     struct call_tree *trees[2];
     struct site *hottest_lines;
     pthread_mutex_t locks[PART_COUNT];
@@ -40,7 +40,8 @@ void figures_work_ahead(struct figures *figures);
 // Ends the background work, to free its core. What it has done is kept.
 void figures_stop(struct figures *figures);
 
-const struct totals *figures_totals(struct figures *figures, enum group_by by);
+// Without `counts` each group's `count` may be 0, which can save a pass over the stacks.
+const struct totals *figures_totals(struct figures *figures, enum group_by by, bool counts);
 // The root is expanded, and so are the heavy nodes of a top-down tree.
 struct call_tree *figures_tree(struct figures *figures, bool inverted);
 const struct site *figures_hottest_lines(struct figures *figures);

@@ -329,6 +329,14 @@ def test_switching_weight(terminal):
     assert self_weights(result_of_command(view)) == {"small": 900, "large": 100}
 
 
+def test_sorting_another_weight_by_count(terminal):
+    profile = Pprof("samples/count", "cpu/nanoseconds")
+    profile.sample("main;rare", 1, 9000).sample("main;often", 2, 1000)
+    view = view_of(terminal, profile.bytes(), "--weight", "cpu")
+    view.keys("s", "s")
+    view.wait("by count", " 3 main", " 2 often", " 1 rare")
+
+
 def test_switching_weight_does_not_read_the_file_again(terminal):
     view = view_of(terminal, two_weights())
     (view.folder / "profile").unlink()

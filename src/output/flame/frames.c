@@ -82,10 +82,10 @@ static void take_rows(struct tour *tour, struct flame_frame *frame, const struct
         double weight = run->subset->weights[at - 1] * run->scale;
         frame->self[run->side] += weight;
         if (weight != 0)
-            VECTOR_PUSH(
-                &tour->rows,
-                (struct flame_row){tour->flame->diff ? run->side : run->subset->rows[at - 1].thread,
-                                   weight});
+            VECTOR_PUSH(&tour->rows,
+                        (struct flame_row){tour->flame->diff ? (uint32_t)run->side
+                                                             : run->subset->rows[at - 1].thread,
+                                           weight});
     }
 }
 

@@ -34,7 +34,7 @@ static void build(struct screen *screen) {
     struct top *top = screen->state;
     struct figures *figures = screen->explorer->figures;
     release(top);
-    top->totals = figures_totals(figures, top->by);
+    top->totals = figures_totals(figures, top->by, top->sort == SORT_COUNT);
     top->order = totals_rank(top->totals, figures->subset, top->sort, 0, NULL);
     list_set_rows(screen, top->order.len);
 }
