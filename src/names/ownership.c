@@ -1,6 +1,7 @@
 #include "names/ownership.h"
 
 #include "names/package.h"
+#include "names/python_code.h"
 
 // Each list is of words with spaces between them.
 
@@ -46,18 +47,6 @@ static const char EXTERNAL_PACKAGES[] =
 static const char EXTERNAL_PACKAGE_STARTS[] =
     " com.sun. com.google. com.fasterxml. org.apache. org.springframework. io.netty. golang.org/ "
     "google.golang.org/ ";
-
-// py-spy cuts the installation folder off a path, which leaves only the module's name to go by.
-static const char EXTERNAL_PYTHON_MODULES[] =
-    " _weakrefset abc argparse ast asyncio base64 bisect bz2 codecs collections concurrent "
-    "configparser contextlib copy csv ctypes dataclasses datetime decimal difflib dis email "
-    "encodings enum fnmatch fractions functools genericpath glob gzip hashlib heapq http importlib "
-    "inspect ipaddress json linecache logging lzma multiprocessing os pathlib pickle posixpath "
-    "pprint queue random re runpy selectors shutil socket socketserver sqlite3 sre_compile "
-    "sre_parse ssl statistics string subprocess tarfile tempfile textwrap threading tokenize "
-    "traceback typing unittest urllib uuid warnings weakref xml zipfile _pytest aiohttp django "
-    "fastapi flask jinja2 matplotlib numpy pandas pluggy pydantic regex requests scipy sklearn "
-    "sqlalchemy starlette tensorflow torch tqdm urllib3 yaml ";
 
 // Where Linux is entered on x86-64 and AArch64.
 static const char KERNEL_ENTRY_STARTS[] =
@@ -137,8 +126,6 @@ static enum verdict judge_file(struct judge *judge, string_id id, struct text pa
     if (!judge->of_file[id]) {
         struct text file = profile_text(judge->profile, id);
         bool external = is_external_path(file);
-        if (file_is_python(file) && file.data[0] != '/')
-            external = external || listed(EXTERNAL_PYTHON_MODULES, package, WHOLE);
         // A bare name does not say whose library it is, but code without source is rarely one's
         // own.
         external = external || (file_is_shared_library(file) && !text_find(file, "/"));
@@ -223,6 +210,7 @@ bool *ownership_of_functions(const struct profile *profile) {
         judge.of_library[id] = ownership_is_system_library(profile, id) ? EXTERNAL : OWN;
     bool *own = NEW_ZEROED(bool, profile->functions.len);
     judge_functions_with_files(&judge, own);
+    python_code_disown(profile, own);
     for (function_id id = 1; id < profile->functions.len; id++) {
         const struct function *function = &profile->functions.items[id];
         if (!function->file && judge.of_library[function->library] != EXTERNAL)

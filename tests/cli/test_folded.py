@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from fixtures.folded import DIFF, PY_SPY, austin
-from harness import USAGE, codes, refusal, run, stacks, top, warning, weights
+from harness import USAGE, codes, on, refusal, run, stacks, top, warning, weights
 
 
 def places(result):
@@ -187,3 +187,67 @@ def test_the_unfinished_line_of_cut_packing_is_not_counted():
 
 def test_a_lone_stack_may_end_in_a_short_template_argument():
     assert stacks(b"main;ns::f<a, b> 510\n") == {"main;ns::f<a, b>": 510}
+
+
+def frames_of(text, *args):
+    return {tuple(row["frames"]): row["weight"] for row in on("stacks", text, *args)["stacks"]}
+
+
+def test_a_trailing_semicolon_is_no_frame():
+    assert stacks("main;churn(); 20\nmain; 3\nmain;churn() 1\n") == {"main;churn()": 21, "main": 3}
+    assert stacks("a;b; 1 2\na; 3 4\n", "--weight", "before") == {"a;b": 1, "a": 3}
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        ("Lshop/Till;::run", "Lshop/Cart;::total"),
+        ("LMain;::main", "Lshop/Cart$$Lambda$1.0x0000000800c01;::run", "Lshop/Cart;.total"),
+        ("Cart.add(Ljava/lang/String;I[Lshop/Item;)V", "Cart.name()Ljava/lang/String;"),
+        ("Cart.name()Ljava/lang/String;", "Lookup"),
+        ("drop<[[u8; 4]; 32]>", "next"),
+        ("Loop", "Lookup", "L12", ".plt"),
+        ("main", "::operator new", "operator[]", "f(Long"),
+    ],
+)
+def test_semicolons_within_names(frames):
+    text = f"java;{';'.join(frames)} 5\njava;{frames[0]} 2\njava;{';'.join(frames)};leaf 1\n"
+    expected = {("java", *frames): 5, ("java", frames[0]): 2, ("java", *frames, "leaf"): 1}
+    assert frames_of(text) == expected
+
+
+@pytest.mark.parametrize("owner", ["P21;T7f0a", "Thread 7f0a", "Process 21;Thread 7f0a"])
+def test_austin_line_markers(owner):
+    lines = [" 5", ";main (a.py);L4;knead (b.py);L12 60", ";main (a.py);L4;knead (b.py);L14 30"]
+    text = "".join(f"{owner}{line}\n" for line in lines)
+    result = top(text, "--thread", "7f0a")
+    assert (result["unit"], weights(result)["knead"]) == ("nanoseconds", 90_000)
+    by_line = weights(top(text, "--by", "line"), "total")
+    assert [by_line[at] for at in ("a.py:4", "b.py:12", "b.py:14")] == [90_000, 60_000, 30_000]
+
+
+def test_austin_line_markers_in_other_modes():
+    full = "P1;T2;f (a.py);L4 60 128 0\nP1;T2;f (a.py);L5 30 0 -32\n"
+    assert weights(top(full)) == {"f": 90_000}
+    assert weights(top(full, "--weight", "memory")) == {"f": 96}
+    memory = top("P1;T2;f (a.py);L4 128\nP1;T2;f (a.py);L5 -32\n")
+    assert (memory["unit"], weights(memory)) == ("bytes", {"f": 96})
+    assert weights(top("# austin: 3.0.0\n# mode: cpu\nP1;T2;a.py:f;L4 7\n")) == {"f": 7000}
+
+
+def test_mine_with_short_python_paths():
+    importing = "_find_and_load (<frozen importlib._bootstrap>:9)"
+    by_name = f"import_module (importlib/__init__.py:9);{importing}"
+    lines = [
+        "page (shop/views.py:6);highlight (pygments/lexer.py:1);parse (re/_parser.py:2) 8",
+        "page (shop/views.py:6);render (jinja2/environment.py:1);root (<template>:1) 4",
+        f"{importing};<module> (jinja2/__init__.py:1);{importing};<module> (rare/__init__.py:1) 2",
+        "page (shop/views.py:6);escape (rare/text.py:1) 16",
+        f"setup (django/apps.py:1);{by_name};<module> (billing/models.py:1) 32",
+        "get (django/core.py:1);draw (rich.py:1) 64",
+    ]
+    text = "".join(f"<module> (manage.py:3);{line}\n" for line in lines)
+    own = {"shop/views.py": 28, "manage.py": 2, "billing/models.py": 32, "rich.py": 64}
+    assert weights(top(text, "--mine", "--by", "file")) == own
+    command = "<module> (<string>:1);f (<string>:2);loads (json/__init__.py:3) 1\n"
+    assert weights(top(command, "--mine")) == {"f": 1}

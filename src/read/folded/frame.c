@@ -28,9 +28,10 @@ static bool is_number(struct text text) {
 }
 
 static struct folded_owner parse_austin_owner(struct text spelled) {
-    if (text_strip_prefix(&spelled, "P") && is_number(spelled))
+    if ((text_strip_prefix(&spelled, "Process ") || text_strip_prefix(&spelled, "P")) &&
+        is_number(spelled))
         return (struct folded_owner){.pid = spelled};
-    if (!text_strip_prefix(&spelled, "T"))
+    if (!text_strip_prefix(&spelled, "Thread ") && !text_strip_prefix(&spelled, "T"))
         return (struct folded_owner){0};
     const char *colon = text_find_last(spelled, ':'); // after the interpreter's number
     struct text tid = colon ? text_between(colon + 1, text_end(spelled)) : spelled;

@@ -29,13 +29,32 @@ static bool parse_full_count(struct text word, struct folded_counts *counts) {
     return !word.data;
 }
 
+static bool take_number(struct text *line, double *value) {
+    *line = text_trim_end(*line);
+    return text_to_double(text_take_last_word(line), value);
+}
+
+static bool take_old_full_count(struct text *line, struct folded_counts *counts) {
+    double freed; // is negative
+    if (!take_number(line, &freed) || !take_number(line, &counts->memory))
+        return false;
+    counts->memory += freed;
+    return take_number(line, &counts->count);
+}
+
+static inline bool take_count(struct text *line, enum count_form form,
+                              struct folded_counts *counts) {
+    if (form == COUNT_OLD_FULL)
+        return take_old_full_count(line, counts);
+    struct text word = text_take_last_word(line);
+    return form == COUNT_PLAIN ? text_to_double(word, &counts->count)
+                               : parse_full_count(word, counts);
+}
+
 enum folded_line_kind folded_split_line(struct text line, enum count_form form, struct text *stack,
                                         struct folded_counts *counts) {
     *stack = line;
-    struct text word = text_take_last_word(stack);
-    bool counted = stack->len && (form == COUNT_PLAIN ? text_to_double(word, &counts->count)
-                                                      : parse_full_count(word, counts));
-    if (!counted)
+    if (!take_count(stack, form, counts) || !stack->len)
         return !line.len || line.data[0] == '#' ? FOLDED_COMMENT : FOLDED_UNREADABLE;
     stack->len--;
     return folded_stack_is_comment(*stack) ? FOLDED_COMMENT : FOLDED_STACK;

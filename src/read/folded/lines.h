@@ -5,8 +5,9 @@
 #include "io/skipped_lines.h"
 #include "read/spellings.h"
 
-// What follows the stack: one number, or in Austin's full mode `time,idle,memory`.
-enum count_form { COUNT_PLAIN, COUNT_FULL };
+// What follows the stack: one number, or in Austin's full mode `time,idle,memory`, which before
+// version 3 was `time allocated freed`.
+enum count_form { COUNT_PLAIN, COUNT_FULL, COUNT_OLD_FULL };
 
 struct folded_counts {
     double count; // the one number, or the time

@@ -5,17 +5,23 @@
 #include "base/words.h"
 #include "read/folded/frame.h"
 #include "read/folded/lines.h"
+#include "read/folded/pieces.h"
 #include "read/folded/sniff.h"
 
-enum { HEADER_BYTES = 64 * 1024 };
+enum { HEADER_BYTES = 64 * 1024, JOINS_MAX = 64 };
+
+// In place of a frame, as the meaning of a piece that must wait for the next.
+static const uint32_t MAY_GO_ON = UINT32_MAX;
 
 enum austin_metric { AUSTIN_WALL, AUSTIN_CPU, AUSTIN_MEMORY, AUSTIN_SAMPLES, AUSTIN_METRICS };
 
 // The frames of a line up to some depth.
 struct step {
     stack_id stack;
-    uint32_t owner;   // a place in `owners`
-    bool within_code; // a frame that names no process or thread has been passed
+    uint32_t owner;        // a place in `owners`
+    bool within_code;      // a frame that names no process or thread has been passed
+    uint8_t joins;         // that made `held`
+    struct spelling *held; // a frame that is not yet on the stack, since it may go on
 };
 
 struct owner {
@@ -32,7 +38,9 @@ struct undecided_line {
 
 struct folded {
     struct builder *builder;
-    bool is_austin;
+    bool is_austin, has_line_markers;
+    struct spellings held; // whose meanings are always frames
+    struct buffer joined;
     // For Austin, what each offered weight measures; a line is then one sample, whatever it weighs.
     enum austin_metric metrics[AUSTIN_METRICS];
     size_t metric_count;
@@ -69,7 +77,7 @@ static void note_owner(struct folded *folded, struct step *step, struct text spe
     step->owner = step->within_code ? step->owner : *known - 1;
 }
 
-static inline struct step descend(struct folded *folded, struct step step, struct spelling *frame) {
+static inline struct step push(struct folded *folded, struct step step, struct spelling *frame) {
     if (UNLIKELY(!frame->meaning))
         frame->meaning = folded_add_frame(folded->builder, spelling_text(frame), folded->is_austin);
     step.stack = builder_stack(folded->builder, step.stack, frame->meaning);
@@ -78,10 +86,49 @@ static inline struct step descend(struct folded *folded, struct step step, struc
     return step;
 }
 
-// A line with nothing but a count is a sample without a stack.
-static struct sample locate(struct folded *folded, struct step callers, struct spelling *leaf) {
-    bool has_stack = callers.stack || text_trim(spelling_text(leaf)).len;
-    struct step step = has_stack ? descend(folded, callers, leaf) : callers;
+static struct step release(struct folded *folded, struct step step) {
+    struct spelling *held = step.held;
+    step.held = NULL;
+    step.joins = 0;
+    return held ? push(folded, step, held) : step;
+}
+
+static bool join(struct folded *folded, struct step *step, struct text piece) {
+    if (!step->held || step->joins == JOINS_MAX ||
+        !pieces_join(spelling_text(step->held), piece, folded->has_line_markers, &folded->joined))
+        return false;
+    step->held = spellings_intern(&folded->held, buffer_text(&folded->joined));
+    step->joins++;
+    return true;
+}
+
+static struct step descend_slowly(struct folded *folded, struct step step, struct spelling *piece) {
+    struct text text = spelling_text(piece);
+    if (join(folded, &step, text))
+        return step;
+    step = release(folded, step);
+    if (!piece->meaning && piece_may_go_on(text, folded->has_line_markers))
+        piece->meaning = MAY_GO_ON;
+    if (piece->meaning != MAY_GO_ON)
+        return push(folded, step, piece);
+    step.held = spellings_intern(&folded->held, text);
+    return step;
+}
+
+static inline struct step descend(struct folded *folded, struct step step, struct spelling *piece) {
+    if (UNLIKELY(step.held || !piece->meaning || piece->meaning == MAY_GO_ON))
+        return descend_slowly(folded, step, piece);
+    return push(folded, step, piece);
+}
+
+// An empty leaf is no frame: the stack ends in a semicolon, or the line has nothing but a count.
+static struct sample locate(struct folded *folded, struct step step, struct spelling *leaf) {
+    if (text_trim(spelling_text(leaf)).len)
+        step = descend(folded, step, leaf);
+    else
+        join(folded, &step, text_of(""));
+    if (UNLIKELY(step.held))
+        step = release(folded, step);
     struct owner *owner = &folded->owners.items[step.owner];
     if (step.owner && !owner->id)
         owner->id = builder_thread(folded->builder, owner->thread);
@@ -98,8 +145,8 @@ static void add_austin_sample(struct folded *folded, struct sample sample,
     double time = counts.count * NANOSECONDS_PER_MICROSECOND;
     const double by_metric[] = {[AUSTIN_WALL] = time,
                                 [AUSTIN_CPU] = counts.idle != 0 ? 0 : time,
-                                [AUSTIN_MEMORY] =
-                                    folded->lines.form == COUNT_FULL ? counts.memory : counts.count,
+                                [AUSTIN_MEMORY] = folded->lines.form != COUNT_PLAIN ? counts.memory
+                                                                                    : counts.count,
                                 [AUSTIN_SAMPLES] = 1};
     double by_offer[AUSTIN_METRICS];
     for (size_t i = 0; i < folded->metric_count; i++)
@@ -188,17 +235,18 @@ static bool offer_plain_weights(struct folded *folded) {
 }
 
 // Austin writes a line for each sample, with the microseconds or bytes that it stands for.
-static bool offer_austin_weights(struct folded *folded, struct text mode) {
+static bool offer_austin_weights(struct folded *folded, const struct austin_header *header) {
     static const struct weight_offer metrics[] = {{"wall", UNIT_NANOSECONDS},
                                                   {"cpu", UNIT_NANOSECONDS},
                                                   {"memory", UNIT_BYTES},
                                                   {"samples", UNIT_SAMPLES}};
     struct weight_offer offers[AUSTIN_METRICS];
-    folded->lines.form = text_is(mode, "full") ? COUNT_FULL : COUNT_PLAIN;
+    folded->lines.form = header->form;
     for (enum austin_metric metric = 0; metric < AUSTIN_METRICS; metric++) {
-        if (metric == AUSTIN_SAMPLES
-                ? !folded->metric_count
-                : !text_is(mode, "full") && !text_is(mode, metrics[metric].name))
+        bool in_form =
+            header->form == COUNT_FULL || (header->form == COUNT_OLD_FULL && metric != AUSTIN_CPU);
+        if (metric == AUSTIN_SAMPLES ? !folded->metric_count
+                                     : !in_form && !text_is(header->mode, metrics[metric].name))
             continue;
         offers[folded->metric_count] = metrics[metric];
         folded->metrics[folded->metric_count++] = metric;
@@ -211,6 +259,7 @@ static bool read_header(struct input *in, struct folded *folded) {
     input_need(in, HEADER_BYTES);
     struct austin_header header = austin_read_header(text_head(input_window(in), HEADER_BYTES));
     folded->is_austin = header.is_austin;
+    folded->has_line_markers = header.has_line_markers;
     folded->may_be_diff = !header.is_austin;
     if (!header.is_austin)
         return true;
@@ -221,7 +270,7 @@ static bool read_header(struct input *in, struct folded *folded) {
     source->producer = builder_string(folded->builder, text_trim(buffer_text(&producer)));
     if (header.interval > 0 && header.interval < UINT32_MAX)
         source->interval = header.interval * NANOSECONDS_PER_MICROSECOND;
-    return offer_austin_weights(folded, header.mode);
+    return offer_austin_weights(folded, &header);
 }
 
 static bool read_folded(struct input *in, struct builder *builder) {
@@ -235,6 +284,8 @@ static bool read_folded(struct input *in, struct builder *builder) {
         builder_warn(builder, "skipped-lines", SKIPPED_LINES_FORMAT "; " FOLDED_LINE_HINT,
                      SKIPPED_LINES_ARG(lines->skipped));
     folded_lines_free(lines);
+    spellings_free(&folded.held);
+    buffer_free(&folded.joined);
     vector_free(&folded.path);
     vector_free(&folded.owners);
     vector_free(&folded.undecided);

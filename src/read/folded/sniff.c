@@ -3,7 +3,7 @@
 #include "base/words.h"
 #include "io/chunks.h"
 #include "read/folded/frame.h"
-#include "read/folded/lines.h"
+#include "read/folded/pieces.h"
 
 enum {
     LONG_LINE_BYTES = 1 << 20, // no other text has a first line that long
@@ -54,7 +54,8 @@ static void weigh_stack(struct evidence *evidence, struct text stack) {
 }
 
 bool folded_sniff(struct text head, bool whole) {
-    if (austin_read_header(head).version.len)
+    struct austin_header header = austin_read_header(head);
+    if (header.version.len || header.has_line_markers)
         return true;
     struct evidence evidence = {0};
     for (struct text line; head_take_line(&head, whole, &line);) {
@@ -74,10 +75,39 @@ bool folded_sniff(struct text head, bool whole) {
     return evidence.names > 0;
 }
 
+static struct folded_owner take_owner(struct text *stack) {
+    struct text first;
+    return text_split(stack, ';', &first) ? folded_parse_owner(text_trim(first), true)
+                                          : (struct folded_owner){0};
+}
+
+// Looks at each of the first lines, since a thread may have no frames yet. Before version 3 there
+// is no header, and nothing but a negative figure tells bytes from microseconds.
+static void find_line_markers(struct austin_header *header, struct text head) {
+    bool any_negative = false;
+    for (struct text line; head_take_line(&head, true, &line);) {
+        const char *last = text_find_last(line, ';');
+        struct text rest = line;
+        struct folded_owner owner = take_owner(&rest);
+        if (!last || (!owner.pid.len && !owner.tid.len))
+            continue;
+        struct text figures = text_between(last + 1, text_end(line));
+        if (!piece_is_line_marker(text_take_word(&figures)))
+            continue;
+        header->has_line_markers = true;
+        any_negative = any_negative || text_starts_with(text_take_word(&figures), "-");
+        if (!header->mode.len && text_trim(figures).len)
+            header->form = COUNT_OLD_FULL;
+    }
+    if (header->has_line_markers && !header->mode.len)
+        header->mode = text_of(any_negative ? "memory" : "wall");
+}
+
 struct austin_header austin_read_header(struct text head) {
     struct austin_header header = {0};
     struct text line = text_of("");
-    while (head_take_line(&head, true, &line) && (!line.len || line.data[0] == '#')) {
+    for (struct text rest = head;
+         head_take_line(&rest, true, &line) && (!line.len || line.data[0] == '#');) {
         if (text_strip_prefix(&line, "# austin:"))
             header.version = text_trim(line);
         else if (text_strip_prefix(&line, "# mode:"))
@@ -86,12 +116,11 @@ struct austin_header austin_read_header(struct text head) {
                  !text_to_double(text_trim(line), &header.interval))
             header.interval = 0;
     }
+    header.form = text_is(header.mode, "full") ? COUNT_FULL : COUNT_PLAIN;
+    find_line_markers(&header, head);
     text_take_last_word(&line);
-    struct text process;
-    struct text thread;
-    header.is_austin = header.version.len ||
-                       (text_split(&line, ';', &process) && text_split(&line, ';', &thread) &&
-                        folded_parse_owner(process, true).pid.len &&
-                        folded_parse_owner(text_trim(thread), true).tid.len);
+    bool is_short = !text_starts_with(line, "Process "); // other tools spell it out too
+    header.is_austin = header.version.len || header.has_line_markers ||
+                       (is_short && take_owner(&line).pid.len && take_owner(&line).tid.len);
     return header;
 }
