@@ -38,7 +38,8 @@ bool json_expected(struct json *json, const char *wanted) {
     size_t word_len = 0;
     while (word_len < found.len && char_is_letter(found.data[word_len]))
         word_len++;
-    json->hit_end = word_len == found.len && found.len < strlen("false");
+    json->hit_end =
+        word_len == found.len && (found.len < strlen("false") || text_starts_with(found, "Infin"));
     if (json->hit_end)
         return json_fail(json, "the JSON is cut off: expected %s", wanted);
     if (found.data[0] == '\0')
@@ -122,6 +123,18 @@ bool json_take_null(struct json *json) {
     return take_word(json, "null");
 }
 
+const char *json_take_non_finite(struct json *json) {
+    static const char *const words[] = {"NaN",  "Infinity", "-Infinity", "nan",
+                                        "-nan", "inf",      "-inf"};
+    char first = json_peek(json);
+    if (first == '"' || char_is_digit(first) || (first == '-' && char_is_digit(json->in->pos[1])))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (take_word(json, words[i]))
+            return words[i];
+    return NULL;
+}
+
 bool json_bool(struct json *json) {
     if (take_word(json, "true"))
         return true;
@@ -196,6 +209,11 @@ struct text json_scalar_text(struct json *json) {
     if (json_take_null(json))
         return text_of("");
     char first = json_peek(json);
+    if (first == '"')
+        return json_read_string(json);
+    const char *word = json_take_non_finite(json);
+    if (word)
+        return text_of(word);
     if (first != '-' && !char_is_digit(first))
         return json_string(json);
     struct text token = json_number_token(json);

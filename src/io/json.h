@@ -107,6 +107,9 @@ static inline bool json_take_key(struct json *json, const char *key) {
 
 // Takes a null if that is what comes next.
 bool json_take_null(struct json *json);
+// Takes NaN or Infinity, as Python and printf spell them, if that is what comes next. JSON has
+// neither, but tracers write them. Returns the spelling, or NULL.
+const char *json_take_non_finite(struct json *json);
 // Valid until the next call of any function here. A lone surrogate becomes U+FFFD.
 struct text json_string(struct json *json);
 // A string, a number as it is spelled, or nothing for null.
@@ -141,7 +144,7 @@ void json_skip(struct json *json);
 // Fails unless only white space remains.
 bool json_finish(struct json *json);
 
-// null becomes NAN, and false and true 0 and 1.
+// null, NaN and Infinity become NAN, and false and true 0 and 1.
 double json_number_or_literal(struct json *json);
 // After an item of an array, takes up to `capacity` more as plain_read_integers does. Much faster
 // than item by item.

@@ -9,7 +9,8 @@ double json_number_or_literal(struct json *json) {
     char first = json_peek(json);
     if (first == 't' || first == 'f')
         return json_bool(json);
-    return json_take_null(json) ? (double)NAN : json_double(json);
+    bool absent = !char_is_digit(first) && (json_take_null(json) || json_take_non_finite(json));
+    return absent ? (double)NAN : json_double(json);
 }
 
 size_t json_plain_integers(struct json *json, int32_t *out, size_t capacity) {
@@ -42,13 +43,15 @@ static void begin_value(struct json *json) {
         buffer_add_char(&json->skipped_brackets, first);
         (first == '[' ? json_enter_array : json_enter_object)(json);
     } else if (first == '-' || char_is_digit(first)) {
+        if (first == '-' && json_take_non_finite(json))
+            return;
         struct text token = json_number_token(json);
         json->in->pos += token.len;
         if (token.len && !char_is_digit(token.data[token.len - 1]))
             json_expected(json, "a digit");
     } else if (first == 't' || first == 'f') {
         json_bool(json);
-    } else if (!json_take_null(json)) {
+    } else if (!json_take_null(json) && !json_take_non_finite(json)) {
         json_expected(json, "a value");
     }
 }

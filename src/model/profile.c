@@ -56,6 +56,9 @@ weight_id profile_add_weight(struct profile *profile) {
 }
 
 void profile_freeze(struct profile *profile) {
+    VECTOR_EACH (function, &profile->functions) {
+        function->by_position |= function->has_namesakes;
+    }
     size_t recorded = profile->functions.len;
     struct function other = {.name = profile_add_string(profile, text_of("[other]"))};
     profile->other_function = profile_add_function(profile, other);
@@ -112,25 +115,40 @@ static bool same_function(const struct function *a, const struct function *b) {
            (a->line == b->line && a->column == b->column && a->code_start == b->code_start);
 }
 
+static function_id find_or_add_function(struct profile *profile, const struct function *function) {
+    uint64_t hash = hash_pair(id_pair(function->name, function->file), function->library);
+    if (function->by_position)
+        hash = hash_pair(hash ^ function->code_start, id_pair(function->line, function->column));
+    struct hash_probe probe = hash_index_probe(&profile->function_index, hash);
+    for (function_id id; (id = hash_probe_next(&probe));)
+        if (same_function(&profile->functions.items[id], function))
+            return id;
+    hash_probe_insert(&probe, (function_id)profile->functions.len);
+    VECTOR_PUSH(&profile->functions, *function);
+    return (function_id)profile->functions.len - 1;
+}
+
+static bool start_apart(const struct function *a, const struct function *b) {
+    return a->has_start && b->has_start &&
+           (a->line != b->line || (a->column && b->column && a->column != b->column));
+}
+
 function_id profile_add_function(struct profile *profile, struct function function) {
     function.library = profile->libraries.items[function.library].canonical;
-    uint64_t hash = hash_pair(id_pair(function.name, function.file), function.library);
-    if (function.by_position)
-        hash = hash_pair(hash ^ function.code_start, id_pair(function.line, function.column));
-    struct hash_probe probe = hash_index_probe(&profile->function_index, hash);
-    for (function_id id; (id = hash_probe_next(&probe));) {
-        struct function *known = &profile->functions.items[id];
-        if (!same_function(known, &function))
-            continue;
-        if (function.line && (!known->line || function.line < known->line)) {
-            known->line = function.line;
-            known->column = function.column;
-        }
-        return id;
+    function.has_start = function.has_start && function.line;
+    function_id id = find_or_add_function(profile, &function);
+    struct function *known = &profile->functions.items[id];
+    if (start_apart(known, &function)) {
+        known->has_namesakes = function.by_position = true;
+        return find_or_add_function(profile, &function);
     }
-    hash_probe_insert(&probe, (function_id)profile->functions.len);
-    VECTOR_PUSH(&profile->functions, function);
-    return (function_id)profile->functions.len - 1;
+    bool is_lower = function.line && (!known->line || function.line < known->line);
+    if (!known->has_start && (function.has_start || is_lower)) {
+        known->line = function.line;
+        known->column = function.column;
+        known->has_start = function.has_start;
+    }
+    return id;
 }
 
 enum { FRAME_IDENTITY_BYTES = offsetof(struct frame, first_inlined) };

@@ -61,6 +61,10 @@ struct function {
     // Name, library and file identify a function. Anonymous functions and JIT code set
     // `by_position`, and are then also told apart by line, column and `code_start`.
     bool by_position;
+    // `line` is truly its start, and not just the lowest that ran. Namesakes that start elsewhere
+    // in the file are then other functions, and all are `by_position` in the frozen profile.
+    bool has_start;
+    bool has_namesakes; // private
     uint64_t code_start;
 };
 

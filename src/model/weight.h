@@ -26,7 +26,7 @@ enum count_kind {
     COUNT_SAMPLES, // real samples
     COUNT_ASSUMED, // the file's own figures, which may or may not be samples
     COUNT_ENTRIES, // only the file's rows, each the sum of an unknown number of samples
-    COUNT_CALLS,   // evented input: how often each stack was entered
+    COUNT_CALLS,   // a tracer's events: how often each stack was entered
 };
 
 // What one file has of a weight.

@@ -1,5 +1,7 @@
 #include "read/call_events.h"
 
+#include "read/nested_tags.h"
+
 #include <math.h>
 
 // A close that is not on top gives every call above it a new stack, so n events can make n²/2.
@@ -89,6 +91,7 @@ struct open_call {
     const struct call_event *event;
     uint32_t below, above;
     stack_id stack;
+    tag_set_id tags;
 };
 
 struct player {
@@ -101,6 +104,7 @@ struct player {
     uint32_t settled; // calls above this place have no stack yet, or an outdated one
     uint64_t stacks_made;
     double now;
+    struct nested_tags nested_tags;
 };
 
 static stack_id settle_stack(struct player *player) {
@@ -108,7 +112,12 @@ static stack_id settle_stack(struct player *player) {
     struct open_call *calls = player->calls.items;
     while (player->settled != player->top) {
         stack_id caller = calls[player->settled].stack;
+        tag_set_id outer_tags = calls[player->settled].tags;
         player->settled = calls[player->settled].above;
+        if (player->replay->tags)
+            calls[player->settled].tags =
+                nested_tags_join(&player->nested_tags, outer_tags,
+                                 player->replay->tags[calls[player->settled].event->call]);
         frame_id frame = calls[player->settled].event->frame;
         calls[player->settled].stack = caller && merged && id_map_get(merged, frame)
                                            ? caller
@@ -120,19 +129,21 @@ static stack_id settle_stack(struct player *player) {
 
 static void add_sample(struct player *player, double weight, double count) {
     bool timed = player->replay->timed;
+    stack_id stack = settle_stack(player);
     builder_add(player->builder, &(struct sample){.column = player->replay->column,
                                                   .thread = player->replay->thread,
-                                                  .stack = settle_stack(player),
+                                                  .stack = stack,
+                                                  .tags = player->calls.items[player->top].tags,
                                                   .weight = weight,
                                                   .count = count,
-                                                  .time = player->now,
+                                                  .time = player->replay->offset + player->now,
                                                   .duration = timed ? weight : 0,
                                                   .has_time = timed});
 }
 
 static void advance(struct player *player, double time) {
     if (player->top && time > player->now)
-        add_sample(player, time - player->now, 0);
+        add_sample(player, time - player->now, player->replay->sampled);
     player->now = time;
 }
 
@@ -143,7 +154,7 @@ static void open_call(struct player *player, const struct call_event *event) {
     player->calls.items[place] = (struct open_call){.event = event, .below = player->top};
     player->calls.items[player->top].above = place;
     player->top = player->place_of_call[event->call] = place;
-    if (settle_stack(player) != caller)
+    if (settle_stack(player) != caller && !player->replay->sampled)
         add_sample(player, 0, 1);
 }
 
@@ -168,10 +179,13 @@ static void close_call(struct player *player, uint32_t place) {
 bool call_events_replay(const struct call_replay *replay, struct builder *builder,
                         struct call_faults *faults) {
     OWNED uint32_t *places = NEW_ZEROED(uint32_t, replay->ends->len);
-    struct player player = {
-        .replay = replay, .builder = builder, .faults = faults, .place_of_call = places};
+    struct player player = {.replay = replay,
+                            .builder = builder,
+                            .faults = faults,
+                            .place_of_call = places,
+                            .nested_tags = {.table = &builder->profile->tag_sets}};
     VECTOR_EXTEND(&player.calls, 1);
-    builder_set_count_kind(builder, replay->column, COUNT_CALLS);
+    builder_set_count_kind(builder, replay->column, replay->sampled ? COUNT_ENTRIES : COUNT_CALLS);
     uint64_t allowed = RESTACKS_PER_EVENT * (uint64_t)replay->events->len + RESTACKS_ALLOWED;
     player.stacks_made = faults->restacked;
     for (size_t i = 0; i < replay->events->len && player.stacks_made <= allowed; i++) {
@@ -186,6 +200,7 @@ bool call_events_replay(const struct call_replay *replay, struct builder *builde
     for (uint32_t place = player.top; place; place = player.calls.items[place].below)
         faults->unclosed++;
     vector_free(&player.calls);
+    nested_tags_free(&player.nested_tags);
     faults->restacked = player.stacks_made - MIN(player.stacks_made, allowed - RESTACKS_ALLOWED);
     return player.stacks_made <= allowed ||
            error_set(builder->err, STATUS_BAD_INPUT,

@@ -33,9 +33,12 @@ struct call_replay {
     const call_event_vector *events; // paired, and in time order
     const double_vector *ends;
     double end;                  // of calls that are left open, unless an event is later
+    double offset;               // of the events' times from the file's clock
+    bool sampled;                // a sampler made the events, so gaps are counted in place of calls
     bool timed;                  // times are nanoseconds, and not some other amount
     bool ties_ordered;           // the format promises the order of events that share a time
     const struct id_map *merged; // frames whose weight is their caller's; may be NULL
+    const tag_set_id *tags;      // by call, or NULL; a call also has its caller's other keys
 };
 
 // Fails only if so many calls overlap that mending them would take unreasonably long.

@@ -27,18 +27,37 @@ double json_check_amount(struct json *json, double value) {
                         : json_fail(json, "the number %g is too large", value);
 }
 
-double json_amount(struct json *json) {
-    char first = json_peek(json);
-    if (first == 'n' && json_take_null(json))
-        return NAN;
-    if (first != '"')
-        return json_check_amount(json, json_double(json));
-    struct text spelled = json_string(json);
+static bool take_absent(struct json *json) {
+    return !char_is_digit(json_peek(json)) && (json_take_null(json) || json_take_non_finite(json));
+}
+
+static double amount_of(struct json *json, struct text spelled) {
     double value;
-    if (!text_to_double(spelled, &value))
-        return json_fail(json, "expected a number, found \"%.*s\"",
-                         TEXT_ARG(text_head(spelled, 40)));
-    return json_check_amount(json, value);
+    if (text_to_double(spelled, &value))
+        return json_check_amount(json, value);
+    if (text_is(spelled, "NaN"))
+        return NAN;
+    return json_fail(json, "expected a number, found \"%.*s\"", TEXT_ARG(text_head(spelled, 40)));
+}
+
+double json_amount(struct json *json) {
+    if (take_absent(json))
+        return NAN;
+    if (json_peek(json) != '"')
+        return json_check_amount(json, json_double(json));
+    return amount_of(json, json_string(json));
+}
+
+struct instant json_instant(struct json *json) {
+    struct instant instant = {0};
+    char first = json_peek(json);
+    if (json_take_plain_integer(json, &instant.whole))
+        return instant;
+    if (first != '"' && !char_is_digit(first))
+        return (struct instant){.rest = json_amount(json)};
+    struct text spelled = json_scalar_text(json);
+    return instant_parse(spelled, &instant) ? instant
+                                            : (struct instant){.rest = amount_of(json, spelled)};
 }
 
 uint32_t json_position(struct json *json, int first) {

@@ -1,8 +1,10 @@
-// Values as the JSON formats spell them, where null stands for a member that is absent.
+// Values as the JSON formats spell them, where null stands for a member that is absent. So do NaN
+// and Infinity, in the place of a number.
 #pragma once
 
 #include "io/json.h"
 #include "read/builder.h"
+#include "read/instant.h"
 
 // Times and weights stay below this, so that scaling and summing them never overflows.
 #define AMOUNT_MAX 1e30
@@ -22,6 +24,8 @@ string_id json_name(struct json *json, struct builder *builder);
 string_id json_id(struct json *json, struct builder *builder);
 // A number below AMOUNT_MAX, which may be in quotes. null is NAN.
 double json_amount(struct json *json);
+// The same for a time, with all its digits.
+struct instant json_instant(struct json *json);
 // `value`, or 0 after failing if it is not below AMOUNT_MAX.
 double json_check_amount(struct json *json, double value);
 // A line or column that the file counts from `first`, now counted from 1. 0 if it is unknown.

@@ -12,7 +12,7 @@ from fixtures.chrome import (
     samples,
     small_cpuprofile,
 )
-from harness import refusal, stacks, top, weights
+from harness import refusal, stacks, top, warning, weights
 
 US = 1000
 
@@ -122,3 +122,16 @@ def test_broken_graphs_are_refused(nodes, leaves, cause):
 
 def test_samples_and_times_must_match():
     assert "2 samples but 1 times" in refusal(cpuprofile([node(1, "a")], [1, 1], [5]))
+
+
+def test_a_time_that_is_nan_takes_the_one_before():
+    profile = small_cpuprofile()
+    profile["timeDeltas"][1] = float("nan")
+    assert weights(top(profile))["(idle)"] == 30_000
+    assert ": 1;" in warning(top(profile), "missing-times")
+
+
+def test_epoch_times_keep_their_nanoseconds():
+    times = {"startTime": 1760000000, "endTime": "1760000000.0000009"}
+    times["timestamps"] = [f"1760000000000000.{part}" for part in (101, 150, 163)]
+    assert stacks(old_cpuprofile() | times) == {"main": 49, "main;work": 750}

@@ -2,11 +2,12 @@
 
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
 from fixtures.speedscope import document, evented, frames, py_spy, recursive, sampled
-from harness import USAGE, codes, refusal, stacks, top, warning, weights
+from harness import USAGE, as_bytes, codes, refusal, run, stacks, top, warning, weights
 
 MS = 1_000_000
 
@@ -170,3 +171,53 @@ def test_dotnet_pseudo_leaves_go_to_their_callers():
 )
 def test_refusals(profile, cause):
     assert cause in refusal(document(["a"], profile))
+
+
+@pytest.mark.parametrize(
+    "exporter, has_calls",
+    [
+        ("pyinstrument", False),
+        ("Microsoft.Diagnostics.Tracing.TraceEvent@3.1", False),
+        ("speedscope@1.20.0", False),
+        ("a tracer", True),
+    ],
+)
+def test_events_made_from_samples_are_not_calls(exporter, has_calls):
+    text = as_bytes(recursive() | {"exporter": exporter})
+    assert ("Calls" in run("top", "-", stdin=text).stdout) == has_calls
+    assert stacks(text) == stacks(recursive())
+
+
+@pytest.mark.parametrize(
+    "unit, start",
+    [
+        ("seconds", "1760000000.000000"),
+        ("microseconds", "1760000000000000."),
+        ("nanoseconds", "1760000000000000"),
+    ],
+)
+def test_epoch_times_keep_their_nanoseconds(unit, start):
+    events = [("O", 0, "@101"), ("O", 1, "@150"), ("C", 1, "@163")]
+    text = as_bytes(document(["a", "b"], evented(events, unit, endValue="@200"))).decode()
+    for spelling in (rf"{start}\1", rf'"{start}\1"'):
+        assert stacks(re.sub(r'"@(\d+)"', spelling, text)) == {"a": 86, "a;b": 13}
+
+
+def test_threads_share_one_time_axis():
+    late = evented([("O", 0, 9), ("C", 0, 10)], "seconds")
+    early = evented([("O", 1, 2000), ("C", 1, 3000)], "milliseconds", "other")
+    assert stacks(document(["a", "b"], late, early), "--time", "0..2s") == {"b": 1e9}
+
+
+def test_a_weight_that_is_nan_counts_as_nothing():
+    profile = document(["a", "b"], sampled([[0], [1], [1]], [2, float("nan"), 3], "bytes"))
+    assert stacks(profile) == {"a": 2, "b": 3}
+    assert ": 1;" in warning(top(profile), "missing-weights")
+
+
+def test_processes_with_the_weights_of_all_are_counted():
+    gaps = [0, 0.01, 0.02, 0.01]
+    first, second = sampled([[0], [0], [1]], gaps, "seconds"), sampled([[1]], gaps, "seconds", "2")
+    result = top(document(["a", "b"], first, second))
+    assert (result["unit"], weights(result)) == ("samples", {"a": 2, "b": 2})
+    assert codes(result).count("shared-weights") == 1

@@ -15,8 +15,8 @@ static void write_frames(struct json_writer *json, const struct flat *flat) {
             json_put_text(json, "file", origin);
         if (flat->places.items[id].line)
             json_put_integer(json, "line", flat->places.items[id].line);
-        if (function->by_position && function->column)
-            json_put_integer(json, "col", function->column);
+        if (function->by_position && function->line) // a column marks the line as its start
+            json_put_integer(json, "col", MAX(function->column, 1));
         json_end_object(json);
     }
     json_end_array(json);

@@ -13,6 +13,8 @@ struct sampler {
     struct tick_weight weight;
     struct line_shares lines;
     string_id idle_name;
+    size_t first;                  // of the samples that count
+    size_t missing, first_missing; // samples of nodes that do not exist
 };
 
 static void add_sample(struct sampler *sampler, node_number number, struct sample sample) {
@@ -31,27 +33,67 @@ static void add_sample(struct sampler *sampler, node_number number, struct sampl
 
 // Turns the deltas into nanoseconds since the origin, with the end after the last. Samples arrive
 // out of order, so the deltas are summed first and each time is then raised to the highest so far.
-static void make_times(struct cpu_profile *profile, double origin) {
-    double now = isnan(profile->start) ? 0 : profile->start - origin;
-    double end = now + (profile->end - profile->start);
+static void make_times(struct cpu_profile *profile, struct instant origin,
+                       struct builder *builder) {
+    double now = instant_is_known(profile->start) ? instant_since(profile->start, origin) : 0;
+    double end = now + instant_since(profile->end, profile->start);
     double highest = -HUGE_VAL;
+    size_t unknown = 0;
     VECTOR_EACH (delta, &profile->deltas) {
-        now += *delta;
+        if (UNLIKELY(isnan(*delta)))
+            unknown++;
+        else
+            now += *delta;
         highest = MAX(highest, now);
         *delta = round(highest * NANOSECONDS_PER_MICROSECOND);
     }
     VECTOR_PUSH(&profile->deltas, round(fmax(highest, end) * NANOSECONDS_PER_MICROSECOND));
+    if (unknown)
+        builder_warn(builder, "missing-times",
+                     "samples whose time is not a number: %zu; each took that of the one before",
+                     unknown);
 }
 
-static bool add_samples(struct sampler *sampler, struct input *in, struct builder *builder,
-                        bool timed) {
+// Leaves out the samples in time that is covered. The one that is running when that time ends is
+// kept, and starts there.
+static void skip_covered(struct sampler *sampler, struct builder *builder, double *covered) {
+    double *times = sampler->profile->deltas.items;
+    size_t count = sampler->profile->samples.len;
+    while (sampler->first < count && times[sampler->first] < *covered &&
+           times[sampler->first + 1] <= *covered)
+        sampler->first++;
+    if (times[0] < *covered)
+        builder_warn(builder, "overlapping-profiles",
+                     "two CPU profiles of one thread cover the same time, which counts once; "
+                     "samples of the later one that were left out: %zu",
+                     sampler->first);
+    times[sampler->first] = MAX(times[sampler->first], *covered);
+    *covered = MAX(*covered, times[count]);
+}
+
+// Samples of such nodes have no stack.
+static bool report_missing_nodes(const struct sampler *sampler, struct input *in,
+                                 struct builder *builder) {
+    if (sampler->missing && !sampler->weighing.in_trace)
+        return input_fail(in, "sample %zu is of node %" PRId64 ", which does not exist",
+                          sampler->first_missing,
+                          sampler->profile->samples.items[sampler->first_missing]);
+    if (sampler->missing)
+        builder_warn(builder, "missing-nodes",
+                     "samples of a node that their CPU profile does not list: %zu of %zu; they "
+                     "are in no total",
+                     sampler->missing, sampler->profile->samples.len);
+    return true;
+}
+
+static void add_samples(struct sampler *sampler, struct builder *builder, bool timed) {
     struct cpu_profile *profile = sampler->profile;
     const double *times = profile->deltas.items;
-    for (size_t i = 0; i < profile->samples.len; i++) {
+    sampler->missing = 0;
+    for (size_t i = sampler->first; i < profile->samples.len; i++) {
         node_number node = node_tree_find(&profile->tree, profile->samples.items[i]);
-        if (!node && !sampler->weighing.cut)
-            return input_fail(in, "sample %zu is of node %" PRId64 ", which does not exist", i,
-                              profile->samples.items[i]);
+        if (!node && !sampler->missing++)
+            sampler->first_missing = i;
         struct sample sample = {.weight = 1, .count = 1};
         if (timed && sampler->weight.by_time)
             sample.weight = sample.duration = times[i + 1] - times[i];
@@ -62,7 +104,6 @@ static bool add_samples(struct sampler *sampler, struct input *in, struct builde
     struct source *source = builder_source(builder);
     if (timed)
         source->duration = fmax(source->duration, times[profile->samples.len] - times[0]);
-    return true;
 }
 
 // The hit counts can disagree with the samples, so they serve only where there are none.
@@ -79,22 +120,23 @@ bool cpu_profile_add(struct cpu_profile *profile, struct input *in, struct build
         return false;
     bool timed = cpu_profile_has_times(profile) && profile->samples.len;
     if (timed)
-        make_times(profile, weighing.origin);
+        make_times(profile, weighing.origin, builder);
     struct sampler sampler = {.profile = profile,
                               .weighing = weighing,
                               .lines = {.tree = &profile->tree, .builder = builder},
                               .idle_name = builder_string(builder, text_of("(idle)"))};
+    if (timed && weighing.covered)
+        skip_covered(&sampler, builder, weighing.covered);
     line_shares_begin(&sampler.lines);
-    bool added = true;
-    for (size_t i = 0; added && i < weighing.weights.count; i++) {
+    for (size_t i = 0; i < weighing.weights.count; i++) {
         sampler.weight = weighing.weights.kept[i];
-        added = add_samples(&sampler, in, builder, timed);
+        add_samples(&sampler, builder, timed);
         if (!profile->has_samples)
             add_hit_counts(&sampler);
         line_shares_flush(&sampler.lines);
     }
     line_shares_free(&sampler.lines);
-    return added;
+    return report_missing_nodes(&sampler, in, builder);
 }
 
 static bool read_cpuprofile(struct input *in, struct builder *builder) {

@@ -3,12 +3,17 @@
 #include <math.h>
 
 struct cpu_profile cpu_profile_empty(void) {
-    return (struct cpu_profile){.start = NAN, .end = NAN};
+    return (struct cpu_profile){.start = NO_INSTANT, .end = NO_INSTANT};
 }
 
-void cpu_profile_parse_times(struct json *json, double_vector *times) {
-    for (bool any = json_enter_optional_array(json); any && json_next_item(json);)
-        VECTOR_PUSH(times, json_check_amount(json, json_double(json)));
+void cpu_profile_parse_deltas(struct json *json, double_vector *deltas) {
+    for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
+        int64_t plain;
+        VECTOR_PUSH(deltas, json_take_plain_integer(json, &plain) ? (double)plain
+                            : json_take_non_finite(json)
+                                ? (double)NAN
+                                : json_check_amount(json, json_double(json)));
+    }
 }
 
 static void parse_samples(struct json *json, struct cpu_profile *profile) {
@@ -17,19 +22,41 @@ static void parse_samples(struct json *json, struct cpu_profile *profile) {
         VECTOR_PUSH(&profile->samples, json_integer(json));
 }
 
-// The old form has absolute timestamps, and its start and end are in seconds.
-static void upgrade_times(struct cpu_profile *profile, const double_vector *timestamps) {
+// The old form has absolute times in place of deltas.
+struct timestamps {
+    struct instant first, latest;
+    double_vector deltas;
+};
+
+static void parse_timestamps(struct json *json, struct timestamps *timestamps) {
+    for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
+        struct instant time = json_instant(json);
+        if (!instant_is_known(timestamps->first))
+            timestamps->first = timestamps->latest = time;
+        VECTOR_PUSH(&timestamps->deltas, instant_since(time, timestamps->latest));
+        timestamps->latest = instant_is_known(time) ? time : timestamps->latest;
+    }
+}
+
+static struct instant from_seconds(struct instant time) {
     enum { MICROSECONDS_PER_SECOND = 1000000 };
-    profile->end *= MICROSECONDS_PER_SECOND;
-    profile->start =
-        timestamps->len ? timestamps->items[0] : profile->start * MICROSECONDS_PER_SECOND;
-    for (size_t i = 0; i < timestamps->len; i++)
-        VECTOR_PUSH(&profile->deltas, timestamps->items[i] - timestamps->items[i ? i - 1 : 0]);
+    int64_t whole = MIN(time.whole, INT64_MAX / MICROSECONDS_PER_SECOND);
+    return (struct instant){whole * MICROSECONDS_PER_SECOND,
+                            ((double)(time.whole - whole) + time.rest) * MICROSECONDS_PER_SECOND};
+}
+
+// The old form's start and end are in seconds.
+static void upgrade_times(struct cpu_profile *profile, struct timestamps *timestamps) {
+    profile->end = from_seconds(profile->end);
+    profile->start = timestamps->deltas.len ? timestamps->first : from_seconds(profile->start);
+    vector_free(&profile->deltas);
+    profile->deltas = timestamps->deltas;
+    timestamps->deltas = (double_vector){0};
 }
 
 void cpu_profile_parse(struct cpu_profile *profile, struct node_parser *parser) {
     struct json *json = &parser->json;
-    SCOPED(vector_free) double_vector timestamps = {0};
+    struct timestamps timestamps = {.first = NO_INSTANT};
     bool nested = false;
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
@@ -41,21 +68,22 @@ void cpu_profile_parse(struct cpu_profile *profile, struct node_parser *parser) 
         } else if (text_is(key, "samples")) {
             parse_samples(json, profile);
         } else if (text_is(key, "timeDeltas")) {
-            cpu_profile_parse_times(json, &profile->deltas);
+            cpu_profile_parse_deltas(json, &profile->deltas);
         } else if (text_is(key, "timestamps")) {
-            cpu_profile_parse_times(json, &timestamps);
+            parse_timestamps(json, &timestamps);
         } else if (text_is(key, "startTime")) {
-            profile->start = json_amount(json);
+            profile->start = json_instant(json);
         } else if (text_is(key, "endTime")) {
-            profile->end = json_amount(json);
+            profile->end = json_instant(json);
         } else {
             json_skip(json);
         }
     }
     if (nested && !profile->samples.len) // the old form has the list even if none were recorded
         profile->has_samples = false;
-    if (!profile->deltas.len && (nested || timestamps.len))
+    if (!profile->deltas.len && (nested || timestamps.deltas.len))
         upgrade_times(profile, &timestamps);
+    vector_free(&timestamps.deltas);
 }
 
 void cpu_profile_append(struct cpu_profile *profile, struct cpu_profile *chunk) {

@@ -35,6 +35,7 @@ static frame_id add_frame(struct builder *builder, struct function function) {
     if (!function.name)
         function.name = builder_string(builder, text_of("(anonymous)"));
     function.by_position = name_is_anonymous(profile_text(builder->profile, function.name));
+    function.has_start = true;
     struct site site = {profile_add_function(builder->profile, function), function.file, 0};
     return builder_frame(builder, (struct frame){.site = site});
 }

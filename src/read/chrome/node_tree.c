@@ -52,7 +52,7 @@ static bool follow_links(struct node_tree *tree, struct input *in, struct builde
     size_t missing = 0;
     VECTOR_EACH (link, &tree->links) {
         node_number other = node_tree_find(tree, link->other);
-        if (!other && trimmed && !link->other_is_parent) {
+        if (!other && trimmed) {
             missing++;
             continue;
         }
@@ -70,7 +70,7 @@ static bool follow_links(struct node_tree *tree, struct input *in, struct builde
     vector_free(&tree->links);
     if (missing)
         builder_warn(builder, "missing-nodes",
-                     "children that a CPU profile names but does not list: %zu; any stacks "
+                     "nodes that others link to but that are not listed: %zu; any stacks "
                      "through them lack their callers",
                      missing);
     return true;

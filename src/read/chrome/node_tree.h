@@ -55,7 +55,7 @@ void node_tree_append(struct node_tree *tree, struct node_tree *more);
 void node_tree_free(struct node_tree *tree);
 
 // Gives every node its stack; that of V8's `(root)` is empty. Refuses repeated ids, cycles and
-// links to nowhere, except that a `trimmed` tree may lack children, with a warning.
+// links to nowhere, except that a `trimmed` tree may lack nodes, with a warning.
 bool node_tree_resolve(struct node_tree *tree, struct input *in, struct builder *builder,
                        bool trimmed);
 

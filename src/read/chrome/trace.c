@@ -1,7 +1,6 @@
 // The trace event format: its outer shapes, and the choice among the kinds of data in it.
 #include "read/chrome/trace.h"
 
-#include "base/time_units.h"
 #include "read/reader.h"
 
 #include <math.h>
@@ -9,7 +8,9 @@
 uint32_t trace_thread_index(struct trace *trace, string_id pid, string_id tid) {
     uint32_t *number = id_map_at(&trace->thread_numbers, id_pair(pid, tid));
     if (!*number) {
-        VECTOR_PUSH(&trace->threads, (struct trace_thread){.pid = pid, .tid = tid});
+        VECTOR_PUSH(&trace->threads,
+                    (struct trace_thread){
+                        .pid = pid, .tid = tid, .origin = NO_INSTANT, .profiled_until = -HUGE_VAL});
         *number = (uint32_t)trace->threads.len;
     }
     return *number - 1;
@@ -24,10 +25,16 @@ thread_id trace_thread_add(const struct trace *trace, uint32_t index) {
                                           .pid = thread->pid});
 }
 
-double trace_time(struct trace *trace, double timestamp, double later) {
-    if (isnan(trace->origin))
-        trace->origin = floor(timestamp);
-    return round((timestamp - trace->origin + later) * NANOSECONDS_PER_MICROSECOND);
+struct instant trace_origin(struct trace *trace, struct instant time) {
+    if (!instant_is_known(trace->origin))
+        trace->origin = instant_origin(time);
+    return trace->origin;
+}
+
+double trace_thread_time(struct trace_thread *thread, struct instant time) {
+    if (!instant_is_known(thread->origin))
+        thread->origin = instant_origin(time);
+    return trace_nanoseconds(time, thread->origin);
 }
 
 static bool at_end_of_input(struct json *json) {
@@ -70,9 +77,7 @@ static bool parse(struct trace *trace) {
     struct node_parser parser = {.json = {.in = trace->in}, .builder = trace->builder};
     bool any = json_peek(&parser.json) == '[' ? parse_events(trace, &parser, true)
                                               : parse_object(trace, &parser);
-    bool unfinished = !json_ok(&parser.json);
-    trace->cut = unfinished || input_cut_cause(trace->in);
-    if (!unfinished)
+    if (json_ok(&parser.json))
         return json_finish(&parser.json);
     if (!any || !json_forgive_cut(&parser.json))
         return false;
@@ -115,6 +120,7 @@ static bool add_kept_weights(struct trace *trace) {
     static const struct weight_offer offers[] = {
         {"wall", UNIT_NANOSECONDS}, {"samples", UNIT_SAMPLES}, {"spans", UNIT_NANOSECONDS}};
     trace_join_profiles(trace);
+    trace_async_pair(trace);
     if (!trace->pieces.len && !trace->samples.len)
         return add_spans_alone(trace);
     size_t first = samples_have_times(trace) ? WALL : SAMPLES;
@@ -138,7 +144,9 @@ static bool add_kept_weights(struct trace *trace) {
 static void trace_free(struct trace *trace) {
     VECTOR_EACH (thread, &trace->threads) {
         vector_free(&thread->edges);
+        vector_free(&thread->edge_tags);
         vector_free(&thread->spans);
+        vector_free(&thread->async_spans);
     }
     VECTOR_EACH (piece, &trace->pieces) {
         cpu_profile_free(&piece->profile);
@@ -146,13 +154,17 @@ static void trace_free(struct trace *trace) {
     vector_free(&trace->threads);
     id_map_free(&trace->thread_numbers);
     id_map_free(&trace->process_names);
+    buffer_free(&trace->arguments.text);
+    vector_free(&trace->arguments.tags);
+    vector_free(&trace->async_edges);
+    id_map_free(&trace->async_frames);
     vector_free(&trace->pieces);
     node_tree_free(&trace->stack_frames);
     vector_free(&trace->samples);
 }
 
 static bool read_trace(struct input *in, struct builder *builder) {
-    SCOPED(trace_free) struct trace trace = {.in = in, .builder = builder, .origin = NAN};
+    SCOPED(trace_free) struct trace trace = {.in = in, .builder = builder, .origin = NO_INSTANT};
     return parse(&trace) && add_kept_weights(&trace);
 }
 

@@ -3,21 +3,48 @@
 // profiles, and samples over a table of stack frames.
 #pragma once
 
+#include "base/time_units.h"
 #include "read/call_events.h"
 #include "read/chrome/cpu_profile.h"
 
-// An X event.
+// An X event, or a b with its e.
 struct trace_span {
     double start, end;
     frame_id frame;
-    uint32_t call; // numbered when it is replayed
+    union {
+        tag_set_id tags;
+        uint32_t call; // once it is numbered to be replayed
+    };
 };
 
-// Times are nanoseconds since the trace's origin.
+typedef VECTOR(struct trace_span) trace_span_vector;
+
+// Times are nanoseconds since the thread's origin: processes may have clocks that are far apart.
 struct trace_thread {
     string_id pid, tid, name;
-    call_event_vector edges; // B and E events, with their names as keys
-    VECTOR(struct trace_span) spans;
+    struct instant origin;
+    call_event_vector edges;     // B and E events, with their names as keys
+    call_event_vector edge_tags; // if tags are kept: each edge again, with its tags as the key
+    trace_span_vector spans;
+    trace_span_vector async_spans; // which count only if they prove to nest
+    double profiled_until;         // see cpu_weighing's `covered`
+};
+
+// A b or e event.
+struct async_edge {
+    struct instant time;
+    uint64_t key; // that the two of a pair share
+    uint32_t thread;
+    frame_id frame; // 0 for an e
+    tag_set_id tags;
+    bool is_llvm;
+};
+
+// The `args` of the event being read, as tags.
+struct trace_arguments {
+    struct buffer text;           // keys and values, one after another
+    VECTOR(struct tag_text) tags; // with only their lengths, until the event has been read
+    size_t events_read;
 };
 
 enum piece_kind { PIECE_START, PIECE_CHUNK, PIECE_WHOLE };
@@ -27,8 +54,8 @@ struct profile_piece {
     enum piece_kind kind;
     string_id pid, id;
     uint32_t thread;
-    double time;       // microseconds, like the rest
-    double start, end; // as given beside `cpuProfile`, or NAN
+    struct instant time;
+    struct instant start, end; // as given beside `cpuProfile`
     struct cpu_profile profile;
 };
 
@@ -46,9 +73,15 @@ struct trace {
     VECTOR(struct trace_thread) threads;
     struct id_map thread_numbers; // by pid and tid: an index plus 1
     struct id_map process_names;  // by pid
-    double origin; // the first whole microsecond seen, since doubles lose big nanoseconds
-    bool has_spans, cut;
-    uint64_t unusable_spans;
+    struct instant origin;
+
+    struct trace_arguments arguments;
+    VECTOR(struct async_edge) async_edges; // those that are not yet paired
+    struct id_map async_frames;            // of spans that are known not to stay on one thread
+    bool has_spans;
+    bool spans_are_sampled; // a sampler made them
+    bool spans_may_overlap; // by their producer's design
+    uint64_t unusable_spans, async_left_out;
 
     VECTOR(struct profile_piece) pieces;
     struct node_tree stack_frames;
@@ -65,12 +98,37 @@ void trace_parse_samples(struct trace *trace, struct json *json);
 uint32_t trace_thread_index(struct trace *trace, string_id pid, string_id tid);
 // Only once the trace is parsed, since names may come last.
 thread_id trace_thread_add(const struct trace *trace, uint32_t index);
-// Whole nanoseconds since the origin, of the time that is `later` microseconds after `timestamp`.
-double trace_time(struct trace *trace, double timestamp, double later);
+// The first known time that these are given sets the origin.
+struct instant trace_origin(struct trace *trace, struct instant time);
+double trace_thread_time(struct trace_thread *thread, struct instant time);
+
+static inline double trace_nanoseconds(struct instant time, struct instant origin) {
+    return round(instant_since(time, origin) * NANOSECONDS_PER_MICROSECOND);
+}
+
+// Whether to collect this event's `args`. Forgets those of the last.
+bool trace_arguments_begin(struct trace *trace);
+// Adds the key of a tag, which `prefix` and a dot precede unless it is empty. One of the next
+// three must follow.
+void trace_arguments_add_key(struct trace *trace, struct text prefix, struct text key);
+void trace_arguments_add_value(struct trace *trace, struct text value);
+// Withdraws the key, and appends it to `out`.
+void trace_arguments_take_key(struct trace *trace, struct buffer *out);
+// Reads any JSON value. One that is not a string, a number or a boolean makes no tag.
+void trace_arguments_read_value(struct trace *trace, struct json *json);
+tag_set_id trace_arguments_tags(struct trace *trace);
+
+void trace_async_add(struct trace *trace, struct async_edge edge);
+// Once the trace is parsed.
+void trace_async_pair(struct trace *trace);
+// Moves those of the thread's async spans that nest to its `spans`. Its edges must be paired.
+void trace_async_admit(struct trace *trace, struct trace_thread *thread, const double_vector *ends);
 
 // Leaves one PIECE_WHOLE for each profile that has samples.
 void trace_join_profiles(struct trace *trace);
 
+// By start, and outer before inner.
+void trace_sort_spans(trace_span_vector *spans);
 bool trace_add_spans(struct trace *trace, weight_id column);
 bool trace_add_profiles(struct trace *trace, struct tick_weights weights);
 bool trace_add_samples(struct trace *trace, struct tick_weights weights);

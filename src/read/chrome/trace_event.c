@@ -7,9 +7,12 @@
 struct event {
     char phase;
     string_id name, category, pid, tid, id;
-    double time, duration, thread_duration;
+    struct instant time;
+    double duration, thread_duration;
 
     // From `args`.
+    bool has_tags; // they are in the trace's `arguments`
+    bool has_average, has_function_line;
     string_id named, file;
     uint32_t line;
     struct profile_piece piece;
@@ -33,45 +36,79 @@ static bool enter_if_object(struct json *json) {
     return false;
 }
 
-static void parse_data(struct event *event, struct node_parser *parser) {
+// Passes over a value that means nothing but a tag.
+static void take_as_tag(struct trace *trace, const struct event *event, struct json *json) {
+    if (event->has_tags)
+        trace_arguments_read_value(trace, json);
+    else
+        json_skip(json);
+}
+
+// An object within `args`. V8's profiles are in the one called `data`.
+static void parse_inner_arguments(struct trace *trace, struct event *event,
+                                  struct node_parser *parser, struct text prefix, bool is_data) {
     struct json *json = &parser->json;
     struct text key;
-    for (bool any = enter_if_object(json); any && json_next_key(json, &key);) {
+    for (json_enter_object(json); json_next_key(json, &key);) {
         // Peeking may move the window from under the key.
-        bool is_profile = text_is(key, "cpuProfile");
-        bool is_deltas = text_is(key, "timeDeltas");
-        double *time = text_is(key, "startTime") ? &event->piece.start
-                       : text_is(key, "endTime") ? &event->piece.end
-                                                 : NULL;
-        if (is_profile && json_peek(json) == '{')
+        bool is_profile = is_data && text_is(key, "cpuProfile");
+        bool is_deltas = is_data && text_is(key, "timeDeltas");
+        struct instant *time = !is_data                    ? NULL
+                               : text_is(key, "startTime") ? &event->piece.start
+                               : text_is(key, "endTime")   ? &event->piece.end
+                                                           : NULL;
+        if (!is_profile && !is_deltas && !time) {
+            if (event->has_tags)
+                trace_arguments_add_key(trace, prefix, key);
+            take_as_tag(trace, event, json);
+        } else if (is_profile && json_peek(json) == '{') {
             cpu_profile_parse(&event->piece.profile, parser);
-        else if (is_deltas && json_peek(json) == '[')
-            cpu_profile_parse_times(json, &event->deltas);
-        else if (time && is_number_next(json))
-            *time = json_amount(json);
-        else
+        } else if (is_deltas && json_peek(json) == '[') {
+            cpu_profile_parse_deltas(json, &event->deltas);
+        } else if (time && is_number_next(json)) {
+            *time = json_instant(json);
+        } else {
             json_skip(json);
+        }
     }
 }
 
-static void parse_arguments(struct event *event, struct node_parser *parser) {
+static void parse_argument(struct trace *trace, struct event *event, struct node_parser *parser,
+                           struct text key) {
     struct json *json = &parser->json;
-    struct text key;
-    for (bool any = enter_if_object(json); any && json_next_key(json, &key);) {
-        bool is_data = text_is(key, "data");
-        bool is_line = text_is(key, "line");
-        string_id *name = text_is(key, "name")       ? &event->named
-                          : text_is(key, "filename") ? &event->file
-                                                     : NULL;
-        if (is_data)
-            parse_data(event, parser);
-        else if (is_line && is_number_next(json))
-            event->line = json_position(json, 1);
-        else if (name && is_scalar_next(json))
-            *name = json_name(json, parser->builder);
-        else
-            json_skip(json);
+    bool is_data = text_is(key, "data");
+    bool is_line = text_is(key, "line");
+    string_id *name = text_is(key, "name")       ? &event->named
+                      : text_is(key, "filename") ? &event->file
+                                                 : NULL;
+    event->has_average |= text_is(key, "avg ms");
+    event->has_function_line |= text_is(key, "funcLine");
+    if (event->has_tags)
+        trace_arguments_add_key(trace, text_of(""), key);
+    if (json_peek(json) == '{' && (is_data || event->has_tags)) {
+        LOCAL_BUFFER(prefix);
+        if (event->has_tags)
+            trace_arguments_take_key(trace, &prefix);
+        parse_inner_arguments(trace, event, parser, buffer_text(&prefix), is_data);
+    } else if ((is_line || name) && is_scalar_next(json)) {
+        struct text value = json_scalar_text(json);
+        uint64_t line;
+        if (name)
+            *name = builder_string(parser->builder, value);
+        else if (text_to_u64(value, &line) && line <= UINT32_MAX)
+            event->line = (uint32_t)line;
+        if (event->has_tags)
+            trace_arguments_add_value(trace, value);
+    } else {
+        take_as_tag(trace, event, json);
     }
+}
+
+static void parse_arguments(struct trace *trace, struct event *event, struct node_parser *parser) {
+    event->has_tags = trace_arguments_begin(trace);
+    struct text key;
+    for (bool any = enter_if_object(&parser->json); any && json_next_key(&parser->json, &key);)
+        parse_argument(trace, event, parser, key);
 }
 
 static string_id parse_id(struct node_parser *parser) {
@@ -81,6 +118,15 @@ static string_id parse_id(struct node_parser *parser) {
     return 0;
 }
 
+// {"local": ID} or {"global": ID}
+static string_id parse_scoped_id(struct node_parser *parser) {
+    string_id id = 0;
+    struct text scope;
+    for (bool any = enter_if_object(&parser->json); any && json_next_key(&parser->json, &scope);)
+        id = parse_id(parser);
+    return id;
+}
+
 static char parse_phase(struct json *json) {
     struct text phase = json_scalar_text(json);
     if (phase.len != 1)
@@ -88,7 +134,7 @@ static char parse_phase(struct json *json) {
     return phase.data[0];
 }
 
-static void parse_members(struct event *event, struct node_parser *parser) {
+static void parse_members(struct trace *trace, struct event *event, struct node_parser *parser) {
     struct json *json = &parser->json;
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
@@ -105,13 +151,15 @@ static void parse_members(struct event *event, struct node_parser *parser) {
         else if (text_is(key, "id"))
             event->id = parse_id(parser);
         else if (text_is(key, "ts"))
-            event->time = json_amount(json);
+            event->time = json_instant(json);
         else if (text_is(key, "dur"))
             event->duration = json_amount(json);
         else if (text_is(key, "tdur"))
             event->thread_duration = json_amount(json);
         else if (text_is(key, "args"))
-            parse_arguments(event, parser);
+            parse_arguments(trace, event, parser);
+        else if (text_is(key, "id2"))
+            event->id = parse_scoped_id(parser);
         else
             json_skip(json);
     }
@@ -135,21 +183,58 @@ static struct trace_thread *thread_of(struct trace *trace, const struct event *e
     return &trace->threads.items[index];
 }
 
+static tag_set_id tags_of(struct trace *trace, const struct event *event) {
+    return event->has_tags ? trace_arguments_tags(trace) : 0;
+}
+
+// After its spans, LLVM adds up those of each name, and writes the sum as one more.
+static bool is_summary(const struct event *event, struct text name) {
+    return event->has_average && text_starts_with(name, "Total ");
+}
+
+// py-spy, dotnet-trace and the converter of Hermes profiles turn samples into B and E events.
+static bool is_from_sampler(const struct trace *trace, const struct event *event) {
+    struct text category = profile_text(trace->builder->profile, event->category);
+    return text_is(category, "py-spy") || text_is(category, "sampleEvent") ||
+           event->has_function_line;
+}
+
 static void keep_span(struct trace *trace, const struct event *event) {
     double duration = isnan(event->duration) ? event->thread_duration : event->duration;
-    if (isnan(event->time) || (event->phase == 'X' && !(duration >= 0))) {
+    if (!instant_is_known(event->time) || (event->phase == 'X' && !(duration >= 0))) {
         trace->unusable_spans++;
         return;
     }
     trace->has_spans = true;
+    trace->spans_are_sampled = trace->spans_are_sampled || is_from_sampler(trace, event);
     struct trace_thread *thread = thread_of(trace, event);
     frame_id frame = event->phase == 'E' ? 0 : add_frame(trace->builder, event);
-    double start = trace_time(trace, event->time, 0);
-    if (event->phase == 'X')
-        VECTOR_PUSH(&thread->spans,
-                    (struct trace_span){start, trace_time(trace, event->time, duration), frame, 0});
-    else
-        VECTOR_PUSH(&thread->edges, (struct call_event){start, frame, event->name});
+    double start = trace_thread_time(thread, event->time);
+    tag_set_id tags = tags_of(trace, event);
+    if (event->phase == 'X') {
+        double end = trace_thread_time(thread, instant_after(event->time, duration));
+        VECTOR_PUSH(&thread->spans, (struct trace_span){start, end, frame, {tags}});
+        return;
+    }
+    VECTOR_PUSH(&thread->edges, (struct call_event){start, frame, event->name});
+    if (builder_keeps(trace->builder, KEEP_TAGS))
+        VECTOR_PUSH(&thread->edge_tags, (struct call_event){start, frame, tags});
+}
+
+static void keep_async_edge(struct trace *trace, const struct event *event) {
+    if (!instant_is_known(event->time)) {
+        trace->unusable_spans++;
+        return;
+    }
+    struct async_edge edge = {
+        .time = event->time,
+        .key = hash_pair(id_pair(event->pid, event->id), id_pair(event->category, event->name)),
+        .thread = trace_thread_index(trace, event->pid, event->tid),
+        .frame = event->phase == 'b' ? add_frame(trace->builder, event) : 0,
+        .tags = tags_of(trace, event),
+        .is_llvm = event->category == event->name &&
+                   text_is(profile_text(trace->builder->profile, event->id), "0")};
+    trace_async_add(trace, edge);
 }
 
 static void keep_piece(struct trace *trace, struct event *event, enum piece_kind kind) {
@@ -164,18 +249,23 @@ static void keep_piece(struct trace *trace, struct event *event, enum piece_kind
     piece.pid = event->pid;
     piece.id = event->id;
     piece.thread = trace_thread_index(trace, event->pid, event->tid);
-    piece.time = isnan(event->time) ? 0 : event->time;
+    piece.time = instant_is_known(event->time) ? event->time : (struct instant){0};
     VECTOR_PUSH(&trace->pieces, piece);
 }
 
 static void keep_event(struct trace *trace, struct event *event) {
     struct text name = profile_text(trace->builder->profile, event->name);
     const struct cpu_profile *profile = &event->piece.profile;
+    if (is_summary(event, name))
+        return;
     if (text_is(name, "CpuProfile") && profile->tree.nodes.len)
         keep_piece(trace, event, PIECE_WHOLE);
     else if (event->phase == 'B' || event->phase == 'E' || event->phase == 'X')
         keep_span(trace, event);
-    else if (text_is(name, "Profile") && (event->phase == 'P' || !isnan(event->piece.start)))
+    else if (event->phase == 'b' || event->phase == 'e')
+        keep_async_edge(trace, event);
+    else if (text_is(name, "Profile") &&
+             (event->phase == 'P' || instant_is_known(event->piece.start)))
         keep_piece(trace, event, PIECE_START);
     else if (text_is(name, "ProfileChunk"))
         keep_piece(trace, event, PIECE_CHUNK);
@@ -186,11 +276,12 @@ static void keep_event(struct trace *trace, struct event *event) {
 }
 
 void trace_parse_event(struct trace *trace, struct node_parser *parser) {
-    struct event event = {.time = NAN,
-                          .duration = NAN,
-                          .thread_duration = NAN,
-                          .piece = {.start = NAN, .end = NAN, .profile = cpu_profile_empty()}};
-    parse_members(&event, parser);
+    struct event event = {
+        .time = NO_INSTANT,
+        .duration = NAN,
+        .thread_duration = NAN,
+        .piece = {.start = NO_INSTANT, .end = NO_INSTANT, .profile = cpu_profile_empty()}};
+    parse_members(trace, &event, parser);
     if (json_ok(&parser->json))
         keep_event(trace, &event);
     cpu_profile_free(&event.piece.profile);

@@ -15,7 +15,7 @@ static int compare_pieces(const void *left, const void *right, const void *conte
     const struct profile_piece *a = left;
     const struct profile_piece *b = right;
     int order = compare_profiles(a, b);
-    return order ? order : COMPARE(a->time, b->time);
+    return order ? order : COMPARE(instant_since(a->time, b->time), 0);
 }
 
 // Joins the pieces from `first` on that make one profile, and returns the index after them.
@@ -36,17 +36,18 @@ static size_t join_pieces(struct trace *trace, size_t first, struct profile_piec
             whole->thread = piece->thread;
             profile->start = piece->start;
         }
-        profile->end = fmax(profile->end, piece->end);
+        if (instant_is_known(piece->end))
+            profile->end = piece->end;
         // A whole profile passed off as a chunk keeps its own clock, so only its length counts.
-        length = fmax(length, piece->profile.end - piece->profile.start);
+        length = fmax(length, instant_since(piece->profile.end, piece->profile.start));
         cpu_profile_append(profile, &piece->profile);
     }
-    if (isnan(profile->start)) {
+    if (!instant_is_known(profile->start)) {
         profile->start = pieces[first].time;
-        profile->end = NAN;
+        profile->end = NO_INSTANT;
     }
-    if (isnan(profile->end))
-        profile->end = profile->start + length;
+    if (!instant_is_known(profile->end))
+        profile->end = instant_after(profile->start, length);
     profile->has_samples = true;
     return at;
 }
@@ -63,17 +64,32 @@ void trace_join_profiles(struct trace *trace) {
             cpu_profile_free(&whole.profile);
     }
     trace->pieces.len = kept;
+    VECTOR_EACH (piece, &trace->pieces) { // here, so that it is the same whichever weights are kept
+        trace_origin(trace, piece->profile.start);
+    }
 }
 
+// Those without a start come first.
+static int compare_starts(const void *left, const void *right, const void *context) {
+    (void)context;
+    struct instant a = ((const struct profile_piece *)left)->profile.start;
+    struct instant b = ((const struct profile_piece *)right)->profile.start;
+    if (!instant_is_known(a) || !instant_is_known(b))
+        return COMPARE(instant_is_known(a), instant_is_known(b));
+    return COMPARE(instant_since(a, b), 0);
+}
+
+// Each profiler that runs writes a profile of its own, so several may cover a thread at once.
 bool trace_add_profiles(struct trace *trace, struct tick_weights weights) {
+    VECTOR_SORT(&trace->pieces, compare_starts, NULL);
     VECTOR_EACH (piece, &trace->pieces) {
-        if (isnan(trace->origin))
-            trace->origin = floor(piece->profile.start);
-        struct cpu_weighing weighing = {.thread = trace_thread_add(trace, piece->thread),
-                                        .weights = weights,
-                                        .in_trace = true,
-                                        .cut = trace->cut,
-                                        .origin = trace->origin};
+        bool has_start = instant_is_known(piece->profile.start);
+        struct cpu_weighing weighing = {
+            .thread = trace_thread_add(trace, piece->thread),
+            .weights = weights,
+            .in_trace = true,
+            .origin = trace->origin,
+            .covered = has_start ? &trace->threads.items[piece->thread].profiled_until : NULL};
         if (!cpu_profile_add(&piece->profile, trace->in, trace->builder, weighing))
             return false;
         cpu_profile_free(&piece->profile);

@@ -13,7 +13,7 @@ static int64_t node_id(const struct builder *builder, string_id spelled) {
 
 static void parse_stack_frame(struct trace *trace, struct json *json, string_id id) {
     struct builder *builder = trace->builder;
-    struct function function = {0};
+    struct function function = {.has_start = true};
     struct frame frame = {0};
     string_id parent = 0;
     struct text key;
@@ -22,6 +22,10 @@ static void parse_stack_frame(struct trace *trace, struct json *json, string_id 
             function.name = json_name(json, builder);
         else if (text_is(key, "category"))
             frame.category = json_name(json, builder);
+        else if (text_is(key, "funcLine"))
+            function.line = json_position(json, 1);
+        else if (text_is(key, "funcColumn"))
+            function.column = json_position(json, 1);
         else if (text_is(key, "parent"))
             parent = json_id(json, builder);
         else
@@ -45,6 +49,11 @@ void trace_parse_stack_frames(struct trace *trace, struct json *json) {
         parse_stack_frame(trace, json, builder_string(trace->builder, id));
 }
 
+static double parse_time(struct trace *trace, struct json *json) {
+    struct instant time = json_instant(json);
+    return trace_nanoseconds(time, trace_origin(trace, time));
+}
+
 static void parse_sample(struct trace *trace, struct json *json) {
     struct trace_sample sample = {.time = NAN, .weight = NAN};
     string_id pid = 0;
@@ -52,7 +61,7 @@ static void parse_sample(struct trace *trace, struct json *json) {
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "ts"))
-            sample.time = trace_time(trace, json_amount(json), 0);
+            sample.time = parse_time(trace, json);
         else if (text_is(key, "weight"))
             sample.weight = json_amount(json);
         else if (text_is(key, "sf"))
@@ -90,14 +99,13 @@ static double duration_of(const struct trace *trace, const struct trace_sample *
 
 bool trace_add_samples(struct trace *trace, struct tick_weights weights) {
     struct node_tree *tree = &trace->stack_frames;
-    if (trace->samples.len && !node_tree_resolve(tree, trace->in, trace->builder, false))
+    if (trace->samples.len && !node_tree_resolve(tree, trace->in, trace->builder, true))
         return false;
     VECTOR_SORT(&trace->samples, compare_samples, NULL);
+    size_t missing = 0;
     VECTOR_EACH (listed, &trace->samples) {
         node_number node = node_tree_find(tree, node_id(trace->builder, listed->stack_frame));
-        if (!node && listed->stack_frame && !trace->cut)
-            return input_fail(trace->in, "a sample is of stack frame '%s', which does not exist",
-                              profile_string(trace->builder->profile, listed->stack_frame));
+        missing += !node && listed->stack_frame;
         struct sample sample = {.thread = trace_thread_add(trace, listed->thread),
                                 .stack = node ? node_tree_at(tree, node)->stack : 0,
                                 .count = listed->weight,
@@ -110,5 +118,10 @@ bool trace_add_samples(struct trace *trace, struct tick_weights weights) {
             builder_add(trace->builder, &sample);
         }
     }
+    if (missing)
+        builder_warn(
+            trace->builder, "missing-nodes",
+            "samples of a stack frame that is not listed: %zu of %zu; they are in no total",
+            missing, trace->samples.len);
     return true;
 }

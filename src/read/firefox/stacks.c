@@ -129,7 +129,8 @@ static struct site named_site(struct converter *converter, size_t row, size_t fu
             cell(converter, TABLE_FUNCTIONS, COL_LINE_NUMBER, function_row, HAS_START_LINE)),
         .column = small_number(
             cell(converter, TABLE_FUNCTIONS, COL_COLUMN_NUMBER, function_row, HAS_COLUMN)),
-        .by_position = name_is_anonymous(name)};
+        .by_position = name_is_anonymous(name),
+        .has_start = !frame->library};
     if (frame->flags & FRAME_JIT) {
         size_t symbol = reference(converter, TABLE_FRAMES, COL_NATIVE_SYMBOL, row, HAS_SYMBOL,
                                   converter->tables[TABLE_SYMBOLS]->len);

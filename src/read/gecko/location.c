@@ -145,6 +145,7 @@ static bool locate_script(struct gecko_locator *locator, struct text location,
     function.file = script_url_file(builder, url);
     // SpiderMonkey calls every anonymous function inside `outer` "outer/<".
     function.by_position = !name.len || text_ends_with(name, "<");
+    function.has_start = true;
     *frame = frame_of(locator, function, 0);
     return true;
 }

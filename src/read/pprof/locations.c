@@ -127,6 +127,7 @@ static function_id read_function(struct pprof_locations *locations, struct text 
                                 .line = line_number(fields[FUNCTION_START_LINE])};
     function.by_position = locations->names_are_final ? read_position(system_name, &function)
                                                       : name_is_anonymous(name);
+    function.has_start = !name_is_unique_in_file(name, path);
     function.file = builder_string(locations->builder, path);
     return profile_add_function(locations->builder->profile, function);
 }

@@ -26,7 +26,7 @@ struct weight_run {
 struct speedscope_thread {
     uint64_t offset; // in the file
     string_id type, name, unit;
-    double end;                     // NAN if absent
+    struct instant end;
     speedscope_frame_vector frames; // its own, which replace the shared ones
 
     bool has_samples, has_events;
@@ -34,6 +34,8 @@ struct speedscope_thread {
     VECTOR(struct stack_run) stacks;
     VECTOR(struct weight_run) weights;
     uint64_t sample_count, weight_count;
+    uint64_t unknown_weights; // those that are NaN, and were taken for 0
+    struct instant origin;    // of the events' times
     call_event_vector events;
 };
 

@@ -22,13 +22,16 @@ void speedscope_frames_add(struct speedscope_frames *frames, struct builder *bui
                            const speedscope_frame_vector *listed, string_id exporter) {
     struct profile *profile = builder->profile;
     bool converted = text_starts_with(profile_text(profile, exporter), "profq");
+    // Most samplers give the line that was running, and no column.
+    bool lists_starts = text_starts_with(profile_text(profile, exporter), "pyinstrument");
     VECTOR_EXTEND(&frames->ids, listed->len + 1);
     for (size_t i = 0; i < listed->len; i++) {
         struct speedscope_frame frame = listed->items[i];
         struct function function = {.name = name_or_number(builder, frame, i),
                                     .file = frame.file,
                                     .line = frame.line,
-                                    .column = frame.column};
+                                    .column = frame.column,
+                                    .has_start = lists_starts || frame.column};
         struct text name = profile_text(profile, function.name);
         function.by_position = name_is_anonymous(name);
         struct site site = {profile_add_function(profile, function), frame.file, frame.line};
@@ -42,6 +45,16 @@ void speedscope_frames_add(struct speedscope_frames *frames, struct builder *bui
 void speedscope_frames_free(struct speedscope_frames *frames) {
     vector_free(&frames->ids);
     id_map_free(&frames->merged);
+}
+
+// speedscope itself saves whatever it has opened as events.
+bool speedscope_events_are_sampled(struct text exporter) {
+    static const char *const samplers[] = {"pyinstrument", "Microsoft.Diagnostics.", "dotnet-trace",
+                                           "speedscope@"};
+    for (size_t i = 0; i < COUNT_OF(samplers); i++)
+        if (text_starts_with(exporter, samplers[i]))
+            return true;
+    return false;
 }
 
 // Takes `Word 12`, `word 0x7F` or `Word (12)`, and the space after it. Else the result is empty.

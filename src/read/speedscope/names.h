@@ -12,4 +12,7 @@ void speedscope_frames_add(struct speedscope_frames *frames, struct builder *bui
                            const speedscope_frame_vector *listed, string_id exporter);
 void speedscope_frames_free(struct speedscope_frames *frames);
 
+// Whether this exporter makes its events from samples, so that an open is not a call.
+bool speedscope_events_are_sampled(struct text exporter);
+
 thread_id speedscope_thread_add(struct builder *builder, string_id profile_name);

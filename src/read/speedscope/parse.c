@@ -1,7 +1,5 @@
 #include "read/speedscope/document.h"
 
-#include <math.h>
-
 static void parse_frames(struct json *json, struct builder *builder,
                          speedscope_frame_vector *frames) {
     for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
@@ -25,8 +23,11 @@ static void parse_frames(struct json *json, struct builder *builder,
 
 static void parse_weights(struct json *json, struct speedscope_thread *thread) {
     for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
-        struct weight_run run;
-        run.weight = json_check_amount(json, json_number_run(json, &run.count));
+        struct weight_run run = {.count = 1};
+        if (!char_is_digit(json_peek(json)) && json_take_non_finite(json))
+            thread->unknown_weights++;
+        else
+            run.weight = json_check_amount(json, json_number_run(json, &run.count));
         thread->weight_count += run.count;
         if (thread->weights.len && VECTOR_LAST(&thread->weights).weight == run.weight)
             VECTOR_LAST(&thread->weights).count += run.count;
@@ -44,8 +45,9 @@ static char parse_event_type(struct json *json) {
     return '\0';
 }
 
-static struct call_event parse_event(struct json *json) {
-    struct call_event event = {.time = NAN};
+static struct call_event parse_event(struct json *json, struct speedscope_thread *thread) {
+    struct call_event event = {0};
+    struct instant at = NO_INSTANT;
     char type = '\0';
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
@@ -54,24 +56,29 @@ static struct call_event parse_event(struct json *json) {
         else if (text_is(key, "frame"))
             event.call = speedscope_parse_index(json);
         else if (text_is(key, "at"))
-            event.time = json_amount(json);
+            at = json_instant(json);
         else
             json_skip(json);
     }
-    if (!type || !event.call || isnan(event.time))
+    if (!type || !event.call || !instant_is_known(at))
         json_fail(json, "an event needs 'type', 'frame' and 'at'");
+    if (!thread->events.len)
+        thread->origin = instant_origin(at);
+    event.time = instant_since(at, thread->origin);
     event.frame = type == 'O' ? event.call : 0;
     return event;
 }
 
 static void parse_events(struct json *json, struct speedscope_thread *thread) {
     thread->has_events = json_enter_optional_array(json);
-    while (thread->has_events && json_next_item(json))
-        VECTOR_PUSH(&thread->events, parse_event(json));
+    while (thread->has_events && json_next_item(json)) {
+        struct call_event event = parse_event(json, thread);
+        VECTOR_PUSH(&thread->events, event);
+    }
 }
 
 static struct speedscope_thread parse_thread(struct json *json, struct builder *builder) {
-    struct speedscope_thread thread = {.offset = input_offset(json->in), .end = NAN};
+    struct speedscope_thread thread = {.offset = input_offset(json->in), .end = NO_INSTANT};
     stack_tree_init(&thread.tree);
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
@@ -82,7 +89,7 @@ static struct speedscope_thread parse_thread(struct json *json, struct builder *
         else if (text_is(key, "unit"))
             thread.unit = json_name(json, builder);
         else if (text_is(key, "endValue"))
-            thread.end = json_amount(json);
+            thread.end = json_instant(json);
         else if (text_is(key, "frames"))
             parse_frames(json, builder, &thread.frames);
         else if (text_is(key, "samples"))

@@ -23,11 +23,18 @@ struct weighing {
     struct speedscope_document document;
     struct speedscope_frames shared_frames;
     VECTOR(struct target) targets;
-    double origin; // whole seconds before the first event, since doubles lose big nanoseconds
-    bool has_origin;
+    struct instant origin;   // of the first thread with events in time
+    double origin_unit_size; // 0 before that thread
+    uint64_t sample_count;   // of all threads
 };
 
-enum thread_kind { THREAD_SAMPLED, THREAD_EVENTED, THREAD_UNEVEN, THREAD_UNKNOWN };
+enum thread_kind {
+    THREAD_SAMPLED,
+    THREAD_EVENTED,
+    THREAD_COUNTED, // its weights are those of all threads, as rbspy writes them, so of no use
+    THREAD_UNEVEN,
+    THREAD_UNKNOWN
+};
 
 static struct text text_in(const struct weighing *weighing, string_id id) {
     return profile_text(weighing->builder->profile, id);
@@ -67,11 +74,20 @@ static struct weight_offer offer_of(enum unit unit) {
     return (struct weight_offer){unit == UNIT_NANOSECONDS ? "wall" : unit_name(unit), unit};
 }
 
+static enum thread_kind kind_of_sampled(const struct weighing *weighing,
+                                        const struct speedscope_thread *thread) {
+    if (thread->sample_count == thread->weight_count)
+        return THREAD_SAMPLED;
+    bool shared = thread->weight_count == weighing->sample_count &&
+                  unit_of(weighing, thread).unit == UNIT_NANOSECONDS;
+    return shared ? THREAD_COUNTED : THREAD_UNEVEN;
+}
+
 static enum thread_kind kind_of(const struct weighing *weighing,
                                 const struct speedscope_thread *thread) {
     struct text type = text_in(weighing, thread->type);
     if (type.len ? text_is(type, "sampled") : thread->has_samples)
-        return thread->sample_count == thread->weight_count ? THREAD_SAMPLED : THREAD_UNEVEN;
+        return kind_of_sampled(weighing, thread);
     return (type.len ? text_is(type, "evented") : thread->has_events) ? THREAD_EVENTED
                                                                       : THREAD_UNKNOWN;
 }
@@ -89,7 +105,12 @@ static bool offer_weights(struct weighing *weighing) {
     size_t count = 0;
     const struct speedscope_thread *first = NULL;
     VECTOR_EACH (thread, &weighing->document.threads) {
+        weighing->sample_count += thread->sample_count;
+    }
+    bool any_counted = false;
+    VECTOR_EACH (thread, &weighing->document.threads) {
         enum thread_kind kind = kind_of(weighing, thread);
+        any_counted = any_counted || kind == THREAD_COUNTED;
         if (kind != THREAD_SAMPLED && kind != THREAD_EVENTED)
             continue;
         first = first ? first : thread;
@@ -97,7 +118,9 @@ static bool offer_weights(struct weighing *weighing) {
         if (kind == THREAD_SAMPLED)
             add_offer(offers, &count, UNIT_SAMPLES);
     }
-    if (!first) {
+    if (any_counted) {
+        add_offer(offers, &count, UNIT_SAMPLES);
+    } else if (!first) {
         first = weighing->document.threads.len ? weighing->document.threads.items : NULL;
         add_offer(offers, &count, first ? unit_of(weighing, first).unit : UNIT_SAMPLES);
         add_offer(offers, &count, UNIT_SAMPLES);
@@ -190,14 +213,35 @@ static void add_runs(const struct weighing *weighing, const struct target *targe
     builder_part(builder, target->column)->times_estimated |= sample.has_time;
 }
 
-static double convert_time(struct weighing *weighing, double at, struct file_unit unit) {
+static void add_counts(const struct weighing *weighing, const struct target *target,
+                       const struct speedscope_thread *thread) {
+    struct sample sample = {.column = target->column,
+                            .thread = speedscope_thread_add(weighing->builder, thread->name)};
+    VECTOR_EACH (run, &thread->stacks) {
+        sample.stack = thread->tree.nodes.items[run->stack].parent;
+        sample.weight = sample.count = run->count;
+        builder_add(weighing->builder, &sample);
+    }
+}
+
+// Nanoseconds from the first thread's origin to this one's.
+static double offset_of(struct weighing *weighing, const struct speedscope_thread *thread,
+                        struct file_unit unit) {
     if (unit.unit != UNIT_NANOSECONDS)
-        return at;
-    double per_second = 1e9 / unit.size;
-    if (!weighing->has_origin)
-        weighing->origin = floor(at / per_second);
-    weighing->has_origin = true;
-    return round((at - weighing->origin * per_second) * unit.size);
+        return 0;
+    if (weighing->origin_unit_size == 0) {
+        weighing->origin = thread->origin;
+        weighing->origin_unit_size = unit.size;
+    }
+    if (unit.size == weighing->origin_unit_size)
+        return instant_since(thread->origin, weighing->origin) * unit.size;
+    const struct instant zero = {0};
+    return instant_since(thread->origin, zero) * unit.size -
+           instant_since(weighing->origin, zero) * weighing->origin_unit_size;
+}
+
+static double convert_time(double at, struct file_unit unit) {
+    return unit.unit == UNIT_NANOSECONDS ? round(at * unit.size) : at;
 }
 
 static bool add_evented(struct weighing *weighing, struct target *target,
@@ -209,18 +253,21 @@ static bool add_evented(struct weighing *weighing, struct target *target,
         if (event->call >= frames->ids.len)
             return refuse_index(weighing, thread, frames, event->call);
         event->frame = frames->ids.items[event->frame];
-        event->time = convert_time(weighing, event->time, unit);
+        event->time = convert_time(event->time, unit);
     }
     SCOPED(vector_free) double_vector ends = {0};
     call_events_pair(&thread->events, true, &ends, &target->faults);
-    struct call_replay replay = {.column = target->column,
-                                 .thread = speedscope_thread_add(weighing->builder, thread->name),
-                                 .events = &thread->events,
-                                 .ends = &ends,
-                                 .end = convert_time(weighing, thread->end, unit),
-                                 .timed = unit.unit == UNIT_NANOSECONDS,
-                                 .ties_ordered = true,
-                                 .merged = &frames->merged};
+    struct call_replay replay = {
+        .column = target->column,
+        .thread = speedscope_thread_add(weighing->builder, thread->name),
+        .events = &thread->events,
+        .ends = &ends,
+        .end = convert_time(instant_since(thread->end, thread->origin), unit),
+        .offset = offset_of(weighing, thread, unit),
+        .sampled = speedscope_events_are_sampled(text_in(weighing, weighing->document.exporter)),
+        .timed = unit.unit == UNIT_NANOSECONDS,
+        .ties_ordered = true,
+        .merged = &frames->merged};
     return call_events_replay(&replay, weighing->builder, &target->faults);
 }
 
@@ -236,14 +283,20 @@ static bool is_readable(const struct weighing *weighing, const struct speedscope
     else if (kind == THREAD_UNEVEN)
         builder_warn(builder, "skipped-profile",
                      "the profile '%s' was left out: it has %" PRIu64 " samples but %" PRIu64
-                     " weights (rbspy writes that for several processes; record each by itself)",
+                     " weights",
                      name, thread->sample_count, thread->weight_count);
-    return kind == THREAD_SAMPLED || kind == THREAD_EVENTED;
+    else if (kind == THREAD_COUNTED)
+        builder_warn(builder, "shared-weights",
+                     "each process has the weights of all, as rbspy writes them, so its samples "
+                     "are counted and not timed; record each by itself for times");
+    return kind != THREAD_UNKNOWN && kind != THREAD_UNEVEN;
 }
 
 // Warns if not.
 static bool suits(const struct weighing *weighing, const struct target *target,
                   const struct speedscope_thread *thread) {
+    if (kind_of(weighing, thread) == THREAD_COUNTED)
+        return target->unit == UNIT_SAMPLES;
     struct file_unit unit = unit_of(weighing, thread);
     if (unit.unit != target->unit &&
         !(target->counts_any_unit && kind_of(weighing, thread) == THREAD_SAMPLED)) {
@@ -254,6 +307,11 @@ static bool suits(const struct weighing *weighing, const struct target *target,
                         unit_name(target->unit), offer_of(unit.unit).name);
         return false;
     }
+    if (thread->unknown_weights && unit.unit == target->unit)
+        builder_warn_of(weighing->builder, target->column, "missing-weights",
+                        "weights of the profile '%s' that are NaN or infinite: %" PRIu64
+                        "; they count as 0",
+                        text_in(weighing, thread->name).data, thread->unknown_weights);
     if (unit.size == 0)
         builder_warn_of(weighing->builder, target->column, "unknown-unit",
                         "the unit '%s' is unknown, so its weights are shown as samples",
@@ -281,6 +339,10 @@ static bool add_thread(struct weighing *weighing, struct speedscope_thread *thre
         if (first && !resolve_stacks(weighing, thread, frames))
             return false;
         first = false;
+        if (kind_of(weighing, thread) == THREAD_COUNTED) {
+            add_counts(weighing, target, thread);
+            continue;
+        }
         describe_sampling(weighing, target->column, thread, unit_of(weighing, thread));
         add_runs(weighing, target, thread, unit_of(weighing, thread));
     }
