@@ -38,8 +38,9 @@ static uint32_t group_named(struct grouping *grouping, struct text name, struct 
 static struct text library_or_mark(const struct profile *profile, const struct frame *frame) {
     if (frame->library)
         return text_of(profile_library_name(profile, frame->library));
-    if (text_is(text_of(profile_function_name(profile, frame->site.function)), "[other]"))
-        return text_of("[other]");
+    struct text name = text_of(profile_function_name(profile, frame->site.function));
+    if (text_is(name, "[other]") || text_is(name, WAITING_NAME))
+        return name;
     return text_of(frame->flags & FRAME_KERNEL ? "[kernel]"
                    : frame->flags & FRAME_JIT  ? "[jit]"
                                                : "");
@@ -48,6 +49,8 @@ static struct text library_or_mark(const struct profile *profile, const struct f
 static struct text category_of(const struct profile *profile, const struct frame *frame) {
     if (frame->category)
         return profile_text(profile, frame->category);
+    if (profile_is_waiting(profile, frame->site.function))
+        return text_of(WAITING_NAME);
     return text_of(frame->flags & FRAME_KERNEL ? "Kernel"
                    : frame->flags & FRAME_JIT  ? "JIT"
                                                : "User");

@@ -37,7 +37,7 @@ static bool is_placeholder(const struct profile *profile, function_id id) {
     struct text name = profile_text(profile, function->name);
     return !function->file && !function->library &&
            ((text_starts_with(name, "(") && text_ends_with(name, ")") && !text_find(name, "::")) ||
-            text_is(name, "[other]"));
+            text_is(name, "[other]") || text_is(name, WAITING_NAME));
 }
 
 // By CPU time where that is known, since the heaviest function may be one that sleeps.
@@ -62,7 +62,7 @@ struct own_code own_code_find(const struct query *query, const struct ranking *f
         own_weight += own.functions[group->function] ? fabs(group->self) : 0;
     }
     if (!query->request.selection.mine &&
-        subset_percent(query->subset, own_weight) < MOSTLY_PERCENT) {
+        100 * own_weight < MOSTLY_PERCENT * query->subset->magnitude) {
         OWNED double *charged = totals_charged_to_own(query->subset, own.functions);
         own.charged = call_edges_rank(query->profile, charged);
     }
@@ -99,7 +99,7 @@ struct advice advice_make(const struct query *query, const struct ranking *funct
     if (sleeps)
         suggest(&adviser, "summary", 0, query->subset->cpu ? " --weight cpu" : " --on-cpu",
                 "Only the time spent computing");
-    if (query->subset->row_count)
+    if (query->subset->row_count && !query->subset->nothing_recorded)
         suggest_for_code(&adviser, functions, own, sleeps && query->subset->cpu);
     else
         suggest(&adviser, "info", 0, "", "What the file holds");

@@ -123,8 +123,10 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
         row_groups_check(query->subset, (struct grouping_key){options->by, options->tag},
                          &comparison->warnings);
         note_flaws(comparison, which, run, flaws);
-        if (query->subset->nothing_recorded)
+        if (query->subset->nothing_recorded) {
             comparison->empty_run = side->paths[run];
+            comparison->empty_run_has_samples = query->profile->sources.items[0].has_samples;
+        }
         diff_add_run(&comparison->diff, which, query->subset);
         if (!question->keep_runs && comparison->diff.options.metric == METRIC_SELF)
             run_free(&side->runs[run]);

@@ -32,9 +32,10 @@ struct comparison {
     struct diff diff; // `diff.changes` are the rows, and `diff.scales` each side's scale
 
     enum unit unit;
-    const char *weight;       // its name in the first run
-    double interval;          // between samples, in the first run that tells
-    const char *empty_run;    // a file that has no samples, whatever the filters; or NULL
+    const char *weight;    // its name in the first run
+    double interval;       // between samples, in the first run that tells
+    const char *empty_run; // a file whose weight is empty, whatever the filters; or NULL
+    bool empty_run_has_samples;
     struct warnings warnings; // of the method, and of each run with its side
     struct arena text;
 };

@@ -20,9 +20,10 @@ bool diff_answer(struct diff_result *result, const struct comparison *comparison
                  struct diff_question question, struct error *err) {
     // A recording that failed would pass for a great improvement.
     if (!isnan(question.fail_above) && comparison->empty_run)
-        return error_set(err, STATUS_BAD_INPUT,
-                         "%s: has no samples, so --fail-above has nothing to judge",
-                         comparison->empty_run);
+        return error_set(err, STATUS_BAD_INPUT, "%s: %s, so --fail-above has nothing to judge",
+                         comparison->empty_run,
+                         comparison->empty_run_has_samples ? "the chosen weight is empty"
+                                                           : "has no samples");
     const struct diff *diff = &comparison->diff;
     *result = (struct diff_result){.comparison = comparison,
                                    .rows = question.limit ? MIN(question.limit, diff->listed)

@@ -10,6 +10,9 @@
 ID_TYPE(library_id);
 ID_TYPE(function_id);
 
+// The function for time that was spent asleep, with no stack to show where.
+#define WAITING_NAME "[waiting]"
+
 enum library_kind {
     LIBRARY_NATIVE, // an executable or shared library
     LIBRARY_KERNEL, // the kernel or one of its modules
@@ -122,6 +125,7 @@ struct source {
     string_id product;  // the name of what was profiled
     double interval;    // nanoseconds between samples; 0 if unknown
     double duration;    // nanoseconds; 0 if unknown
+    bool has_samples;   // of any weight, kept or not, and with a stack or not
 };
 
 struct profile {
@@ -195,6 +199,11 @@ static inline const char *profile_library_name(const struct profile *profile, li
 // Whether the files themselves have this function.
 static inline bool profile_records(const struct profile *profile, function_id id) {
     return id != profile->other_function || profile->other_is_recorded;
+}
+
+// By name, so that it holds in a converted file too.
+static inline bool profile_is_waiting(const struct profile *profile, function_id id) {
+    return text_is(profile_text(profile, profile->functions.items[id].name), WAITING_NAME);
 }
 
 // A frame stands for this many calls: its own function, then those inlined into it.

@@ -33,9 +33,11 @@ enum count_kind {
 struct weight_part {
     bool offered; // the file has the weight at all, in the same unit as the others
     bool has_samples, has_states;
+    bool has_weight;      // some sample with a stack weighs other than 0
     bool has_times;       // may be false where the file has times and they were not kept
     bool times_estimated; // they are running sums of weights, not times of day
     double start, end;    // nanoseconds on the file's clock, where `has_times`
+    double base;          // in a file of differences, the total that was subtracted; else 0
 };
 
 struct weight {

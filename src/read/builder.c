@@ -1,6 +1,7 @@
 #include "read/builder.h"
 
 #include "names/demangle.h"
+#include "names/source_path.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -38,6 +39,10 @@ void builder_warn_of(struct builder *builder, weight_id column, const char *code
 
 string_id builder_native_name(struct builder *builder, struct text symbol) {
     return builder_string(builder, demangle(symbol, &builder->scratch));
+}
+
+string_id builder_source_path(struct builder *builder, struct text path) {
+    return builder_string(builder, source_path_plain(path, &builder->scratch));
 }
 
 string_id builder_number(struct builder *builder, int64_t number) {
@@ -140,6 +145,7 @@ static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
     double magnitude = fabs(sample->weight) + fabs(sample->count) + fabs(sample->cpu);
     builder->magnitude += magnitude;
     part->has_samples |= magnitude > 0;
+    part->has_weight |= sample->stack && sample->weight != 0;
     part->has_states |= sample->state != CPU_UNKNOWN;
     size_t row = row_table_index(
         &table->keys, row_make(sample->stack, sample->thread, sample->tags, sample->state));
@@ -154,6 +160,17 @@ static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
 
 void builder_add(struct builder *builder, const struct sample *sample) {
     add(builder, builder_part(builder, sample->column), sample);
+}
+
+void builder_add_waiting(struct builder *builder, struct sample sample) {
+    if (!builder->waiting_stack) {
+        struct function function = {.name = builder_string(builder, text_of(WAITING_NAME))};
+        struct frame frame = {.site.function = profile_add_function(builder->profile, function)};
+        builder->waiting_stack = builder_stack(builder, 0, builder_frame(builder, frame));
+    }
+    sample.stack = builder->waiting_stack;
+    sample.state = CPU_WAITING;
+    builder_add(builder, &sample);
 }
 
 void builder_add_all(struct builder *builder, const struct sample *samples, size_t count) {
@@ -175,7 +192,7 @@ void builder_begin_file(struct builder *builder, const char *path, const char *f
     struct profile *profile = builder->profile;
     builder->path = path;
     builder->magnitude = 0;
-    builder->kept.len = 0;
+    builder->kept.len = builder->offers.len = 0;
     id_map_free(&builder->threads_of_file);
     struct source source = {.path = builder_string(builder, text_of(path)), .format = format};
     VECTOR_PUSH(&profile->sources, source);
@@ -202,6 +219,7 @@ bool builder_end_file(struct builder *builder) {
 
 void builder_free(struct builder *builder) {
     vector_free(&builder->kept);
+    vector_free(&builder->offers);
     hash_index_free(&builder->thread_index);
     id_map_free(&builder->threads_of_file);
     id_map_free(&builder->prefetched);

@@ -28,12 +28,18 @@ struct kept_weight {
     weight_id column;
 };
 
+struct offered_weight {
+    string_id name;
+    bool has_data; // see builder_note_data
+};
+
 struct builder {
     struct profile *profile;
     const struct read_options *options;
     struct naming *naming;
     struct error *err;
     VECTOR(struct kept_weight) kept; // from builder_offer_weights; the default comes first
+    VECTOR(struct offered_weight) offers;
 
     // The rest is private.
     bool several_files;
@@ -42,6 +48,7 @@ struct builder {
     VECTOR(struct tag) tags;
     struct buffer scratch;
     const char *path;
+    stack_id waiting_stack;
     double magnitude; // of all that the file has added
 };
 
@@ -81,6 +88,10 @@ static inline bool builder_wants_weight(const struct builder *builder, const cha
 }
 weight_id builder_other_weight(struct builder *builder, const char *name);
 
+// An empty weight gets a warning that names those that have data. The builder sees only the kept
+// ones and the number of samples, so after offering weights a reader tells it of the others.
+void builder_note_data(struct builder *builder, const char *name);
+
 // Valid until another weight is kept.
 static inline struct weight *builder_weight(const struct builder *builder, weight_id column) {
     return &builder->profile->weights.items[column];
@@ -89,6 +100,11 @@ static inline struct weight *builder_weight(const struct builder *builder, weigh
 // What the file being read has of the weight.
 static inline struct weight_part *builder_part(const struct builder *builder, weight_id column) {
     return &VECTOR_LAST(&builder_weight(builder, column)->parts);
+}
+
+// Once it has, a reader need not look for what to tell builder_note_data.
+static inline bool builder_has_weight(const struct builder *builder) {
+    return builder_part(builder, 0)->has_weight;
 }
 
 // Files may differ, and the least informative kind stands. The default is COUNT_SAMPLES.
@@ -104,6 +120,9 @@ static inline string_id builder_string(struct builder *builder, struct text text
 
 // For the name of native code: demangles it, and drops compiler hashes.
 string_id builder_native_name(struct builder *builder, struct text symbol);
+
+// For a source file: see source_path_plain.
+string_id builder_source_path(struct builder *builder, struct text path);
 
 // Like profile_add_frame, and starts opening a library that turns out to need symbols.
 frame_id builder_frame(struct builder *builder, struct frame frame);
@@ -135,11 +154,16 @@ static inline void builder_add_weighed(struct builder *builder, struct sample sa
         sample.weight = weights[kept->offer];
         builder_add(builder, &sample);
     }
+    for (size_t i = 0; !builder_has_weight(builder) && i < builder->offers.len; i++)
+        builder->offers.items[i].has_data |= sample.stack && weights[i] != 0;
 }
+// Adds time asleep to "[waiting]", and so sets the sample's stack and CPU state.
+void builder_add_waiting(struct builder *builder, struct sample sample);
 // Faster for a hundred or so of one column at a time, since their waits for memory overlap.
 void builder_add_all(struct builder *builder, const struct sample *samples, size_t count);
 
 // For load.c.
 void builder_begin_file(struct builder *builder, const char *path, const char *format);
 bool builder_end_file(struct builder *builder);
+void builder_warn_of_empty_weights(struct builder *builder);
 void builder_free(struct builder *builder);

@@ -1,4 +1,4 @@
-// Which of a file's weights are kept, and in which of the profile's columns.
+// Which of a file's weights are kept, in which of the profile's columns, and which are empty.
 #include "read/builder.h"
 
 #include "base/nearest.h"
@@ -88,6 +88,7 @@ bool builder_offer_weights(struct builder *builder, const struct weight_offer *o
     SCOPED(id_map_free) struct id_map seen = {0}; // of offers with one name, the first is meant
     for (size_t i = 0; i < count; i++) {
         struct weight_kind kind = kind_of(builder, offers[i]);
+        VECTOR_PUSH(&builder->offers, (struct offered_weight){.name = kind.name});
         if (profile->sources.len == 1)
             VECTOR_PUSH(&profile->offered, kind);
         bool is_other = kind.name != default_kind.name && !(*id_map_at(&seen, kind.name))++;
@@ -96,4 +97,46 @@ bool builder_offer_weights(struct builder *builder, const struct weight_offer *o
             keep(builder, column, kind, i);
     }
     return true;
+}
+
+void builder_note_data(struct builder *builder, const char *name) {
+    VECTOR_EACH (offer, &builder->offers) {
+        offer->has_data |= text_is(profile_text(builder->profile, offer->name), name);
+    }
+}
+
+// Appends their names.
+static void list_weights_with_data(struct builder *builder, struct buffer *names) {
+    if (builder_part(builder, 0)->has_samples && builder->profile->samples.columns.items[0].held)
+        builder_note_data(builder, "samples");
+    VECTOR_EACH (kept, &builder->kept) {
+        builder->offers.items[kept->offer].has_data =
+            builder_part(builder, kept->column)->has_weight;
+    }
+    VECTOR_EACH (offer, &builder->offers) {
+        if (offer->has_data)
+            buffer_printf(names, "%s%s", names->len ? ", " : "",
+                          profile_string(builder->profile, offer->name));
+    }
+}
+
+void builder_warn_of_empty_weights(struct builder *builder) {
+    LOCAL_BUFFER(names);
+    list_weights_with_data(builder, &names);
+    builder_source(builder)->has_samples |= names.len > 0;
+    VECTOR_EACH (kept, &builder->kept) {
+        const struct weight_part *part = builder_part(builder, kept->column);
+        const char *name =
+            profile_string(builder->profile, builder->offers.items[kept->offer].name);
+        builder_source(builder)->has_samples |= part->has_samples;
+        if (!part->has_weight && names.len)
+            builder_warn_of(builder, kept->column, "empty-weight",
+                            "its weight '%s' is empty; give --weight one that has data: %s", name,
+                            names.data);
+        else if (!part->has_weight && part->has_samples)
+            builder_warn_of(builder, kept->column, "empty-weight",
+                            "its weight '%s' is empty, since each sample weighs 0 or has no "
+                            "stack; record with call stacks",
+                            name);
+    }
 }

@@ -20,6 +20,7 @@ static bool read_file(struct input *in, struct builder *builder) {
     if (cut)
         builder_warn(builder, "cut-short", "%s after %" PRIu64 " bytes; it was read that far", cut,
                      input_offset(in));
+    builder_warn_of_empty_weights(builder);
     return builder_end_file(builder);
 }
 

@@ -32,14 +32,15 @@ struct subset {
     size_t row_count;
 
     double total, count;
-    double magnitude;     // the sum of absolute weights, of which shares are taken
+    double magnitude;     // the sum of absolute weights
+    double base;          // what a file of differences subtracted, whatever the selection; or 0
     bool count_is_weight; // in every row
 
     // The rows before threads and stacks were filtered, with the profile's own stacks.
     struct row_list weighed;
     double whole;          // the weight's total before any selection
     double stackless;      // the weight of the samples that `weighed` would hold if they had stacks
-    bool nothing_recorded; // no sample of this weight has a stack, whatever the selection
+    bool nothing_recorded; // no sample with a stack has any weight, whatever the selection
     bool *thread_selected;
     struct warnings warnings; // about filters that matched nothing
     struct warnings doubts;   // about files that lack what a filter needs
@@ -84,9 +85,10 @@ static inline unsigned subset_flags(const struct subset *subset, frame_id id, ui
     return subset->frames[id].flags | (level ? FRAME_INLINED : 0U);
 }
 
-// From -100 to 100.
+// A share of the magnitude, from -100 to 100; or of the base, if there is one.
 static inline double subset_percent(const struct subset *subset, double weight) {
-    return subset->magnitude > 0 ? 100 * weight / subset->magnitude : 0;
+    double whole = subset->base > 0 ? subset->base : subset->magnitude;
+    return whole > 0 ? 100 * weight / whole : 0;
 }
 
 // These two are made on first use, and kept. Both have `node_count` entries: the first starts with

@@ -174,7 +174,11 @@ bool filter_weigh(struct filter *filter) {
     const struct weight_column *column = &profile->samples.columns.items[subset->weight_id];
     for (size_t row = 0; row < column->weights.len; row++)
         subset->whole += weight_column_get(column, row);
-    subset->nothing_recorded = !column->held;
+    subset->nothing_recorded = true;
+    VECTOR_EACH (part, &subset->weight->parts) {
+        subset->nothing_recorded &= !part->has_weight;
+        subset->base += part->base;
+    }
     subset->stackless = stackless_weight(filter);
     subset->weighed =
         choose_rows(filter, &profile->samples, &subset->own->in_range, &subset->own->weighed);

@@ -143,7 +143,7 @@ static void draw_body(struct explorer *explorer) {
     else
         pen_string(&pen, STYLE_WARM,
                    explorer->steps.len > 1 ? " No samples are left: u undoes the last change."
-                                           : " There are no samples: 7 shows the warnings.");
+                                           : " There is nothing to show: 7 shows the warnings.");
 }
 
 void layout_draw(struct explorer *explorer) {

@@ -70,7 +70,7 @@ static void check_totals(const struct subset *subset, enum group_by by) {
     double self = 0;
     VECTOR_EACH (group, &totals.groups) {
         self += group->self;
-        REQUIRE(fabs(subset_percent(subset, group->total)) <= 100.001);
+        REQUIRE(fabs(group->total) <= 1.00001 * subset->magnitude);
     }
     REQUIRE(agree(subset, self, subset->total));
 }
@@ -147,6 +147,6 @@ void fuzz_check_same_answers(const struct profile *spare, const struct profile *
         return;
     REQUIRE(a->weight->unit == b->weight->unit && a->weight->count_kind == b->weight->count_kind);
     REQUIRE(a->weight->has_cpu == b->weight->has_cpu);
-    REQUIRE(a->nothing_recorded == b->nothing_recorded);
+    REQUIRE(a->nothing_recorded == b->nothing_recorded && a->base == b->base);
     REQUIRE(fabs(fingerprint(a) - fingerprint(b)) <= 1e-9 * size_of(a));
 }

@@ -1,8 +1,10 @@
 #include "analysis/annotate/source_search.h"
 
 #include "io/files.h"
+#include "names/source_path.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 static void add_with_slashes(struct buffer *out, struct text path) {
@@ -57,6 +59,15 @@ static bool try_endings(const string_vector *folders, struct text path, struct b
     return false;
 }
 
+static bool try_cargo_home(struct text path, struct buffer *found) {
+    const char *cargo_home = getenv("CARGO_HOME"), *home = getenv("HOME");
+    struct text in_cargo_home = path;
+    if (!text_strip_prefix(&in_cargo_home, CARGO_HOME_MARK "/"))
+        return false;
+    return cargo_home ? try_path(text_of(cargo_home), in_cargo_home, found)
+                      : home && try_path(text_of(home), text_after(path, strlen("~")), found);
+}
+
 bool source_search_find(const struct source_search *search, struct text recorded,
                         struct buffer *found) {
     if (!recorded.len || recorded.len >= PATH_MAX)
@@ -72,7 +83,8 @@ bool source_search_find(const struct source_search *search, struct text recorded
         else if (try_move(*given, separator, path, found))
             return true;
     }
-    if (try_endings(&folders, path, found) || try_path(text_of(""), recorded, found))
+    if (try_endings(&folders, path, found) || try_path(text_of(""), recorded, found) ||
+        try_cargo_home(path, found))
         return true;
     return search->guesses ? try_endings(&search->nearby, path, found)
                            : try_folders(&search->nearby, path, found);

@@ -11,6 +11,7 @@ enum {
 
 struct root_share {
     thread_id thread;
+    function_id root;
     double weight;
 };
 
@@ -31,18 +32,22 @@ static double unwound_weight(const struct subset *subset, double *by_thread) {
         const struct row *row = &subset->weighed.rows[i];
         uint64_t key = id_pair(row->thread, roots[row->stack]);
         if ((!number || key != last_key) && !(number = id_map_get(&index, key))) {
-            VECTOR_PUSH(&shares, (struct root_share){.thread = row->thread});
+            VECTOR_PUSH(&shares,
+                        (struct root_share){.thread = row->thread, .root = roots[row->stack]});
             *id_map_at(&index, key) = number = (uint32_t)shares.len;
         }
         last_key = key;
         shares.items[number - 1].weight += fabs(subset->weighed.weights[i]);
     }
     OWNED double *heaviest = NEW_ZEROED(double, profile->threads.len);
-    VECTOR_EACH (share, &shares) {
-        heaviest[share->thread] = fmax(heaviest[share->thread], share->weight);
-        by_thread[share->thread] += share->weight;
-    }
     double unwound = 0;
+    VECTOR_EACH (share, &shares) {
+        by_thread[share->thread] += share->weight;
+        if (!profile_is_waiting(profile, share->root))
+            heaviest[share->thread] = fmax(heaviest[share->thread], share->weight);
+        else if (subset->thread_selected[share->thread])
+            unwound += share->weight; // it had no stack to lose
+    }
     for (size_t id = 0; id < profile->threads.len; id++)
         unwound += subset->thread_selected[id] ? heaviest[id] : 0;
     return unwound;
@@ -74,14 +79,22 @@ static struct health measure(const struct subset *subset) {
     return health;
 }
 
+static bool has_samples(const struct profile *profile) {
+    VECTOR_EACH (source, &profile->sources) {
+        if (source->has_samples)
+            return true;
+    }
+    return false;
+}
+
 static void check_sample_count(const struct subset *subset, struct warnings *warnings) {
     enum count_kind kind = subset->weight->count_kind;
-    if (subset->nothing_recorded) {
+    if (subset->nothing_recorded && !has_samples(subset->profile)) {
         warnings_add(warnings, "no-samples",
-                     "the profile has no samples with a stack; record for longer, or check that "
-                     "the program ran");
-    } else if ((kind == COUNT_SAMPLES || kind == COUNT_ASSUMED) && subset->count > 0 &&
-               subset->count < FEW_SAMPLES) {
+                     "the profile has no samples; record for longer, or check that the program "
+                     "ran");
+    } else if ((kind == COUNT_SAMPLES || kind == COUNT_ASSUMED) && !subset->nothing_recorded &&
+               subset->count > 0 && subset->count < FEW_SAMPLES) {
         // The half-width of the 95% interval of a share near one half.
         warnings_add(warnings, "few-samples",
                      "only %.0f sample%s, so any share may be off by %.0f percentage points; "

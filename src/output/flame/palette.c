@@ -51,6 +51,7 @@ color palette_group(const char *name) {
         {"[kernel]", 0xE8BC8A},
         {"[kernel.kallsyms]", 0xE8BC8A},
         {"[other]", COLOR_NEUTRAL},
+        {WAITING_NAME, COLOR_NEUTRAL},
     };
     for (size_t i = 0; i < COUNT_OF(foundations); i++)
         if (strcmp(name, foundations[i].name) == 0)

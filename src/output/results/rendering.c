@@ -98,6 +98,8 @@ void json_put_scope(struct json_writer *json, const struct query *query) {
     json_put_string(json, "weight", profile_string(profile, query->subset->weight->name));
     json_put_number(json, "total", query->subset->total);
     json_put_number(json, "unfiltered_total", query->subset->whole);
+    if (query->subset->base > 0)
+        json_put_number(json, "base", query->subset->base);
     json_put_filters(json, &query->request);
 }
 

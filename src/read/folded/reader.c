@@ -220,6 +220,8 @@ static bool settle_as_diff(struct folded *folded) {
             sample.column = kept->column;
             add_counted(folded, sample, kept->offer == BEFORE ? before : line->count);
         }
+        builder->offers.items[BEFORE].has_data |= sample.stack && before != 0;
+        builder->offers.items[AFTER].has_data |= sample.stack && line->count != 0;
     }
     return true;
 }

@@ -73,7 +73,15 @@ static bool offer_weights(const struct weights *weights) {
         if (event->kind != EVENT_DUMMY)
             VECTOR_PUSH(&offers, (struct weight_offer){name, unit_of(event)});
     }
-    return builder_offer_weights(builder, offers.items, offers.len, 0);
+    if (!builder_offer_weights(builder, offers.items, offers.len, 0))
+        return false;
+    VECTOR_EACH (event, &events->list) {
+        if (event->samples) {
+            builder_note_data(builder, name_of(weights, event));
+            builder_note_data(builder, "samples");
+        }
+    }
+    return true;
 }
 
 // False if the recording has no such weight, which then counts the samples of the file's own.

@@ -128,6 +128,11 @@ static bool offer_weights(struct weighing *weighing) {
     struct builder *builder = weighing->builder;
     if (!builder_offer_weights(builder, offers, count, 0))
         return false;
+    VECTOR_EACH (thread, &weighing->document.threads) {
+        builder_source(builder)->has_samples |= thread->sample_count > 0;
+        if (thread->sample_count || thread->events.len)
+            builder_note_data(builder, offer_of(unit_of(weighing, thread).unit).name);
+    }
     VECTOR_EACH (kept, &builder->kept) {
         enum unit unit = offers[kept->offer].unit;
         VECTOR_PUSH(&weighing->targets,
