@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from fixtures.pprof import Pprof, cpu_profile, field, heap_profile, message, repeated
-from harness import USAGE, codes, refusal, stacks, top, weights
+from harness import USAGE, codes, refusal, run, stacks, top, warning, weights
 
 
 def heap():
@@ -188,7 +188,7 @@ def test_concatenated_profiles_are_refused(build):
         (heap().set(14, 500).bytes(), "string 500"),
         (heap().set(7, "(").bytes(), "drop_frames"),
         (heap().set(2, field(1, b"\x80")).bytes(), "malformed sample"),
-        (heap().set(4, b"").bytes(), "no id"),
+        (heap().set(4, b"").set(4, b"").bytes(), "no id"),
         (heap().bytes()[:-2], "cut short"),
         (b"".join(heap().fields), "without its strings"),
     ],
@@ -205,3 +205,79 @@ def test_many_samples_in_no_order(jobs):
         profile.sample(stack, weight)
         expected[stack.replace("+", ";")] += weight
     assert stacks(profile.bytes(), "--jobs", jobs) == expected
+
+
+def test_shares_of_a_diff_are_of_its_base():
+    profile = Pprof("cpu/ms").sample("parse", 600).sample("emit", 410).sample("new", 1500)
+    for name in ("parse", "emit"):
+        profile.sample(name, -500, labels=[("pprof::base", "true")])
+    result = top(profile.bytes())
+    rows = [line.split() for line in run("top", "-", stdin=profile.bytes()).stdout.splitlines()]
+    shares = {row[-1]: row[2] for row in rows[-3:]}
+    assert shares == {"parse": "10.0%", "emit": "-9.0%", "new": "150.0%"}
+    assert result["base"] == 1e9
+    assert "1.00 s" in warning(result, "diff-base")
+
+
+@pytest.mark.parametrize(
+    "spellings, size, unit",
+    [
+        ("ns nanos nsec Nanoseconds", 1, "nanoseconds"),
+        ("us \u00b5s \u03bcs \u03bcsec usecs micros MICROSECONDS", 1e3, "nanoseconds"),
+        ("ms msec millis", 1e6, "nanoseconds"),
+        ("s secs Second", 1e9, "nanoseconds"),
+        ("mins", 60e9, "nanoseconds"),
+        ("B Bytes", 1, "bytes"),
+        ("kB KiB kbytes kilobytes", 2**10, "bytes"),
+        ("MB MiB", 2**20, "bytes"),
+        ("m objects mss", 1, "count"),
+    ],
+)
+def test_units_in_any_spelling(spellings, size, unit):
+    for spelled in spellings.split():
+        assert total(Pprof(f"cost/{spelled}").sample("main", 3)) == (3 * size, unit), spelled
+
+
+def bent(function_ids, location_ids, referred_to=None):
+    """`run` calls `mix`. An id of 0 is left out."""
+    profile = Pprof("samples/count")
+    for name, function_id in zip(["run", "mix", "mix"], function_ids):
+        profile.set(5, message(function_id, profile.string(name)))
+    for location_id, function_id in zip(location_ids, referred_to or function_ids):
+        profile.set(4, message(location_id) + field(4, message(function_id, 1)))
+    return profile.sample(location_ids if any(location_ids) else [1, 2], 6)
+
+
+def with_empty_string_second():
+    profile = Pprof()
+    profile.strings = {"samples": 0, "": 1}
+    return profile.set(1, profile.value_type("samples/count")).sample("run;mix", 6)
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        bent([0, 0], [1, 2], referred_to=[1, 2]),
+        bent([0, 0], [9, 4], referred_to=[9, 4]),
+        bent([1, 2], [0, 0]),
+        bent([0, 1], [0, 1]),
+        bent([1, 2, 2], [1, 2]),
+        with_empty_string_second(),
+    ],
+)
+def test_a_bent_file_is_read_where_its_meaning_is_clear(profile):
+    assert stacks(profile.bytes()) == {"run;mix": 6}
+    assert "bent-format" in codes(top(profile.bytes()))
+
+
+def test_two_meanings_for_one_id_are_refused():
+    assert "defined twice" in refusal(bent([1, 1], [1, 2]).bytes())
+
+
+@pytest.mark.parametrize("depth, is_cut", [(63, False), (64, True), (65, False)])
+def test_stacks_at_gos_limit_were_cut(depth, is_cut):
+    profile = Pprof("cpu/ms")
+    walk = profile.location((profile.function("main.walk", "main.go"), 1))
+    result = top(profile.sample([walk] * depth, 1).sample([walk], 3).bytes())
+    assert ("truncated-stacks" in codes(result)) == is_cut
+    assert not is_cut or "25.0%" in warning(result, "truncated-stacks")

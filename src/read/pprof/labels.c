@@ -37,6 +37,7 @@ static struct pprof_label_set read_set(struct pprof_labels *labels, const struct
                                        struct builder *builder, struct text fields) {
     SCOPED(arena_free) struct arena digits = {0};
     struct thread thread = {0};
+    bool is_base = false;
     labels->tags.len = 0;
     struct cursor cursor = cursor_over(fields, false);
     for (struct protobuf_field field; protobuf_next(&cursor, &field);) {
@@ -44,6 +45,7 @@ static struct pprof_label_set read_set(struct pprof_labels *labels, const struct
             continue;
         struct tag_text tag = read_tag(file, field.bytes, &digits);
         VECTOR_PUSH(&labels->tags, tag);
+        is_base = is_base || (text_is(tag.key, "pprof::base") && text_is(tag.value, "true"));
         string_id *member = thread_member(&thread, tag.key);
         if (member)
             *member = builder_string(builder, tag.value);
@@ -51,6 +53,7 @@ static struct pprof_label_set read_set(struct pprof_labels *labels, const struct
     bool has_thread = thread.name || thread.tid || thread.process || thread.pid;
     return (struct pprof_label_set){
         .fields = fields,
+        .is_base = is_base,
         .thread = has_thread ? builder_thread(builder, thread) : 0,
         .tags = builder_tags(builder, labels->tags.items, labels->tags.len)};
 }

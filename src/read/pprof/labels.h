@@ -9,6 +9,7 @@ struct pprof_label_set {
     struct text fields;
     thread_id thread;
     tag_set_id tags;
+    bool is_base; // of the profile that `pprof -diff_base` subtracted
 };
 
 // A zeroed one is ready for use.

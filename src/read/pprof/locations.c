@@ -113,7 +113,7 @@ static function_id read_function(struct pprof_locations *locations, struct text 
     const struct pprof_file *file = locations->file;
     uint64_t fields[FUNCTION_FIELDS];
     pprof_numbers(file, message, fields, COUNT_OF(fields));
-    struct text name = pprof_string(file, fields[FUNCTION_NAME], message);
+    struct text name = pprof_name(file, fields[FUNCTION_NAME], message);
     struct text path = pprof_string(file, fields[FUNCTION_FILE], message);
     struct text system_name = pprof_string(file, fields[FUNCTION_SYSTEM_NAME], message);
     if (!name.len)
@@ -128,7 +128,7 @@ static function_id read_function(struct pprof_locations *locations, struct text 
     function.by_position = locations->names_are_final ? read_position(system_name, &function)
                                                       : name_is_anonymous(name);
     function.has_start = !name_is_unique_in_file(name, path);
-    function.file = builder_string(locations->builder, path);
+    function.file = builder_source_path(locations->builder, path);
     return profile_add_function(locations->builder->profile, function);
 }
 
@@ -154,8 +154,9 @@ static struct site read_line(struct pprof_locations *locations, struct text mess
 static void read_location(struct pprof_locations *locations, struct pprof_row *row) {
     uint64_t fields[LOCATION_FIELDS];
     pprof_numbers(locations->file, row->message, fields, COUNT_OF(fields));
+    uint64_t mapping_id = fields[LOCATION_MAPPING];
     struct pprof_row *mapping =
-        pprof_table_find(&locations->file->mappings, fields[LOCATION_MAPPING]);
+        mapping_id ? pprof_table_find(&locations->file->mappings, mapping_id) : NULL;
     struct frame frame = place_address(locations->builder->profile,
                                        find_mapping(locations, mapping), fields[LOCATION_ADDRESS]);
     locations->lines.len = 0;

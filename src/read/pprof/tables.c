@@ -36,26 +36,74 @@ bool pprof_has_comment(const struct pprof_file *file, const char *comment) {
     return false;
 }
 
+static void give_id(struct pprof_table *table, size_t number, uint64_t id) {
+    if (id < table->rows.len * 4 + DENSE_ID_SLACK) {
+        VECTOR_EXTEND(&table->dense, id + 1);
+        table->dense.items[id] = (uint32_t)number;
+    } else {
+        *id_map_at(&table->sparse, id) = (uint32_t)number;
+    }
+}
+
+static uint64_t id_of(const struct pprof_file *file, struct text message) {
+    uint64_t numbers[LOCATION_ID + 1]; // the id has this number in all three tables
+    pprof_numbers(file, message, numbers, COUNT_OF(numbers));
+    return numbers[LOCATION_ID];
+}
+
 static bool add_row(struct pprof_file *file, struct pprof_table *table, const char *what,
                     struct text message) {
-    uint64_t numbers[LOCATION_ID + 1]; // the id has this number in all three tables
-    if (!pprof_numbers(file, message, numbers, COUNT_OF(numbers)))
-        return false;
-    uint64_t id = numbers[LOCATION_ID];
-    if (!id)
-        return pprof_fail(file, message, "a %s has no id", what);
-    if (pprof_table_number(table, id))
+    uint64_t id = id_of(file, message);
+    const struct pprof_row *known = id ? pprof_table_find(table, id) : NULL;
+    if (known && !text_equal(known->message, message))
         return pprof_fail(file, message, "%s %" PRIu64 " is defined twice" JOINED, what, id);
+    if (known) {
+        file->bend = "repeats some definitions word for word, and the repeats were passed over";
+        return true;
+    }
     if (table->rows.len == UINT32_MAX)
         memory_exhausted();
     VECTOR_PUSH(&table->rows, (struct pprof_row){.message = message});
-    if (id < table->rows.len * 4 + DENSE_ID_SLACK) {
-        VECTOR_EXTEND(&table->dense, id + 1);
-        table->dense.items[id] = (uint32_t)table->rows.len;
-    } else {
-        *id_map_at(&table->sparse, id) = (uint32_t)table->rows.len;
+    if (id || !table->without_id++)
+        give_id(table, table->rows.len, id);
+    return pprof_ok(file);
+}
+
+// One row without an id is row 0 of a producer that counts from there. If no row has one, they go
+// by position; Pyroscope's .NET agent numbers each function as the location in its position.
+static void mend_ids(struct pprof_file *file, struct pprof_table *table, const char *what) {
+    if (!table->without_id)
+        return;
+    if (table->without_id < table->rows.len) {
+        file->bend = "gives a mapping, location or function the id 0, which is reserved";
+        if (table->without_id > 1)
+            pprof_fail(file, pprof_table_find(table, 0)->message,
+                       "a %s has no id, though others have", what);
+        return;
     }
-    return true;
+    file->bend = "leaves out the ids of a table, whose rows were therefore taken by position";
+    const struct pprof_table *locations = &file->locations;
+    bool paired = table == &file->functions && table->rows.len == locations->rows.len &&
+                  !locations->without_id;
+    if (table->rows.len > 1)
+        give_id(table, 0, 0);
+    for (size_t i = 0; i < table->rows.len; i++)
+        give_id(table, i + 1, paired ? id_of(file, locations->rows.items[i].message) : i + 1);
+}
+
+// With no empty string at all it may have been left out, which shifts every index.
+static void mend_first_string(struct pprof_file *file) {
+    file->first_string = file->strings.items[0];
+    if (!file->first_string.len)
+        return;
+    bool has_empty = false;
+    VECTOR_EACH (string, &file->strings) {
+        has_empty = has_empty || !string->len;
+    }
+    if (!has_empty)
+        pprof_fail(file, file->first_string, "the first string is not empty");
+    file->bend = "has its empty string elsewhere than first";
+    file->strings.items[0].len = 0;
 }
 
 static bool has_right_wire_type(const struct protobuf_field *field) {
@@ -71,6 +119,9 @@ static bool index_field(struct pprof_file *file, const struct protobuf_field *fi
                           field->number);
     switch (field->number) {
     case PROFILE_SAMPLE_TYPE:
+        if (file->sample_types.len && file->strings.len &&
+            text_equal(file->sample_types.items[0], field->bytes))
+            return pprof_fail(file, field->bytes, "a second profile starts" JOINED);
         VECTOR_PUSH(&file->sample_types, field->bytes);
         return true;
     case PROFILE_MAPPING:
@@ -115,8 +166,10 @@ bool pprof_file_index(struct pprof_file *file, struct input *in) {
     if (!file->strings.len || !file->sample_types.len)
         return pprof_fail(file, rest, "the pprof file ends without its %s",
                           file->strings.len ? "sample types" : "strings");
-    if (file->strings.items[0].len)
-        return pprof_fail(file, file->strings.items[0], "the first string is not empty");
+    mend_first_string(file);
+    mend_ids(file, &file->mappings, "mapping");
+    mend_ids(file, &file->locations, "location");
+    mend_ids(file, &file->functions, "function");
     return pprof_ok(file);
 }
 

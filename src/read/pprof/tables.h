@@ -16,6 +16,7 @@ struct pprof_table {
     VECTOR(struct pprof_row) rows;
     u32_vector dense; // like `sparse`, gives a row's number counted from 1
     struct id_map sparse;
+    size_t without_id; // rows; the first of them answers to the id 0
 };
 
 struct pprof_file {
@@ -27,6 +28,8 @@ struct pprof_file {
     struct text period_type;
     u64_vector comments;
     struct pprof_table mappings, locations, functions;
+    struct text first_string; // should be empty, as `strings` has it
+    const char *bend;         // a departure from the format that leaves the meaning clear; or NULL
 };
 
 // `file` must be zeroed, and freed even if this fails.
@@ -53,6 +56,12 @@ bool pprof_fail(const struct pprof_file *file, struct text where, const char *fo
 struct text pprof_string(const struct pprof_file *file, uint64_t index, struct text where);
 bool pprof_numbers(const struct pprof_file *file, struct text message, uint64_t *numbers,
                    size_t count);
+
+// For a name that a message must have, so that index 0 does not stand for none.
+static inline struct text pprof_name(const struct pprof_file *file, uint64_t index,
+                                     struct text where) {
+    return index || !where.len ? pprof_string(file, index, where) : file->first_string;
+}
 
 bool pprof_has_comment(const struct pprof_file *file, const char *comment);
 

@@ -1,5 +1,7 @@
 #include "read/pprof/values.h"
 
+#include "read/units.h"
+
 #include <math.h>
 #include <strings.h>
 
@@ -18,38 +20,19 @@ static bool spells(struct text text, const char *word) {
 }
 
 static struct value_type type_with_unit(struct text name, struct text unit) {
-    static const struct {
-        const char *word, *symbol;
-        enum unit unit;
-        double scale;
-    } units[] = {
-        {"nanosecond", "ns", UNIT_NANOSECONDS, 1},
-        {"microsecond", "us", UNIT_NANOSECONDS, 1e3},
-        {"microsecond", "µs", UNIT_NANOSECONDS, 1e3},
-        {"millisecond", "ms", UNIT_NANOSECONDS, 1e6},
-        {"second", "s", UNIT_NANOSECONDS, 1e9},
-        {"sec", "s", UNIT_NANOSECONDS, 1e9},
-        {"minute", "min", UNIT_NANOSECONDS, 60e9},
-        {"hour", "hr", UNIT_NANOSECONDS, 3600e9},
-        {"byte", "b", UNIT_BYTES, 1},
-        {"kilobyte", "kb", UNIT_BYTES, 0x1p10},
-        {"megabyte", "mb", UNIT_BYTES, 0x1p20},
-        {"gigabyte", "gb", UNIT_BYTES, 0x1p30},
-    };
-    struct text singular = unit;
-    text_strip_suffix(&singular, "s");
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (spells(singular, units[i].word) || spells(unit, units[i].symbol))
-            return (struct value_type){name, units[i].unit, units[i].scale};
+    struct spelled_unit measure = unit_spelled(unit);
     bool samples = spells(name, "samples") || spells(name, "sample") ||
-                   spells(name, PPROF_TYPE_RECORDED) || spells(singular, "sample");
-    return (struct value_type){name, samples ? UNIT_SAMPLES : UNIT_COUNT, 1};
+                   spells(name, PPROF_TYPE_RECORDED) || spells(unit, "samples") ||
+                   spells(unit, "sample");
+    if (samples && measure.unit == UNIT_COUNT)
+        measure.unit = UNIT_SAMPLES;
+    return (struct value_type){name, measure.unit, measure.size};
 }
 
 static struct value_type read_type(const struct pprof_file *file, struct text message) {
     uint64_t fields[VALUE_TYPE_FIELDS];
     pprof_numbers(file, message, fields, COUNT_OF(fields));
-    struct text name = pprof_string(file, fields[VALUE_TYPE_NAME], message);
+    struct text name = pprof_name(file, fields[VALUE_TYPE_NAME], message);
     return type_with_unit(name, pprof_string(file, fields[VALUE_TYPE_UNIT], message));
 }
 
@@ -129,6 +112,7 @@ bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *fi
     source->duration = fmax((double)(int64_t)file->numbers[PROFILE_DURATION], 0);
 
     bool period_is_cpu = text_is(period.name, "cpu");
+    values->samples = find_samples(&types);
     values->cpu = find_column(&types, "cpu", UNIT_NANOSECONDS);
     values->count = find_count(&types, values->cpu, period_is_cpu ? source->interval : 0);
     // profq writes CPU time beside samples that may include sleep.
@@ -141,7 +125,7 @@ bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *fi
         struct pprof_column value =
             kept->offer < types.len
                 ? (struct pprof_column){true, kept->offer, types.items[kept->offer].scale}
-                : find_samples(&types);
+                : values->samples;
         bool is_cpu = values->cpu.present && value.present && value.index == values->cpu.index;
         VECTOR_PUSH(&values->kept, (struct pprof_weight){kept->column, value, only_cpu || is_cpu});
         builder_weight(builder, kept->column)->has_cpu |= values->cpu.present;
@@ -162,4 +146,13 @@ struct sample pprof_values_weigh(const struct pprof_values *values,
                             .state = weight->all_running ? CPU_RUNNING : CPU_UNKNOWN};
     sample.count = round(fabs(read_column(values->count, numbers, sample.weight != 0)));
     return sample;
+}
+
+void pprof_values_note_data(const struct pprof_values *values, const u64_vector *numbers,
+                            struct builder *builder) {
+    struct offered_weight *offers = builder->offers.items;
+    for (size_t i = 0; i < numbers->len; i++)
+        offers[i].has_data |= numbers->items[i] != 0;
+    if (builder->offers.len > numbers->len)
+        offers[numbers->len].has_data |= read_column(values->samples, numbers->items, 1) != 0;
 }

@@ -17,7 +17,7 @@ struct pprof_weight {
 
 struct pprof_values {
     VECTOR(struct pprof_weight) kept;
-    struct pprof_column count, cpu;
+    struct pprof_column samples, count, cpu;
 };
 
 // Offers the weights, and tells the builder what kind of profile this is.
@@ -27,3 +27,7 @@ bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *fi
 // `numbers` has one for each sample type.
 struct sample pprof_values_weigh(const struct pprof_values *values,
                                  const struct pprof_weight *weight, const uint64_t *numbers);
+
+// Tells the builder which weights a sample has, kept or not.
+void pprof_values_note_data(const struct pprof_values *values, const u64_vector *numbers,
+                            struct builder *builder);
