@@ -174,3 +174,54 @@ def with_pool(types, name, entries):
 )
 def test_damage_is_refused(data, cause):
     assert cause in refusal(data)
+
+
+def allocate(chunk, stack, weight, seconds, thread="main"):
+    return chunk.sample(stack, "jdk.ObjectAllocationSample", thread, seconds, weight=weight)
+
+
+def test_a_threads_first_allocation_sample_is_cut_to_a_usual_weight():
+    early, late = Chunk(), Chunk(start_seconds=10)
+    allocate(early, "A.large", 200, 2)
+    allocate(early, "A.small", 2**32, 1)  # the earliest, though not the first written
+    allocate(late, "A.large", 9000, 1)
+    allocate(late, "A.large", 200, 2)
+    result = top(early.bytes() + late.bytes())
+    assert weights(result) == {"A.small": 200, "A.large": 9400}
+    assert "4.00 GiB" in warning(result, "before-recording")
+
+
+@pytest.mark.parametrize("parent, weight", [({"osThreadId": 4}, 5000), (0, 10)])
+def test_a_thread_that_began_in_the_recording_keeps_its_first_allocation(parent, weight):
+    worker = {"javaName": "worker", "osThreadId": 77}
+    chunk = allocate(allocate(Chunk(), "A.main", 10, 1), "A.main", 10, 2)
+    allocate(chunk, "A.task", 5000, 3, worker)
+    chunk.add("jdk.ThreadStart", thread=worker, parentThread=parent)
+    assert weighed(chunk)[1] == {"A.main": 20, "A.task": weight}
+
+
+def test_virtual_threads_have_no_first_allocation_of_their_own():
+    chunk = Chunk()
+    for number, weight in enumerate([10, 10, 10, 5000], 1):
+        allocate(chunk, "A.task", weight, number, {"javaThreadId": number})
+    assert weighed(chunk)[1] == {"A.task": 5030}
+
+
+@pytest.mark.parametrize(
+    "engine, wall, kind, total",
+    [
+        ("cpu", "0", "profiler.WallClockSample", 50e6),
+        (None, "0", "profiler.WallClockSample", 50e6),
+        (None, "7000000", "jdk.ExecutionSample", 7e6),
+    ],
+)
+def test_the_wall_option_sets_the_interval(engine, wall, kind, total):
+    chunk = Chunk().setting("jdk.ActiveRecording", "event", engine)
+    chunk.setting("jdk.ExecutionSample", "wall", wall).sample("A.nap", kind, samples=1)
+    assert weighed(chunk, "--weight", "wall") == ("nanoseconds", {"A.nap": total})
+
+
+def test_a_run_of_sleeping_samples_is_spread_over_its_time():
+    span = 10 * TICKS_PER_SECOND
+    chunk = Chunk().sample("A.nap", "profiler.WallClockSample", samples=200, timeSpan=span)
+    assert weighed(chunk, "--time", "4s..5s")[1] == {"A.nap": 20}

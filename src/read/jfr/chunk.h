@@ -21,6 +21,9 @@ enum jfr_role {
     ROLE_STATE,
     ROLE_AMOUNT, // what an event weighs, in its own unit
     ROLE_TLAB_SIZE,
+    ROLE_TIME_SPAN,
+    ROLE_STARTED_THREAD,
+    ROLE_PARENT_THREAD,
     ROLE_TRUNCATED,
     ROLE_FRAMES,
     ROLE_METHOD,
@@ -46,11 +49,13 @@ struct jfr_type {
     size_t first_field, field_count;
     struct id_map pool; // from a key to the number of its entry, counted from 1
     unsigned event;     // for the reader of events to classify it; starts as 0
+    size_t event_count; // likewise to count them
 };
 
 struct jfr_entry {
     const char *at;
     uint32_t result; // for whoever decodes it; 0 until then
+    uint32_t thread_key;
     bool decoded, truncated;
 };
 

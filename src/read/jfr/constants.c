@@ -125,6 +125,17 @@ thread_id jfr_thread(struct jfr_constants *constants, const struct jfr_value *va
     return entry ? entry->result : 0;
 }
 
+uint32_t jfr_thread_key(struct jfr_constants *constants, const struct jfr_value *value) {
+    struct jfr_entry *entry = find_entry(constants, value, "java.lang.Thread");
+    struct jfr_record record;
+    if (entry && !entry->thread_key && jfr_open(constants->chunk, value, &record)) {
+        uint64_t system_id = record.values[ROLE_ID].number;
+        uint64_t hash = hash_pair(system_id, record.values[ROLE_SECOND_ID].number);
+        entry->thread_key = system_id ? (uint32_t)hash | 1 : JFR_VIRTUAL_THREADS;
+    }
+    return entry ? entry->thread_key : 0;
+}
+
 enum cpu_state jfr_state(struct jfr_constants *constants, const struct jfr_value *value) {
     struct jfr_entry *entry = find_entry(constants, value, "jdk.types.ThreadState");
     if (needs_decoding(entry)) {

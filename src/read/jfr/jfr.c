@@ -1,5 +1,6 @@
 // Java Flight Recorder files, from the JDK or async-profiler. One chunk is held at a time.
 #include "read/jfr/constants.h"
+#include "read/jfr/first_allocations.h"
 #include "read/jfr/survey.h"
 #include "read/reader.h"
 
@@ -11,6 +12,7 @@ struct target {
     weight_id column;
     double total_weight, truncated_weight, lost_samples;
     uint64_t stacks_missing;
+    struct first_allocations firsts;
 };
 
 struct recording {
@@ -25,10 +27,15 @@ struct recording {
     uint64_t unfinished_at;
     double lost_bytes;
     uint64_t stacks_found;
+    struct id_map started_threads; // during the recording, by key
 };
 
 static void release(struct recording *recording) {
+    VECTOR_EACH (target, &recording->targets) {
+        first_allocations_free(&target->firsts);
+    }
     vector_free(&recording->targets);
+    id_map_free(&recording->started_threads);
 }
 
 static double ticks_to_nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks) {
@@ -75,12 +82,29 @@ static void add_sample(struct recording *recording, struct target *target,
     if (kind != EVENT_NATIVE_METHOD)
         sample.state =
             values[ROLE_STATE].field ? jfr_state(constants, &values[ROLE_STATE]) : CPU_RUNNING;
-    builder_add(recording->builder, &sample);
+    // async-profiler writes one event for a run of samples of a sleeping thread.
+    sample.duration = fmax(ticks_to_nanoseconds(chunk, values[ROLE_TIME_SPAN].number), 0);
+    bool is_final = true;
+    if (kind == EVENT_ALLOCATION)
+        is_final = first_allocations_add(&target->firsts, recording->builder,
+                                         jfr_thread_key(constants, &values[ROLE_THREAD]), sample);
+    else
+        builder_add(recording->builder, &sample);
 
     recording->stacks_found += sample.stack != 0;
     target->stacks_missing += !stack && values[ROLE_STACK_TRACE].number;
-    target->total_weight += sample.stack ? fabs(sample.weight) : 0;
-    target->truncated_weight += sample.stack && stack->truncated ? fabs(sample.weight) : 0;
+    if (sample.stack && is_final) {
+        target->total_weight += fabs(sample.weight);
+        target->truncated_weight += stack->truncated ? fabs(sample.weight) : 0;
+    }
+}
+
+// The main thread's start has no parent, and is reported when the JVM is already under way.
+static void note_start(struct recording *recording, struct jfr_constants *constants,
+                       const struct jfr_value *values) {
+    uint32_t key = jfr_thread_key(constants, &values[ROLE_STARTED_THREAD]);
+    if (key != JFR_VIRTUAL_THREADS && values[ROLE_PARENT_THREAD].number)
+        *id_map_at(&recording->started_threads, key) = true;
 }
 
 static void list_targets(struct recording *recording) {
@@ -95,6 +119,8 @@ static void list_targets(struct recording *recording) {
         VECTOR_PUSH(&recording->targets, (struct target){.weight = other, .column = column});
         recording->kept_events |= other->events;
     }
+    if (recording->kept_events & EVENT_ALLOCATION)
+        recording->kept_events |= EVENT_THREAD_START;
 }
 
 static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
@@ -119,6 +145,8 @@ static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
         if (!type || !(type->event & recording->kept_events) ||
             !jfr_read_record(chunk, type, &event.fields, &record))
             continue;
+        if (type->event == EVENT_THREAD_START)
+            note_start(recording, &constants, record.values);
         VECTOR_EACH (target, &recording->targets) {
             if (type->event & target->weight->events)
                 add_sample(recording, target, &constants, type->event, record.values);
@@ -216,6 +244,9 @@ static bool jfr_read(struct input *in, struct builder *builder) {
         (recording.weight || !recording.survey.weights))
         return input_fail(in, "the recording is cut short before any of its stack traces; "
                               "stop or dump it before copying it");
+    VECTOR_EACH (target, &recording.targets) {
+        first_allocations_finish(&target->firsts, builder, &recording.started_threads);
+    }
     builder_source(builder)->interval = sampling_interval(&recording);
     warn_of_losses(&recording);
     return jfr_survey_offer(&recording.survey, builder);

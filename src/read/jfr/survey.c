@@ -1,5 +1,7 @@
 #include "read/jfr/survey.h"
 
+#include "read/units.h"
+
 #define EXECUTION_SAMPLE "jdk.ExecutionSample"
 #define NATIVE_METHOD_SAMPLE "jdk.NativeMethodSample"
 #define WALL_CLOCK_SAMPLE "profiler.WallClockSample"
@@ -36,17 +38,12 @@ static unsigned kind_of_event(struct text name) {
         const char *name;
         enum jfr_event_kind kind;
     } kinds[] = {
-        {EXECUTION_SAMPLE, EVENT_EXECUTION},
-        {NATIVE_METHOD_SAMPLE, EVENT_NATIVE_METHOD},
-        {WALL_CLOCK_SAMPLE, EVENT_WALL_CLOCK},
-        {CPU_TIME_SAMPLE, EVENT_CPU_TIME},
-        {ALLOCATION_SAMPLE, EVENT_ALLOCATION},
-        {NEW_TLAB, EVENT_NEW_TLAB},
-        {OUTSIDE_TLAB, EVENT_OUTSIDE_TLAB},
-        {"jdk.ActiveSetting", EVENT_SETTING},
-        {"jdk.JVMInformation", EVENT_JVM},
-        {"jdk.DataLoss", EVENT_DATA_LOSS},
-        {"jdk.CPUTimeSamplesLost", EVENT_SAMPLES_LOST},
+        {EXECUTION_SAMPLE, EVENT_EXECUTION},   {NATIVE_METHOD_SAMPLE, EVENT_NATIVE_METHOD},
+        {WALL_CLOCK_SAMPLE, EVENT_WALL_CLOCK}, {CPU_TIME_SAMPLE, EVENT_CPU_TIME},
+        {ALLOCATION_SAMPLE, EVENT_ALLOCATION}, {NEW_TLAB, EVENT_NEW_TLAB},
+        {OUTSIDE_TLAB, EVENT_OUTSIDE_TLAB},    {"jdk.ThreadStart", EVENT_THREAD_START},
+        {"jdk.ActiveSetting", EVENT_SETTING},  {"jdk.JVMInformation", EVENT_JVM},
+        {"jdk.DataLoss", EVENT_DATA_LOSS},     {"jdk.CPUTimeSamplesLost", EVENT_SAMPLES_LOST},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (text_is(name, kinds[i].name))
@@ -56,15 +53,16 @@ static unsigned kind_of_event(struct text name) {
 
 // "20 ms" or a bare number of nanoseconds; 0 for anything else.
 static double parse_interval(struct text text) {
-    double scale = 1;
-    if (text_strip_suffix(&text, "ms"))
-        scale = 1e6;
-    else if (text_strip_suffix(&text, "us"))
-        scale = 1e3;
-    else if (!text_strip_suffix(&text, "ns") && text_strip_suffix(&text, "s"))
-        scale = 1e9;
+    text = text_trim(text);
+    size_t digits = 0;
+    while (digits < text.len && char_is_digit(text.data[digits]))
+        digits++;
+    struct spelled_unit unit =
+        unit_spelled(digits < text.len ? text_after(text, digits) : text_of("ns"));
     uint64_t number;
-    return text_to_u64(text_trim(text), &number) ? (double)number * scale : 0;
+    return unit.unit == UNIT_NANOSECONDS && text_to_u64(text_head(text, digits), &number)
+               ? (double)number * unit.size
+               : 0;
 }
 
 static void set_recording_option(struct jfr_survey *survey, struct builder *builder,
@@ -72,7 +70,10 @@ static void set_recording_option(struct jfr_survey *survey, struct builder *buil
     if (text_is(name, "event")) {
         bool cpu = text_is(value, "cpu") || text_is(value, "cpu-clock") ||
                    text_is(value, "itimer") || text_is(value, "ctimer");
-        survey->engine = cpu ? ENGINE_CPU : text_is(value, "wall") ? ENGINE_WALL : ENGINE_OTHER;
+        survey->engine = cpu                      ? ENGINE_CPU
+                         : text_is(value, "wall") ? ENGINE_WALL
+                         : value.len              ? ENGINE_OTHER
+                                                  : ENGINE_NONE;
     } else if (text_is(name, "version")) {
         LOCAL_BUFFER(producer);
         buffer_printf(&producer, "async-profiler %.*s", TEXT_ARG(text_head(value, 40)));
@@ -122,10 +123,11 @@ double jfr_survey_interval(const struct jfr_survey *survey, const struct jfr_wei
     if (weight->measure != MEASURE_WALL_INTERVAL)
         return 0;
     // Without a CPU engine beside it, the wall clock's samples may be execution samples.
-    if (weight->events == EVENT_EXECUTION && survey->engine != ENGINE_WALL)
+    if (weight->events == EVENT_EXECUTION && survey->engine != ENGINE_WALL &&
+        survey->engine != ENGINE_NONE)
         return 0;
-    if (survey->wall_interval > 0)
-        return survey->wall_interval;
+    if (survey->also_wall)
+        return survey->wall_interval > 0 ? survey->wall_interval : DEFAULT_WALL_INTERVAL;
     if (survey->engine == ENGINE_WALL)
         return survey->interval > 0 ? survey->interval : DEFAULT_WALL_INTERVAL;
     return 0;
@@ -144,6 +146,29 @@ static void note_weights(struct jfr_survey *survey, unsigned events) {
     }
 }
 
+static bool has_stack(struct jfr_chunk *chunk, const struct jfr_type *type, struct cursor fields) {
+    struct jfr_record record;
+    return jfr_read_record(chunk, type, &fields, &record) && record.values[ROLE_STACK_TRACE].number;
+}
+
+static bool has_stack_field(const struct jfr_chunk *chunk, const struct jfr_type *type) {
+    for (size_t i = 0; i < type->field_count; i++)
+        if (chunk->fields.items[type->first_field + i].role == ROLE_STACK_TRACE)
+            return true;
+    return false;
+}
+
+static void note_unread(struct jfr_survey *survey, const struct jfr_chunk *chunk,
+                        struct builder *builder) {
+    VECTOR_EACH (type, &chunk->types) {
+        if (type->event || type->event_count <= survey->commonest_unread_count ||
+            !has_stack_field(chunk, type))
+            continue;
+        survey->commonest_unread = builder_string(builder, type->name);
+        survey->commonest_unread_count = type->event_count;
+    }
+}
+
 bool jfr_survey_chunk(struct jfr_survey *survey, struct jfr_chunk *chunk, struct builder *builder) {
     VECTOR_EACH (type, &chunk->types) {
         type->event = kind_of_event(type->name);
@@ -152,11 +177,16 @@ bool jfr_survey_chunk(struct jfr_survey *survey, struct jfr_chunk *chunk, struct
     unsigned events = 0;
     struct text rest = chunk->events;
     for (struct jfr_event event; jfr_ok(chunk) && jfr_next_event(&rest, &event);) {
-        const struct jfr_type *type = jfr_event_type(chunk, &event);
+        struct jfr_type *type = jfr_event_type(chunk, &event);
+        if (!type)
+            continue;
+        type->event_count++;
+        events |= type->event;
+        if (type->event & ~survey->events_with_stacks & (EVENT_THREAD_START - 1) &&
+            has_stack(chunk, type, event.fields))
+            survey->events_with_stacks |= type->event;
         struct jfr_record record;
-        events |= type ? type->event : 0;
-        if (!type || type->event < EVENT_SETTING ||
-            !jfr_read_record(chunk, type, &event.fields, &record))
+        if (type->event < EVENT_SETTING || !jfr_read_record(chunk, type, &event.fields, &record))
             continue;
         if (type->event == EVENT_SETTING)
             read_setting(survey, chunk, builder, &record);
@@ -168,6 +198,7 @@ bool jfr_survey_chunk(struct jfr_survey *survey, struct jfr_chunk *chunk, struct
             survey->lost_samples += (double)record.values[ROLE_AMOUNT].number;
     }
     note_weights(survey, events);
+    note_unread(survey, chunk, builder);
     return jfr_ok(chunk);
 }
 
@@ -208,5 +239,16 @@ bool jfr_survey_offer(const struct jfr_survey *survey, struct builder *builder) 
     size_t count = 0;
     for (const struct jfr_weight *weight = NULL; (weight = jfr_survey_next_weight(survey, weight));)
         offers[count++] = (struct weight_offer){weight->name, unit_of(weight->measure)};
-    return builder_offer_weights(builder, offers, MAX(count, 1), 0);
+    if (!builder_offer_weights(builder, offers, MAX(count, 1), 0))
+        return false;
+    for (const struct jfr_weight *weight = NULL; (weight = jfr_survey_next_weight(survey, weight));)
+        if (weight->events & survey->events_with_stacks)
+            builder_note_data(builder, weight->name);
+    builder_source(builder)->has_samples = count || survey->commonest_unread;
+    if (!count && survey->commonest_unread)
+        builder_warn(builder, "empty-weight",
+                     "has events such as %s, but none that profq weighs; record execution or "
+                     "allocation samples too (settings=profile, or asprof -e cpu)",
+                     profile_string(builder->profile, survey->commonest_unread));
+    return true;
 }

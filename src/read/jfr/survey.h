@@ -13,10 +13,11 @@ enum jfr_event_kind {
     EVENT_ALLOCATION = 1 << 4,
     EVENT_NEW_TLAB = 1 << 5,
     EVENT_OUTSIDE_TLAB = 1 << 6,
-    EVENT_SETTING = 1 << 7,
-    EVENT_JVM = 1 << 8,
-    EVENT_DATA_LOSS = 1 << 9,
-    EVENT_SAMPLES_LOST = 1 << 10,
+    EVENT_THREAD_START = 1 << 7,
+    EVENT_SETTING = 1 << 8,
+    EVENT_JVM = 1 << 9,
+    EVENT_DATA_LOSS = 1 << 10,
+    EVENT_SAMPLES_LOST = 1 << 11,
 };
 
 enum jfr_measure {
@@ -35,10 +36,13 @@ struct jfr_weight {
 
 // Settings stay in force until a later chunk changes them. A zeroed survey is empty.
 struct jfr_survey {
-    unsigned weights; // a bit for each that some chunk has events for
+    unsigned weights;            // a bit for each that some chunk has events for
+    unsigned events_with_stacks; // kinds of which some event has a stack trace
+    string_id commonest_unread;  // of the events with stack traces that no weight is made of
+    size_t commonest_unread_count;
     string_id process, pid;
     // async-profiler's settings; intervals are nanoseconds, and 0 asks for its default.
-    enum { ENGINE_OTHER, ENGINE_CPU, ENGINE_WALL } engine;
+    enum { ENGINE_OTHER, ENGINE_NONE, ENGINE_CPU, ENGINE_WALL } engine;
     double interval, wall_interval;
     bool also_wall;
     double period;                   // the JDK's
