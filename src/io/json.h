@@ -141,6 +141,8 @@ static inline int64_t json_integer(struct json *json) {
 
 // Passes over any value, checking its structure.
 void json_skip(struct json *json);
+// Passes over the other items of the array in which one was just read, and its end.
+void json_skip_other_items(struct json *json);
 // Fails unless only white space remains.
 bool json_finish(struct json *json);
 

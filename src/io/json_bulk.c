@@ -56,10 +56,8 @@ static void begin_value(struct json *json) {
     }
 }
 
-void json_skip(struct json *json) {
+static void close_brackets(struct json *json) {
     struct buffer *open = &json->skipped_brackets;
-    buffer_truncate(open, 0);
-    begin_value(json);
     while (open->len && json_ok(json)) {
         bool in_array = open->data[open->len - 1] == '[';
         if (in_array && !json->at_first)
@@ -70,4 +68,16 @@ void json_skip(struct json *json) {
         else
             buffer_truncate(open, open->len - 1);
     }
+}
+
+void json_skip(struct json *json) {
+    buffer_truncate(&json->skipped_brackets, 0);
+    begin_value(json);
+    close_brackets(json);
+}
+
+void json_skip_other_items(struct json *json) {
+    buffer_truncate(&json->skipped_brackets, 0);
+    buffer_add_char(&json->skipped_brackets, '[');
+    close_brackets(json);
 }

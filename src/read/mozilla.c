@@ -1,5 +1,11 @@
 #include "read/mozilla.h"
 
+#include "read/units.h"
+
+// How late a sample may be, in intervals. A profiler that samples sleepers is itself late at times,
+// and its next sample is then the best guess of where the thread was.
+static const double LATE_RUNNING = 0.25, LATE_WITH_SLEEPERS = 10;
+
 void mozilla_parse_categories(struct json *json, struct builder *builder, u32_vector *names,
                               string_id *fallback) {
     for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
@@ -27,4 +33,26 @@ string_id mozilla_parse_code_id(struct json *json, struct builder *builder) {
         if (char_is_letter(lower.data[i]))
             lower.data[i] |= 0x20;
     return builder_string(builder, buffer_text(&lower));
+}
+
+double mozilla_cpu_unit(struct text spelling) {
+    struct spelled_unit spelled = unit_spelled(spelling);
+    return spelled.unit == UNIT_NANOSECONDS ? spelled.size : 0;
+}
+
+static bool is_module_file(struct text path) {
+    return text_ends_with(path, ".ko") || text_find(text_base_name(path), ".ko.");
+}
+
+bool mozilla_is_kernel(const struct profile *profile, const struct library *library) {
+    struct text name = profile_text(profile, library->name);
+    return text_starts_with(name, "[kernel") || text_starts_with(name, "vmlinux") ||
+           is_module_file(name) || is_module_file(profile_text(profile, library->path));
+}
+
+// A thread that used no CPU has not moved, so its stack is right for the whole gap.
+double mozilla_time_asleep(struct mozilla_timing timing, double gap, bool samples_sleepers) {
+    double unexplained = gap - fmax(timing.cpu, timing.nominal);
+    double late = timing.interval * (samples_sleepers ? LATE_WITH_SLEEPERS : LATE_RUNNING);
+    return timing.cpu > 0 && timing.interval > 0 && unexplained > late ? round(unexplained) : 0;
 }

@@ -100,7 +100,7 @@ static void load_extents(struct binary *binary) {
     if (binary->has_loaded_extents || !code)
         return;
     binary->has_loaded_extents = true;
-    if (code->elf) {
+    if (code->elf && !code->elf->relocatable) {
         eh_frame_add_ranges(code->elf, &binary->extents);
         symbol_table_add_stubs(&binary->stubs, code->elf, &binary->symbols);
         symbol_table_finish(&binary->stubs);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "io/json.h"
+#include "names/source_path.h"
 
 // String 0 is "UNKNOWN", so it also stands for null.
 struct frame_entry {
@@ -188,11 +189,14 @@ static void read_document(struct parser *parser) {
     struct json *json = &parser->json;
     struct sidecar *sidecar = parser->sidecar;
     bool has_strings = false, has_data = false;
+    LOCAL_BUFFER(path); // no function's name looks like a special path
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "string_table")) {
             for (has_strings = json_enter_array(json); json_next_item(json);)
-                VECTOR_PUSH(&sidecar->strings, arena_copy(&sidecar->text, json_string(json)));
+                VECTOR_PUSH(
+                    &sidecar->strings,
+                    arena_copy(&sidecar->text, source_path_plain(json_string(json), &path)));
         } else if (text_is(key, "data")) {
             for (has_data = json_enter_array(json); json_next_item(json);)
                 read_library(parser);

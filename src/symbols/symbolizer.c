@@ -184,13 +184,20 @@ struct resolving {
     VECTOR(struct need) needs;
 };
 
+// samply gives the kernel's addresses from the start of the image or module, and so as in its file.
+static bool is_in_file(const struct profile *profile, const struct frame *frame) {
+    enum library_kind kind = profile->libraries.items[frame->library].kind;
+    return kind == LIBRARY_NATIVE
+               ? frame->address_kind != ADDRESS_NONE
+               : kind == LIBRARY_KERNEL && frame->address_kind == ADDRESS_RELATIVE;
+}
+
 static void gather_needs(struct resolving *resolving) {
     const struct profile *profile = resolving->profile;
     OWNED u32_vector *frames = NEW_ZEROED(u32_vector, profile->libraries.len);
     for (frame_id id = 1; id < profile->frames.len; id++) {
         const struct frame *frame = &profile->frames.items[id];
-        if (!frame->site.function && frame->library && frame->address_kind != ADDRESS_NONE &&
-            profile->libraries.items[frame->library].kind == LIBRARY_NATIVE)
+        if (!frame->site.function && frame->library && is_in_file(profile, frame))
             VECTOR_PUSH(&frames[frame->library], id);
     }
     for (library_id id = 1; id < profile->libraries.len; id++)

@@ -132,6 +132,16 @@ void column_read_json(struct number_column *column, struct json *json) {
     column_writer_flush(&writer);
 }
 
+void column_read_json_head(struct number_column *column, struct json *json) {
+    struct column_writer writer;
+    column_writer_begin(&writer, column);
+    for (json_enter_array(json); writer.len < COLUMN_SPAN && json_next_item(json);)
+        column_writer_add(&writer, json_number_or_literal(json));
+    if (writer.len == COLUMN_SPAN)
+        json_skip_other_items(json);
+    column_writer_flush(&writer);
+}
+
 #define EXPAND_FROM(type, block, skipped, count, out)                                              \
     for (size_t i = 0; i < (count); i++) {                                                         \
         int32_t stored = (int32_t)((const type *)(block).values)[(skipped) + i];                   \

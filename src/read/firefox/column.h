@@ -27,6 +27,7 @@ struct number_column {
     size_t len;
     uint64_t offset; // in the file, for errors
     bool present;
+    bool is_head; // it holds only the first of the file's rows
     // Set for a column that grows with the samples and is read in order: all but its start then
     // waits on disk, so that memory follows distinct stacks.
     bool may_spill;
@@ -48,6 +49,8 @@ void column_writer_add(struct column_writer *writer, double value); // NAN is nu
 void column_writer_flush(struct column_writer *writer);
 
 void column_read_json(struct number_column *column, struct json *json);
+// Keeps the first COLUMN_SPAN rows, and is as fast as skipping.
+void column_read_json_head(struct number_column *column, struct json *json);
 void column_free(struct number_column *column);
 
 // Rows are read in spans that start at a multiple of this, and so lie within one block.

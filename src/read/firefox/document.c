@@ -50,19 +50,24 @@ static void parse_text(struct firefox_parser *parser, struct buffer *text) {
     buffer_add(text, json_scalar_text(parser->json));
 }
 
+enum extent { READ_NOTHING, READ_HEAD, READ_ALL };
+
 static void parse_column(struct firefox_parser *parser, struct number_column *column,
-                         enum table_name table, bool needed) {
+                         enum table_name table, enum extent extent) {
     column_free(column);
     column->may_spill = table >= TABLE_SAMPLES;
     FOLLOW_SLAB(scope, parser);
     column->present = scope.numbers || !json_take_null(parser->json);
     column->offset = input_offset(parser->json->in);
-    if (scope.numbers && needed)
+    column->is_head = extent == READ_HEAD;
+    if (scope.numbers && extent != READ_NOTHING)
         slab_to_column(scope.numbers, column);
     if (scope.numbers || !column->present)
         return;
-    if (needed)
+    if (extent == READ_ALL)
         column_read_json(column, parser->json);
+    else if (extent == READ_HEAD)
+        column_read_json_head(column, parser->json);
     else
         json_skip(parser->json);
 }
@@ -82,6 +87,15 @@ static bool is_table_needed(const struct firefox_parser *parser, enum table_name
                                             : true;
 }
 
+static enum extent extent_of(const struct firefox_parser *parser, enum table_name table,
+                             size_t column) {
+    if (!is_table_needed(parser, table))
+        return READ_NOTHING;
+    if (parser->need_times || !(BIT(column) & TIME_COLUMNS))
+        return READ_ALL;
+    return parser->need_first_times && table == TABLE_SAMPLES ? READ_HEAD : READ_NOTHING;
+}
+
 // Old versions leave the last cells of the lesser tables out, which reads as null.
 static void check_lengths(struct json *json, struct firefox_table *table, enum table_name name,
                           int64_t stated) {
@@ -95,7 +109,7 @@ static void check_lengths(struct json *json, struct firefox_table *table, enum t
                   firefox_column_keys[first], table->len);
     for (size_t at = 0; (name == TABLE_STACKS || name >= TABLE_SAMPLES) && at < COL_COUNT; at++) {
         size_t len = table->columns[at].len;
-        if (len && len != table->len)
+        if (len && len != table->len && !table->columns[at].is_head)
             json_fail(json, "%s.%s has %zu entries, but %s.%s has %zu", key,
                       firefox_column_keys[at], len, key, firefox_column_keys[first], table->len);
     }
@@ -116,8 +130,7 @@ static void parse_table(struct firefox_parser *parser, struct firefox_table *tab
         if (text_is(key, "duration") && !table->columns[COL_WEIGHT].present)
             column = COL_WEIGHT; // its name before version 29
         if (layouts[name].used & BIT(column))
-            parse_column(parser, &table->columns[column], name,
-                         needed && (parser->need_times || !(BIT(column) & TIME_COLUMNS)));
+            parse_column(parser, &table->columns[column], name, extent_of(parser, name, column));
         else if (text_is(key, "length"))
             stated = json_integer(json);
         else if (text_is(key, "weightType") && name == TABLE_SAMPLES)
@@ -143,10 +156,11 @@ static void parse_strings(struct firefox_parser *parser, struct firefox_strings 
 }
 
 // samply makes a stand-in library of each perf map and jitdump.
-static enum library_kind kind_of_library(struct text name) {
-    if (text_starts_with(name, "[kernel") || text_starts_with(name, "vmlinux") ||
-        text_ends_with(name, ".ko") || text_find(name, ".ko."))
+static enum library_kind kind_of_library(const struct profile *profile,
+                                         const struct library *library) {
+    if (mozilla_is_kernel(profile, library))
         return LIBRARY_KERNEL;
+    struct text name = profile_text(profile, library->name);
     bool is_jit = (text_starts_with(name, "perf-") && text_ends_with(name, ".map")) ||
                   (text_starts_with(name, "jit-") && text_ends_with(name, ".dump"));
     return is_jit ? LIBRARY_JIT : LIBRARY_NATIVE;
@@ -175,7 +189,7 @@ static struct library parse_library(struct firefox_parser *parser) {
                      : library.debug_name ? library.debug_name
                                           : library.path;
     library.name = builder_string(parser->builder, text_base_name(profile_text(profile, name)));
-    library.kind = kind_of_library(profile_text(profile, library.name));
+    library.kind = kind_of_library(profile, &library);
     return library;
 }
 
@@ -237,16 +251,24 @@ static void parse_sample_units(struct json *json, struct firefox_meta *meta) {
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "threadCPUDelta")) {
             struct text unit = json_scalar_text(json);
-            meta->cpu_unit = text_is(unit, "ns")              ? 1
-                             : text_is(unit, "ms")            ? 1e6
-                             : text_ends_with(unit, "cycles") ? 0
-                                                              : 1e3;
+            meta->cpu_unit = unit.len ? mozilla_cpu_unit(unit) : meta->cpu_unit;
         } else if (text_is(key, "time")) {
             meta->times_are_bytes = text_is(json_scalar_text(json), "bytes");
         } else {
             json_skip(json);
         }
     }
+}
+
+static bool is_mac_or_windows(struct text system) {
+    return text_find(system, "macOS") || text_find(system, "Mac OS") ||
+           text_find(system, "Windows");
+}
+
+// The value of `usesOnlyOneStackType` is false where there is JavaScript, so only the key tells.
+static void parse_samply_key(struct json *json, struct firefox_meta *meta) {
+    json_skip(json);
+    meta->from_samply = true;
 }
 
 void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta) {
@@ -264,7 +286,9 @@ void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta
         else if (text_is(key, "importedFrom"))
             builder_source(parser->builder)->producer = parse_name(parser);
         else if (text_is(key, "usesOnlyOneStackType"))
-            meta->from_samply = json_bool(json);
+            parse_samply_key(json, meta);
+        else if (text_is(key, "oscpu"))
+            meta->from_mac_or_windows = is_mac_or_windows(json_scalar_text(json));
         else if (text_is(key, "categories"))
             parse_categories(parser, meta);
         else if (!text_is(key, "sampleUnits"))
@@ -272,4 +296,9 @@ void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta
         else if (!json_take_null(json))
             parse_sample_units(json, meta);
     }
+    const struct source *source = builder_source(parser->builder);
+    meta->from_perf =
+        text_find(profile_text(parser->builder->profile, source->product), " (perf version ");
+    meta->from_samply |= meta->from_perf;
+    meta->from_other_tool = source->producer;
 }

@@ -83,17 +83,27 @@ struct firefox_meta {
     int64_t version; // -1 if there is none
     double interval; // milliseconds
     double cpu_unit; // nanoseconds; 0 for cycles
+    double cpu_max;  // of a delta, in that unit, where the deltas are periods; else 0
     bool times_are_bytes;
-    bool from_samply;      // it has a key that the browser does not write
+    bool from_samply;     // it has a key that the browser does not write, or samply's title
+    bool from_perf;       // by 'samply import'
+    bool from_other_tool; // it names its importer, as profq's own files do
+    bool from_mac_or_windows;
     u32_vector categories; // string ids
     string_id default_category;
 };
+
+// On Linux, samply samples a thread only while it runs.
+static inline bool firefox_samples_sleepers(const struct firefox_meta *meta) {
+    return !meta->from_samply || meta->from_other_tool || meta->from_mac_or_windows;
+}
 
 struct firefox_parser {
     struct json *json; // changes while a slab is open
     struct slabs *slabs;
     struct builder *builder;
     struct task *builder_user; // may be running while a thread is parsed
+    bool need_first_times;     // of the samples, even without `need_times`
     bool need_times, need_native_allocations, need_js_allocations;
 };
 

@@ -1,5 +1,7 @@
 // The Firefox Profiler's processed format, as samply writes it: JSON, or JSON in a JSLB container.
 // Each thread joins the profile as soon as all that it refers to has been read, and is then freed.
+#include "base/time_units.h"
+#include "read/firefox/cpu_deltas.h"
 #include "read/firefox/threads.h"
 #include "read/reader.h"
 
@@ -11,6 +13,8 @@ struct reading {
     struct firefox_holder shared; // with the top level's libraries
     bool has_shared, has_threads;
     VECTOR(struct firefox_holder) waiting;
+    size_t surveyed; // of those
+    struct delta_survey deltas;
     struct thread_adder adder;
 };
 
@@ -31,6 +35,40 @@ static bool is_complete(const struct reading *reading, const struct firefox_hold
            (self_contained || reading->has_shared);
 }
 
+// Goes through the waiting threads as far as they are complete, or through all at the file's end.
+static void survey_waiting(struct reading *reading, bool at_end) {
+    struct firefox_meta *meta = &reading->meta;
+    bool was_decided = reading->deltas.verdict;
+    for (; reading->surveyed < reading->waiting.len; reading->surveyed++) {
+        const struct firefox_holder *thread = &reading->waiting.items[reading->surveyed];
+        if (!at_end && !is_complete(reading, thread))
+            break;
+        if (!thread_is_per_cpu(thread))
+            delta_survey_add(&reading->deltas, meta, &thread->tables[TABLE_SAMPLES]);
+    }
+    if (at_end)
+        delta_survey_close(&reading->deltas, meta);
+    reading->parser.need_first_times = !reading->deltas.verdict;
+    if (!was_decided && reading->deltas.verdict == DELTAS_ARE_PERIODS)
+        meta->cpu_max =
+            fmax(round(meta->interval * NANOSECONDS_PER_MILLISECOND / meta->cpu_unit), 1);
+}
+
+// Adds all the waiting threads, or none.
+static bool add_waiting(struct reading *reading, bool at_end) {
+    survey_waiting(reading, at_end);
+    if (!reading->deltas.verdict || reading->surveyed < reading->waiting.len)
+        return true;
+    VECTOR_EACH (thread, &reading->waiting) {
+        if (reading->deltas.verdict == DELTAS_ARE_BLANK)
+            column_free(&thread->tables[TABLE_SAMPLES].columns[COL_CPU]);
+        if (!thread_adder_add(&reading->adder, thread))
+            return false;
+    }
+    reading->waiting.len = reading->surveyed = 0;
+    return true;
+}
+
 static void read_threads(struct reading *reading) {
     struct firefox_parser *parser = &reading->parser;
     FOLLOW_SLAB(scope, parser);
@@ -40,13 +78,9 @@ static void read_threads(struct reading *reading) {
         firefox_parse_holder(parser, &thread);
         if (!thread.tables[TABLE_SAMPLES].present)
             json_fail(parser->json, "a thread has no samples table");
-        if (reading->waiting.len || !is_complete(reading, &thread)) {
-            VECTOR_PUSH(&reading->waiting, thread);
-            continue;
-        }
-        if (json_ok(parser->json) && !thread_adder_add(&reading->adder, &thread))
+        VECTOR_PUSH(&reading->waiting, thread);
+        if (json_ok(parser->json) && !add_waiting(reading, false))
             parser->json->failed = true;
-        firefox_holder_free(&thread);
     }
     if (!thread_adder_wait(&reading->adder))
         parser->json->failed = true;
@@ -81,6 +115,11 @@ static void describe_source(const struct reading *reading) {
     source->interval = meta->times_are_bytes ? 0 : round(fmax(meta->interval, 0) * 1e6);
     if (!source->producer && meta->from_samply)
         source->producer = builder_string(builder, text_of("samply"));
+    if (reading->deltas.verdict == DELTAS_ARE_PERIODS)
+        builder_warn(builder, "estimated-cpu",
+                     "its CPU deltas exceed the time that passed, as when samply imports cycles, "
+                     "so each sample counts at most one interval of CPU time; give profq the "
+                     "perf.data file instead");
     if (meta->version < OLDEST_VERSION || meta->version > NEWEST_VERSION)
         builder_warn(builder, "unknown-version",
                      "has format version %" PRId64 ", and profq knows %d to %d, so any result may "
@@ -93,8 +132,9 @@ static void describe_source(const struct reading *reading) {
 static bool read_profile(struct input *in, struct builder *builder, struct slabs *slabs) {
     SCOPED(json_free) struct json json = {.in = in};
     SCOPED(reading_free)
-    struct reading reading = {.parser = {.json = &json, .slabs = slabs, .builder = builder},
-                              .meta = {.version = -1, .cpu_unit = 1e3}};
+    struct reading reading = {
+        .parser = {.json = &json, .slabs = slabs, .builder = builder, .need_first_times = true},
+        .meta = {.version = -1, .cpu_unit = 1e3}};
     reading.adder = thread_adder_make(in, builder, &reading.meta, &reading.shared);
     const struct thread_adder *adder = &reading.adder;
     reading.parser.builder_user = &reading.adder.task;
@@ -111,10 +151,7 @@ static bool read_profile(struct input *in, struct builder *builder, struct slabs
     slab_scope_close(&root);
     if (!(slabs ? json_ok(&json) : json_finish(&json)))
         return false;
-    VECTOR_EACH (thread, &reading.waiting) {
-        thread_adder_add(&reading.adder, thread);
-    }
-    if (!thread_adder_wait(&reading.adder))
+    if (!add_waiting(&reading, true) || !thread_adder_wait(&reading.adder))
         return false;
     describe_source(&reading);
     return thread_adder_finish(&reading.adder);

@@ -5,6 +5,8 @@
 
 // Old versions of samply wrote a step back of the CPU clock as an unsigned number: 584 years.
 static const double WRAPPED_NANOSECONDS = 0x1p63;
+// The nanoseconds that a program may fairly use between its launch and its first sample.
+static const double STARTUP_CPU_MAX = 50e6;
 
 // Goes through one table's rows in order.
 struct walker {
@@ -36,6 +38,33 @@ static double cell(const struct walker *walker, enum column_name column, size_t 
     return column_get(&walker->table->columns[column], row);
 }
 
+static struct mozilla_timing timing_of(const struct walker *walker, double samples, double cpu) {
+    double interval = walker->context->meta->interval * NANOSECONDS_PER_MILLISECOND;
+    return (struct mozilla_timing){interval, round(samples * interval), cpu};
+}
+
+// On macOS, samply's first delta is all that the thread has used since it began.
+static double mend_first_delta(const struct walker *walker, double delta, double samples) {
+    const struct firefox_meta *meta = walker->context->meta;
+    struct mozilla_timing first = timing_of(walker, fmax(samples, 1), delta * meta->cpu_unit);
+    if (!meta->from_samply || meta->from_other_tool || !(first.interval > 0) ||
+        !(first.cpu > 2 * first.nominal + STARTUP_CPU_MAX && first.cpu < WRAPPED_NANOSECONDS))
+        return delta;
+    builder_warn(walker->context->builder, "before-recording",
+                 "some threads' first samples hold CPU time from before the recording, which was "
+                 "left out");
+    return first.nominal / meta->cpu_unit;
+}
+
+static void mend_deltas(const struct walker *walker, struct span *span, size_t len) {
+    double most = walker->context->meta->cpu_max;
+    // A period below a microsecond is stored as 0, which does not mean that the thread slept.
+    for (size_t i = 0; most > 0 && i < len; i++)
+        span->deltas[i] = span->deltas[i] > 0 ? fmin(span->deltas[i], most) : (double)NAN;
+    if (!span->first)
+        span->deltas[0] = mend_first_delta(walker, span->deltas[0], span->weights[0]);
+}
+
 // Rows that `sums` takes are left out of the span.
 static void load_span(const struct walker *walker, struct span *span, struct stack_sums *sums) {
     const struct number_column *columns = walker->table->columns;
@@ -43,6 +72,7 @@ static void load_span(const struct walker *walker, struct span *span, struct sta
     column_get_span(&columns[COL_STACK], span->first, len, span->stacks);
     column_get_span(&columns[COL_WEIGHT], span->first, len, span->weights);
     column_get_span(&columns[COL_CPU], span->first, len, span->deltas);
+    mend_deltas(walker, span, len);
     for (size_t i = 0; sums->entries && i < len; i++)
         if (span->stacks[i] < (double)(int64_t)sums->stack_count && span->stacks[i] >= 0)
             cache_prefetch(&sums->entries[(int64_t)span->stacks[i]]);
@@ -91,6 +121,27 @@ static bool begin_samples(struct walker *walker, struct span *span) {
     return true;
 }
 
+// The gap since the thread's previous sample, less any sleep in it, which it adds to "[waiting]".
+static double weigh_wall(struct walker *walker, const struct sample *sample, size_t row,
+                         double samples) {
+    struct mozilla_timing timing = timing_of(walker, samples, sample->cpu);
+    double previous = walker->latest;
+    walker->latest = row ? fmax(previous, sample->time) : sample->time;
+    if (!row)
+        return timing.nominal;
+    double gap = fmax(sample->time - previous, 0);
+    double asleep =
+        mozilla_time_asleep(timing, gap, firefox_samples_sleepers(walker->context->meta));
+    if (asleep > 0)
+        builder_add_waiting(walker->context->builder, (struct sample){.column = walker->column,
+                                                                      .thread = walker->thread,
+                                                                      .weight = asleep,
+                                                                      .time = previous,
+                                                                      .duration = asleep,
+                                                                      .has_time = true});
+    return gap - asleep;
+}
+
 static void add_timed_samples(struct walker *walker, struct span *span, enum firefox_weight kind) {
     const struct firefox_meta *meta = walker->context->meta;
     bool counts_samples = walker->table->weight_type == WEIGHT_SAMPLES;
@@ -116,9 +167,7 @@ static void add_timed_samples(struct walker *walker, struct span *span, enum fir
             sample->weight = kind == FIREFOX_CPU ? sample->cpu : or_else(delta, 0);
             sample->count = sample->weight != 0;
         } else if (kind == FIREFOX_WALL) {
-            sample->weight = row ? fmax(sample->time - walker->latest, 0)
-                                 : round(samples * meta->interval * NANOSECONDS_PER_MILLISECOND);
-            walker->latest = row ? fmax(walker->latest, sample->time) : sample->time;
+            sample->weight = weigh_wall(walker, sample, row, samples);
         } else {
             sample->weight =
                 kind == FIREFOX_TRACING ? round(weight * NANOSECONDS_PER_MILLISECOND) : weight;

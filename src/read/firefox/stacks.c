@@ -124,7 +124,7 @@ static struct site named_site(struct converter *converter, size_t row, size_t fu
         .name = frame->library ? builder_native_name(builder, name)
                                : builder_string(builder, name.len ? name : text_of("(anonymous)")),
         .library = frame->library,
-        .file = builder_string(builder, file_of(converter, function_row)),
+        .file = builder_source_path(builder, file_of(converter, function_row)),
         .line = small_number(
             cell(converter, TABLE_FUNCTIONS, COL_LINE_NUMBER, function_row, HAS_START_LINE)),
         .column = small_number(

@@ -93,13 +93,12 @@ static bool applies(const struct thread_adder *adder, enum firefox_weight weight
                              weight == (enum firefox_weight)samples->weight_type));
 }
 
-// samply's --per-cpu-threads repeats every sample in a process of this name.
-static bool is_per_cpu(const struct firefox_holder *thread) {
+bool thread_is_per_cpu(const struct firefox_holder *thread) {
     return text_is(buffer_text(&thread->process), "CPU") && text_is(buffer_text(&thread->pid), "0");
 }
 
 static void add_thread(struct thread_adder *adder, const struct firefox_holder *thread) {
-    if (is_per_cpu(thread)) {
+    if (thread_is_per_cpu(thread)) {
         adder->per_cpu_threads++;
         return;
     }
@@ -131,9 +130,28 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
     }
 }
 
+// Allocation tables may not have been parsed, so what they hold beyond allocations is not known.
+static void note_data(struct thread_adder *adder, const struct firefox_holder *thread) {
+    const struct firefox_table *samples = &thread->tables[TABLE_SAMPLES];
+    bool *has_data = adder->has_data;
+    for (size_t row = 0; row < samples->len; row++) {
+        if (isnan(column_get(&samples->columns[COL_STACK], row)))
+            continue;
+        bool ran = column_get(&samples->columns[COL_CPU], row) > 0;
+        has_data[samples->weight_type] |= column_get(&samples->columns[COL_WEIGHT], row) != 0;
+        has_data[adder->meta->cpu_unit > 0 ? FIREFOX_CPU : FIREFOX_CYCLES] |= ran;
+        has_data[FIREFOX_WALL] = true;
+    }
+    builder_source(adder->builder)->has_samples |= samples->len > 0;
+    has_data[FIREFOX_NATIVE_ALLOCATED] |= thread->tables[TABLE_NATIVE_ALLOCATIONS].present;
+    has_data[FIREFOX_JS_ALLOCATED] |= thread->tables[TABLE_JS_ALLOCATIONS].present;
+}
+
 static void add_current(void *context) {
     struct thread_adder *adder = context;
     add_thread(adder, &adder->current);
+    if (!builder_has_weight(adder->builder) && !thread_is_per_cpu(&adder->current))
+        note_data(adder, &adder->current);
     firefox_holder_free(&adder->current);
 }
 
@@ -188,6 +206,9 @@ bool thread_adder_finish(struct thread_adder *adder) {
     }
     if (!builder_offer_weights(adder->builder, offers, count, own))
         return false;
+    for (size_t i = 0; i < count; i++)
+        if (adder->has_data[of_offer[i]])
+            builder_note_data(adder->builder, offers[i].name);
     VECTOR_EACH (kept, &adder->builder->kept) {
         describe_weight(adder, of_offer[kept->offer], kept->column);
     }

@@ -21,6 +21,7 @@ struct thread_adder {
     enum firefox_weight own;      // that of the first thread with samples; as `asked` until then
     enum firefox_weight declared; // by the last thread, for a file that has no samples
     bool offered[FIREFOX_WEIGHT_COUNT];
+    bool has_data[FIREFOX_WEIGHT_COUNT]; // filled only while the default weight has none
     size_t per_cpu_threads;
     size_t sampled_threads, threads_weighed_in[FIREFOX_BYTES + 1];
 };
@@ -35,6 +36,9 @@ static inline bool thread_adder_keeps(const struct thread_adder *adder, enum fir
            (adder->asked >= first && adder->asked <= last);
 }
 void thread_adder_free(struct thread_adder *adder);
+
+// samply's --per-cpu-threads repeats every sample in a process of its own.
+bool thread_is_per_cpu(const struct firefox_holder *thread);
 
 // Takes what `thread` holds, and zeroes it. False if an earlier thread has failed.
 bool thread_adder_add(struct thread_adder *adder, struct firefox_holder *thread);

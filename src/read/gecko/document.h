@@ -39,6 +39,7 @@ struct gecko_mapping {
 
 struct gecko_meta {
     bool present;
+    bool is_traced; // a row is an entry to or exit from a JavaScript function, not a sample
     string_id version, product;
     double start_time, interval; // milliseconds; NAN if absent
     double cpu_unit;             // nanoseconds; 0 if unknown, or if CPU use is counted in cycles

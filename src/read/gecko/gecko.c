@@ -23,6 +23,7 @@ static struct gecko_meta complete_meta(const struct weighing *weighing, struct g
     if (!meta.default_category)
         meta.default_category = builder_string(weighing->builder, text_of("Other"));
     meta.interval = fmax(isnan(meta.interval) ? outermost->interval : meta.interval, 0);
+    meta.is_traced |= outermost->is_traced;
     meta.cpu_unit = meta.cpu_unit > 0 ? meta.cpu_unit : outermost->cpu_unit;
     return meta;
 }
@@ -55,8 +56,49 @@ static bool describe_file(struct weighing *weighing, const struct gecko_document
         return false;
     VECTOR_EACH (kept, &weighing->builder->kept) {
         builder_weight(weighing->builder, kept->column)->has_cpu |= has_cpu;
+        if (weighing->outermost.is_traced && kept->offer == WEIGHT_SAMPLES)
+            builder_warn_of(weighing->builder, kept->column, "traced-calls",
+                            "was recorded with JavaScript tracing, so its samples count entries "
+                            "and exits; for time, add --weight wall");
     }
     return true;
+}
+
+static double time_of(const struct gecko_table *table, size_t row) {
+    return round(gecko_cell(table, row, COLUMN_TIME) * NANOSECONDS_PER_MILLISECOND);
+}
+
+// The sleep began `gap` before the sample that ends it.
+static void add_sleep(struct builder *builder, const struct sample *next, double gap,
+                      double asleep) {
+    VECTOR_EACH (kept, &builder->kept) {
+        if (kept->offer == WEIGHT_WALL)
+            builder_add_waiting(builder, (struct sample){.column = kept->column,
+                                                         .thread = next->thread,
+                                                         .weight = asleep,
+                                                         .time = next->time - gap,
+                                                         .duration = asleep,
+                                                         .has_time = true});
+    }
+}
+
+// `gap` is NAN for a thread's first sample.
+static void add_sample(struct builder *builder, struct sample sample, double gap, double interval) {
+    struct mozilla_timing timing = {interval, interval, sample.cpu};
+    double asleep = mozilla_time_asleep(timing, gap, true);
+    if (asleep > 0)
+        add_sleep(builder, &sample, gap, asleep);
+    const double weights[] = {[WEIGHT_SAMPLES] = 1,
+                              [WEIGHT_WALL] = isnan(gap) ? interval : fmax(gap - asleep, 0),
+                              [WEIGHT_CPU] = sample.cpu};
+    builder_add_weighed(builder, sample, weights);
+}
+
+// An event's stack lasts until the next event.
+static double time_until_next(const struct gecko_table *table, size_t row) {
+    double length =
+        row + 1 < table->row_ends.len ? time_of(table, row + 1) - time_of(table, row) : 0;
+    return isfinite(length) ? length : 0;
 }
 
 static bool add_samples(const struct weighing *weighing, struct gecko_stacks *stacks,
@@ -68,7 +110,7 @@ static bool add_samples(const struct weighing *weighing, struct gecko_stacks *st
     double interval = round(meta->interval * NANOSECONDS_PER_MILLISECOND);
     double latest = NAN;
     for (size_t row = 0; row < table->row_ends.len; row++) {
-        double time = round(gecko_cell(table, row, COLUMN_TIME) * NANOSECONDS_PER_MILLISECOND);
+        double time = time_of(table, row);
         double cpu = gecko_cell(table, row, COLUMN_CPU);
         if (isinf(time) || isinf(cpu))
             return input_fail_at(weighing->in, table->offset,
@@ -83,11 +125,10 @@ static bool add_samples(const struct weighing *weighing, struct gecko_stacks *st
         // The first sample has nothing to measure its CPU use from.
         if (cpu > 0 || (cpu == 0 && row > 0))
             sample.state = cpu > 0 ? CPU_RUNNING : CPU_WAITING;
-        double wall = isnan(time - latest) ? interval : fmax(time - latest, 0);
+        bool is_event = meta->is_traced && isnan(cpu);
+        add_sample(weighing->builder, sample,
+                   is_event ? time_until_next(table, row) : time - latest, interval);
         latest = fmax(latest, time);
-        const double weights[] = {
-            [WEIGHT_SAMPLES] = 1, [WEIGHT_WALL] = wall, [WEIGHT_CPU] = sample.cpu};
-        builder_add_weighed(weighing->builder, sample, weights);
     }
     return true;
 }

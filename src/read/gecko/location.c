@@ -82,8 +82,10 @@ static library_id library_named(struct gecko_locator *locator, struct text spell
     uint32_t number = id_map_get(&locator->mapping_of_name, name);
     if (number)
         return library_of(locator, &locator->process->mappings.items[number - 1]);
-    return name ? profile_add_library(locator->builder->profile, (struct library){.name = name})
-                : 0;
+    struct library library = {.name = name};
+    if (mozilla_is_kernel(locator->builder->profile, &library))
+        library.kind = LIBRARY_KERNEL;
+    return name ? profile_add_library(locator->builder->profile, library) : 0;
 }
 
 // `name (in library)`, then nothing, ` + 12` or ` (file:line)`.
@@ -98,7 +100,7 @@ static bool locate_native(struct gecko_locator *locator, struct text location,
     uint32_t offset;
     if (text_strip_prefix(&rest, " (") && text_strip_suffix(&rest, ")")) {
         strip_number(&rest, ":", &line);
-        function.file = builder_string(locator->builder, rest);
+        function.file = builder_source_path(locator->builder, rest);
     } else if (rest.len && !(strip_number(&rest, " + ", &offset) && !rest.len)) {
         return false;
     }

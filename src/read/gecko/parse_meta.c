@@ -1,18 +1,25 @@
 // What a process says about itself: `meta` and `libs`.
 #include "read/gecko/document.h"
 
-#include "base/time_units.h"
-
 static void parse_units(struct json *json, struct gecko_meta *meta) {
     struct text key;
     for (bool any = json_enter_optional_object(json); any && json_next_key(json, &key);) {
-        if (!text_is(key, "threadCPUDelta")) {
+        if (text_is(key, "threadCPUDelta"))
+            meta->cpu_unit = mozilla_cpu_unit(json_scalar_text(json));
+        else
+            json_skip(json);
+    }
+}
+
+static void parse_configuration(struct json *json, struct gecko_meta *meta) {
+    struct text key;
+    for (bool any = json_enter_optional_object(json); any && json_next_key(json, &key);) {
+        if (!text_is(key, "features")) {
             json_skip(json);
             continue;
         }
-        struct text unit = json_scalar_text(json);
-        bool micro = text_is(unit, "\u00B5s") || text_is(unit, "\u03BCs") || text_is(unit, "us");
-        meta->cpu_unit = micro ? NANOSECONDS_PER_MICROSECOND : text_is(unit, "ns");
+        for (bool listed = json_enter_optional_array(json); listed && json_next_item(json);)
+            meta->is_traced |= text_is(json_scalar_text(json), "tracing");
     }
 }
 
@@ -31,6 +38,8 @@ void gecko_parse_meta(struct json *json, struct builder *builder, struct gecko_m
             mozilla_parse_categories(json, builder, &meta->categories, &meta->default_category);
         else if (text_is(key, "sampleUnits"))
             parse_units(json, meta);
+        else if (text_is(key, "configuration"))
+            parse_configuration(json, meta);
         else
             json_skip(json);
     }
@@ -78,6 +87,7 @@ static struct gecko_mapping parse_mapping(struct json *json, struct builder *bui
     struct text name =
         profile_text(builder->profile, library->name ? library->name : library->path);
     library->name = builder_string(builder, text_base_name(name));
+    library->kind = mozilla_is_kernel(builder->profile, library) ? LIBRARY_KERNEL : LIBRARY_NATIVE;
     return mapping;
 }
 

@@ -59,6 +59,8 @@ static stack_id make_stack(struct gecko_stacks *stacks, const struct gecko_stack
     struct builder *builder = stacks->locator->builder;
     struct frame frame = stacks->frames.items[row->frame_row];
     frame.category = row->category;
+    if (builder->profile->libraries.items[frame.library].kind == LIBRARY_KERNEL)
+        frame.flags |= FRAME_KERNEL;
     frame.address -= as_caller && frame.address;
     return builder_stack(builder, row->parent, builder_frame(builder, frame));
 }

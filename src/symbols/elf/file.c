@@ -109,7 +109,8 @@ struct elf_file *elf_file_open(struct byte_source bytes) {
     *elf = (struct elf_file){.bytes = bytes,
                              .big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
                              .word_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8,
-                             .machine = header.e_machine};
+                             .machine = header.e_machine,
+                             .relocatable = header.e_type == ET_REL};
     elf->cut_short = header.e_shoff && !read_sections(elf, handle.elf);
     survey_sections(elf);
     read_segments(elf, handle.elf);

@@ -31,7 +31,9 @@ struct elf_file {
     struct buffer section_names;
     struct address_range code; // from its first instruction to its last
     bool has_code;             // false in a separate debug file
-    bool cut_short;            // its section headers are missing
+    // A kernel module. Each section starts at 0, and DWARF and unwind entries await relocation.
+    bool relocatable;
+    bool cut_short; // its section headers are missing
 };
 
 // NULL if the bytes are not ELF.

@@ -55,6 +55,10 @@ static bool symbol_at(const struct elf_file *elf, const struct buffer *entries, 
 }
 
 static bool is_function(const struct elf_file *elf, const Elf64_Sym *symbol) {
+    // A module's addresses are counted from .text, and its other sections would overlap that.
+    if (elf->relocatable && !(symbol->st_shndx < elf->sections.len &&
+                              text_is(elf->sections.items[symbol->st_shndx].name, ".text")))
+        return false;
     unsigned type = ELF64_ST_TYPE(symbol->st_info);
     if (type == STT_FUNC || type == STT_GNU_IFUNC)
         return symbol->st_shndx != SHN_UNDEF;

@@ -50,7 +50,8 @@ struct object *object_open(struct byte_source bytes) {
                               .base = elf->segments.len ? elf->segments.items[0].address : 0,
                               .has_code = elf->has_code,
                               .has_symbols = elf_section_of_type(elf, SHT_SYMTAB),
-                              .has_debug_info = elf_section_named(elf, ".debug_info"),
+                              .has_debug_info =
+                                  !elf->relocatable && elf_section_named(elf, ".debug_info"),
                               .elf = elf};
     buffer_add(&object->build_id, buffer_text(&elf->build_id));
     make_breakpad_id(object);
