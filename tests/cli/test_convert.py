@@ -15,7 +15,7 @@ UNITS = {
     "folded": {"samples"},
     "pprof": {"samples", "nanoseconds", "bytes", "count"},
     "speedscope": {"samples", "nanoseconds", "bytes"},
-    "firefox": {"samples", "nanoseconds", "bytes"},
+    "firefox": {"samples", "nanoseconds", "bytes", "count"},
 }
 
 
@@ -93,6 +93,17 @@ def test_pprof_keeps_sample_counts_and_cpu_time(convert):
     assert rows(top(convert(profile, "pprof")[0]), "count") == rows(top(profile), "count")
     out, _ = convert(profile, "pprof", "--weight", "samples")
     assert top(out)["total"] == 6 and top(out, "--weight", "cpu")["total"] == 6 * 10**7
+
+
+@pytest.mark.parametrize("target", ["pprof", "firefox"])
+def test_tags_are_kept_of_one_file_and_not_of_several(convert, tmp_path, target):
+    profile = Pprof("samples/count")
+    profile.sample("m;f", 1, labels=[("route", "/a"), ("thread", "t")])
+    profile.sample("m;f", 2, labels=[("route", "/b")]).sample("m;f", 4)
+    out, _ = convert(profile.bytes(), target)
+    assert weights(top(out, "--by", "tag:route")) == {"/a": 1, "/b": 2, "[none]": 4}
+    run("convert", out, out, "--to", target, "-o", tmp_path / "merged")
+    assert weights(top(tmp_path / "merged", "--by", "tag:route")) == {"[none]": 14}
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -21,8 +21,8 @@ static bool run(struct invocation *invocation) {
         return error_set(invocation->err, STATUS_USAGE,
                          "the output is binary, so it is not written to a terminal; add -o FILE");
     SCOPED(loaded_free) struct loaded loaded = {0};
-    if (!load_query(&loaded, invocation, invocation_files(invocation, 0),
-                    convert_needs(settings->target)))
+    struct profile_files files = invocation_files(invocation, 0);
+    if (!load_query(&loaded, invocation, files, convert_needs(settings->target, files.count)))
         return false;
     if (packed)
         sink_compress(to.out);
@@ -34,7 +34,7 @@ static const struct option options[] = {
     {"to", 0, OPTION_CHOICE, offsetof(struct convert_settings, target),
      "folded|pprof|speedscope|firefox", "the format to write; without it, the ending of -o tells"},
     {"merge-lines", 0, OPTION_FLAG, offsetof(struct convert_settings, merge_lines), NULL,
-     "one frame for each function, without lines or inline marks"},
+     "one frame for each function, without lines, addresses or inline marks"},
     {0},
 };
 
@@ -52,7 +52,8 @@ const struct command convert_command = {
     .name = "convert",
     .operands = "PROFILE...",
     .summary = "Write a symbolized, filtered and merged copy for another tool",
-    .description = "Samples with equal stacks are added up, so their order in time is not kept. "
+    .description = "The firefox format keeps the times of a single file's samples; otherwise those "
+                   "with equal stacks are added up. "
                    "pprof is always gzipped, and the others are when -o ends in .gz.",
     .examples = examples,
     .min_operands = 1,

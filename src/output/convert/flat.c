@@ -9,6 +9,18 @@ struct flattening {
     uint32_t *level_start; // by frame: where its run is, from 1
 };
 
+// A library's addresses are of one kind: that of the first that is met.
+static uint64_t address_after(const struct flattening *work, const struct frame *frame,
+                              const struct function *function) {
+    if (!frame->library || frame->library != function->library || !frame->address_kind)
+        return 0;
+    uint16_t *kind = &work->flat->address_kinds[frame->library];
+    *kind = *kind ? *kind : frame->address_kind;
+    bool is_kept = work->details & WITH_ADDRESSES && *kind == frame->address_kind &&
+                   frame->address < FLAT_ADDRESS_MAX;
+    return is_kept ? frame->address + 1 : 0;
+}
+
 static struct place describe_level(const struct flattening *work, frame_id frame, uint32_t level) {
     const struct site *site = subset_site(work->subset, frame, level);
     const struct function *function = &work->subset->profile->functions.items[site->function];
@@ -19,6 +31,7 @@ static struct place describe_level(const struct flattening *work, frame_id frame
                           .category =
                               details & WITH_CATEGORIES ? work->subset->frames[frame].category : 0,
                           .flags = subset_flags(work->subset, frame, level) & kept_flags};
+    place.address_after = address_after(work, &work->subset->frames[frame], function);
     // No target can say that a line is in another file, such as a macro's.
     if (details & WITH_LINES && site->file == function->file)
         place.line = site->line;
@@ -64,6 +77,17 @@ static bool is_kept(const struct flattening *work, size_t row) {
     return work->subset->weights[row] != 0 || work->details & WITH_WEIGHTLESS;
 }
 
+static struct flat_row describe_row(const struct flattening *work, size_t index, stack_id stack) {
+    const struct subset *subset = work->subset;
+    const struct row *row = &subset->rows[index];
+    struct row kept = row_make(stack, work->details & WITH_THREADS ? row->thread : 0,
+                               work->details & WITH_TAGS ? row_tags(row) : 0,
+                               work->details & WITH_STATES ? row_state(row) : CPU_UNKNOWN);
+    return (struct flat_row){kept.thread,           stack,
+                             kept.traits,           subset->weights[index],
+                             subset->counts[index], subset->cpu ? subset->cpu[index] : 0};
+}
+
 static void add_rows(struct flattening *work) {
     const struct subset *subset = work->subset;
     // First whether a node is used, then what it became.
@@ -76,13 +100,14 @@ static void add_rows(struct flattening *work) {
     for (size_t id = 1; id < subset->node_count; id++)
         if (stacks[id])
             stacks[id] = add_frame(work, stacks[subset->nodes[id].parent], subset->nodes[id].frame);
+    if (work->details & BY_SAMPLE)
+        VECTOR_PUSH(&work->flat->row_stacks, NEW_ARRAY(stack_id, subset->row_count));
     for (size_t i = 0; i < subset->row_count; i++) {
-        const struct row *row = &subset->rows[i];
-        if (is_kept(work, i))
-            VECTOR_PUSH(&work->flat->rows,
-                        (struct flat_row){work->details & WITH_THREADS ? row->thread : 0,
-                                          stacks[row->stack], subset->weights[i], subset->counts[i],
-                                          subset->cpu ? subset->cpu[i] : 0});
+        stack_id stack = stacks[subset->rows[i].stack];
+        if (work->details & BY_SAMPLE)
+            VECTOR_LAST(&work->flat->row_stacks)[i] = stack;
+        else if (is_kept(work, i))
+            VECTOR_PUSH(&work->flat->rows, describe_row(work, i, stack));
     }
 }
 
@@ -140,8 +165,10 @@ static int compare_rows(const void *a, const void *b, const void *context) {
     const struct flat_row *left = a;
     const struct flat_row *right = b;
     const uint32_t *positions = context;
-    return left->thread != right->thread ? COMPARE(left->thread, right->thread)
-                                         : COMPARE(positions[left->stack], positions[right->stack]);
+    if (left->thread != right->thread)
+        return COMPARE(left->thread, right->thread);
+    return left->stack != right->stack ? COMPARE(positions[left->stack], positions[right->stack])
+                                       : COMPARE(left->traits, right->traits);
 }
 
 static void merge_rows(struct flat *flat) {
@@ -150,7 +177,8 @@ static void merge_rows(struct flat *flat) {
     size_t len = 0;
     VECTOR_EACH (row, &flat->rows) {
         struct flat_row *last = len ? &flat->rows.items[len - 1] : NULL;
-        if (last && last->thread == row->thread && last->stack == row->stack) {
+        if (last && last->thread == row->thread && last->stack == row->stack &&
+            last->traits == row->traits) {
             last->weight += row->weight;
             last->count += row->count;
             last->cpu += row->cpu;
@@ -172,21 +200,27 @@ static void find_shared_names(struct flat *flat) {
     }
 }
 
-struct flat flat_make(const struct subset *subset, unsigned details) {
-    struct flat flat = {.profile = subset->profile,
-                        .weight = subset->weight,
-                        .function_numbers = NEW_ZEROED(uint32_t, subset->profile->functions.len)};
+struct flat flat_make(const struct subset *const *subsets, size_t count, unsigned details) {
+    const struct profile *profile = subsets[0]->profile;
+    struct flat flat = {.profile = profile,
+                        .weight = subsets[0]->weight,
+                        .function_numbers = NEW_ZEROED(uint32_t, profile->functions.len),
+                        .address_kinds = NEW_ZEROED(uint16_t, profile->libraries.len)};
     VECTOR_EXTEND(&flat.places, 1);
     stack_tree_init(&flat.stacks);
-    OWNED uint32_t *level_start = NEW_ZEROED(uint32_t, subset->frame_count);
-    struct flattening work = {
-        .flat = &flat, .subset = subset, .details = details, .level_start = level_start};
+    struct flattening work = {.flat = &flat, .details = details};
     VECTOR_EXTEND(&work.levels, 1);
-    add_rows(&work);
+    for (size_t i = 0; i < count; i++) {
+        OWNED uint32_t *level_start = NEW_ZEROED(uint32_t, subsets[i]->frame_count);
+        work.subset = subsets[i];
+        work.level_start = level_start;
+        add_rows(&work);
+    }
     hash_index_free(&work.place_index);
     vector_free(&work.levels);
     stack_tree_seal(&flat.stacks);
-    merge_rows(&flat);
+    if (flat.rows.len)
+        merge_rows(&flat);
     find_shared_names(&flat);
     return flat;
 }
@@ -198,6 +232,11 @@ void flat_free(struct flat *flat) {
     vector_free(&flat->functions);
     memory_free(flat->function_numbers);
     memory_free(flat->name_is_shared);
+    memory_free(flat->address_kinds);
+    VECTOR_EACH (stacks, &flat->row_stacks) {
+        memory_free(*stacks);
+    }
+    vector_free(&flat->row_stacks);
 }
 
 struct text flat_origin(const struct flat *flat, const struct function *function) {

@@ -198,6 +198,23 @@ static void add_label(struct pprof_writer *writer, struct buffer *labels, const 
     protobuf_add_message(labels, SAMPLE_LABEL, &writer->inner);
 }
 
+// In a profile that came from pprof, the thread's labels are among the tags.
+static void add_tags(struct pprof_writer *writer, const struct flat_row *row,
+                     const struct thread *thread) {
+    struct tag_set set =
+        tag_table_get(&writer->profile->tag_sets, row_tags(&(struct row){.traits = row->traits}));
+    for (const struct tag *tag = set.tags; set.count--; tag++) {
+        struct text key = profile_text(writer->profile, tag->key);
+        string_id written = text_is(key, "thread")    ? thread->name
+                            : text_is(key, "tid")     ? thread->tid
+                            : text_is(key, "process") ? thread->process
+                            : text_is(key, "pid")     ? thread->pid
+                                                      : 0;
+        if (!written)
+            add_label(writer, &writer->message, key.data, tag->value);
+    }
+}
+
 static void write_thread(struct pprof_writer *writer, size_t first, size_t end) {
     const struct flat_row *rows = writer->flat.rows.items;
     const struct thread *thread = &writer->profile->threads.items[rows[first].thread];
@@ -217,6 +234,7 @@ static void write_thread(struct pprof_writer *writer, size_t first, size_t end) 
         protobuf_add_varint(&numbers, round_value(&writer->weight, rows[i].weight));
         protobuf_add_message(&writer->message, SAMPLE_VALUE, &numbers);
         buffer_add(&writer->message, buffer_text(&labels));
+        add_tags(writer, &rows[i], thread);
         write_message(writer, PROFILE_SAMPLE);
     }
 }
@@ -236,7 +254,7 @@ static void writer_free(struct pprof_writer *writer) {
 void write_pprof(const struct conversion *conversion) {
     const struct profile *profile = conversion->subset->profile;
     unsigned possible = WITH_THREADS | WITH_LINES | WITH_INLINE_MARKS | WITH_WEIGHTLESS |
-                        WITH_LIBRARIES | WITH_COLUMNS | WITH_CODE_STARTS;
+                        WITH_LIBRARIES | WITH_COLUMNS | WITH_CODE_STARTS | WITH_TAGS;
     SCOPED(writer_free)
     struct pprof_writer writer = {.conversion = conversion,
                                   .profile = profile,

@@ -3,7 +3,10 @@
 #include "names/anonymous.h"
 
 static unsigned choose_details(const struct conversion *conversion, unsigned possible) {
-    unsigned by_line = WITH_LINES | WITH_INLINE_MARKS;
+    unsigned by_line = WITH_LINES | WITH_INLINE_MARKS | WITH_ADDRESSES;
+    // Both differ from run to run, so that equal stacks would never add up.
+    if (conversion->subset->profile->sources.len > 1)
+        possible &= ~(unsigned)(WITH_ADDRESSES | WITH_TAGS);
     return conversion->merge_lines ? possible & ~by_line : possible;
 }
 
@@ -43,10 +46,16 @@ static void warn_of_merged(const struct conversion *conversion, const struct fla
                      merged, profile_function_name(flat->profile, example));
 }
 
-struct flat conversion_flatten(const struct conversion *conversion, unsigned possible) {
-    struct flat flat = flat_make(conversion->subset, choose_details(conversion, possible));
+struct flat conversion_flatten_all(const struct conversion *conversion,
+                                   const struct subset *const *subsets, size_t count,
+                                   unsigned possible) {
+    struct flat flat = flat_make(subsets, count, choose_details(conversion, possible));
     warn_of_merged(conversion, &flat, possible);
     return flat;
+}
+
+struct flat conversion_flatten(const struct conversion *conversion, unsigned possible) {
+    return conversion_flatten_all(conversion, &conversion->subset, 1, possible);
 }
 
 void conversion_warn_of_unit(const struct conversion *conversion, const char *format) {

@@ -9,7 +9,10 @@ struct conversion {
     const struct subset *subset;
     struct sink *out;
     struct warnings *warnings;
-    bool merge_lines; // one frame for each function, without lines or inline marks
+    bool merge_lines; // one frame for each function, without lines, addresses or inline marks
+    // What gave the subset, so that other weights can be chosen alike. Zeros for a whole profile.
+    struct selection selection;
+    struct limits limits;
 };
 
 void write_folded(const struct conversion *conversion);
@@ -22,6 +25,10 @@ void write_firefox(const struct conversion *conversion);
 
 // `possible` is the flat_detail that the format can hold. Warns of functions that it would merge.
 struct flat conversion_flatten(const struct conversion *conversion, unsigned possible);
+// The same for the conversion's subset and those of other weights.
+struct flat conversion_flatten_all(const struct conversion *conversion,
+                                   const struct subset *const *subsets, size_t count,
+                                   unsigned possible);
 void conversion_warn_of_unit(const struct conversion *conversion, const char *format);
 // What was profiled, or "".
 const char *conversion_product(const struct conversion *conversion);

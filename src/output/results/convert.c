@@ -22,8 +22,12 @@ enum convert_target convert_target_of(struct text name) {
     return TARGET_UNKNOWN;
 }
 
-struct needs convert_needs(enum convert_target target) {
-    return (struct needs){.keep = target == TARGET_PPROF ? KEEP_CPU : 0};
+struct needs convert_needs(enum convert_target target, size_t file_count) {
+    if (target != TARGET_PPROF && target != TARGET_FIREFOX)
+        return (struct needs){0};
+    unsigned of_one_file =
+        KEEP_TAGS | (target == TARGET_FIREFOX ? KEEP_TIMES | KEEP_ALL_WEIGHTS : 0U);
+    return (struct needs){.keep = KEEP_CPU | (file_count == 1 ? of_one_file : 0)};
 }
 
 void convert_render(const struct query *query, struct convert_settings settings,
@@ -35,7 +39,8 @@ void convert_render(const struct query *query, struct convert_settings settings,
         [TARGET_FIREFOX] = write_firefox,
     };
     SCOPED(warnings_free) struct warnings warnings = query_copy_warnings(query);
-    writers[settings.target](
-        &(struct conversion){query->subset, to->out, &warnings, settings.merge_lines});
+    writers[settings.target](&(struct conversion){query->subset, to->out, &warnings,
+                                                  settings.merge_lines, query->request.selection,
+                                                  query->request.read.input.limits});
     render_warnings_aside(to, &warnings);
 }

@@ -56,6 +56,10 @@ void column_free(struct number_column *column);
 // Rows are read in spans that start at a multiple of this, and so lie within one block.
 enum { COLUMN_SPAN = 256 };
 
+static inline double or_else(double cell, double fallback) {
+    return isnan(cell) ? fallback : cell;
+}
+
 // All NAN if the column is empty; otherwise it must have these rows.
 void column_get_span(const struct number_column *column, size_t first, size_t count,
                      double *restrict out);

@@ -115,8 +115,9 @@ static void check_lengths(struct json *json, struct firefox_table *table, enum t
     }
 }
 
-static void parse_table(struct firefox_parser *parser, struct firefox_table *table,
+static void parse_table(struct firefox_parser *parser, struct firefox_holder *holder,
                         enum table_name name) {
+    struct firefox_table *table = &holder->tables[name];
     FOLLOW_SLAB(scope, parser);
     struct json *json = parser->json;
     if (json_take_null(json))
@@ -135,6 +136,8 @@ static void parse_table(struct firefox_parser *parser, struct firefox_table *tab
             stated = json_integer(json);
         else if (text_is(key, "weightType") && name == TABLE_SAMPLES)
             table->weight_type = parse_weight_type(json);
+        else if (text_is(key, EXTENSION_KEY) && name == TABLE_SAMPLES)
+            extension_parse_columns(json, &holder->extension);
         else
             json_skip(json);
     }
@@ -142,6 +145,8 @@ static void parse_table(struct firefox_parser *parser, struct firefox_table *tab
         check_lengths(json, table, name, stated);
     else
         table->present = stated != 0;
+    if (name == TABLE_SAMPLES)
+        extension_check_columns(json, &holder->extension, table->len);
 }
 
 static void parse_strings(struct firefox_parser *parser, struct firefox_strings *strings) {
@@ -166,9 +171,10 @@ static enum library_kind kind_of_library(const struct profile *profile,
     return is_jit ? LIBRARY_JIT : LIBRARY_NATIVE;
 }
 
-static struct library parse_library(struct firefox_parser *parser) {
+static struct firefox_library parse_library(struct firefox_parser *parser) {
     FOLLOW_SLAB(scope, parser);
     struct library library = {0};
+    enum address_kind addresses = ADDRESS_NONE;
     struct text key;
     for (json_enter_object(parser->json); json_next_key(parser->json, &key);) {
         string_id *field = text_is(key, "name")         ? &library.name
@@ -181,6 +187,8 @@ static struct library parse_library(struct firefox_parser *parser) {
             *field = parse_name(parser);
         else if (text_is(key, "codeId"))
             library.build_id = mozilla_parse_code_id(parser->json, parser->builder);
+        else if (text_is(key, EXTENSION_KEY))
+            addresses = extension_parse_library(parser->json, &library);
         else
             json_skip(parser->json);
     }
@@ -189,8 +197,8 @@ static struct library parse_library(struct firefox_parser *parser) {
                      : library.debug_name ? library.debug_name
                                           : library.path;
     library.name = builder_string(parser->builder, text_base_name(profile_text(profile, name)));
-    library.kind = kind_of_library(profile, &library);
-    return library;
+    library.kind = library.kind ? library.kind : kind_of_library(profile, &library);
+    return (struct firefox_library){library, addresses ? addresses : ADDRESS_RELATIVE};
 }
 
 void firefox_parse_libraries(struct firefox_parser *parser, struct firefox_holder *holder) {
@@ -209,7 +217,7 @@ void firefox_parse_holder(struct firefox_parser *parser, struct firefox_holder *
     for (json_enter_object(parser->json); json_next_key(parser->json, &key);) {
         size_t table = find_key(firefox_table_keys, TABLE_COUNT, key);
         if (table < TABLE_COUNT)
-            parse_table(parser, &holder->tables[table], (enum table_name)table);
+            parse_table(parser, holder, (enum table_name)table);
         else if (text_is(key, "stringArray"))
             parse_strings(parser, &holder->strings);
         else if (text_is(key, "libs"))
@@ -231,6 +239,7 @@ void firefox_holder_free(struct firefox_holder *holder) {
     for (size_t table = 0; table < TABLE_COUNT; table++)
         for (size_t column = 0; column < COL_COUNT; column++)
             column_free(&holder->tables[table].columns[column]);
+    extension_columns_free(&holder->extension);
     buffer_free(&holder->name);
     buffer_free(&holder->process);
     buffer_free(&holder->pid);
@@ -291,6 +300,8 @@ void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta
             meta->from_mac_or_windows = is_mac_or_windows(json_scalar_text(json));
         else if (text_is(key, "categories"))
             parse_categories(parser, meta);
+        else if (text_is(key, EXTENSION_KEY))
+            extension_parse(json, parser->builder, &meta->extension);
         else if (!text_is(key, "sampleUnits"))
             json_skip(json);
         else if (!json_take_null(json))
@@ -301,4 +312,7 @@ void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta
         text_find(profile_text(parser->builder->profile, source->product), " (perf version ");
     meta->from_samply |= meta->from_perf;
     meta->from_other_tool = source->producer;
+    meta->times_are_made_up =
+        text_is(profile_text(parser->builder->profile, source->producer), "profq") &&
+        !meta->extension.has_times;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
+#include "read/firefox/extension.h"
 #include "read/firefox/slabs.h"
 #include "read/mozilla.h"
 
@@ -67,11 +68,17 @@ struct firefox_strings {
     bool present;
 };
 
+struct firefox_library {
+    struct library library;
+    enum address_kind addresses;
+};
+
 // What the top level, `shared` or one thread holds.
 struct firefox_holder {
     struct firefox_table tables[TABLE_COUNT];
     struct firefox_strings strings;
-    VECTOR(struct library) libraries;
+    struct extension_columns extension; // of the samples
+    VECTOR(struct firefox_library) libraries;
     bool has_libraries;
     struct buffer name, process, pid, tid;
 };
@@ -85,13 +92,19 @@ struct firefox_meta {
     double cpu_unit; // nanoseconds; 0 for cycles
     double cpu_max;  // of a delta, in that unit, where the deltas are periods; else 0
     bool times_are_bytes;
-    bool from_samply;     // it has a key that the browser does not write, or samply's title
-    bool from_perf;       // by 'samply import'
-    bool from_other_tool; // it names its importer, as profq's own files do
+    bool times_are_made_up; // by profq, for sums of samples
+    bool from_samply;       // it has a key that the browser does not write, or samply's title
+    bool from_perf;         // by 'samply import'
+    bool from_other_tool;   // it names its importer, as profq's own files do
     bool from_mac_or_windows;
     u32_vector categories; // string ids
     string_id default_category;
+    struct extension extension;
 };
+
+static inline bool firefox_has_times(const struct firefox_meta *meta) {
+    return !meta->times_are_bytes && !meta->times_are_made_up;
+}
 
 // On Linux, samply samples a thread only while it runs.
 static inline bool firefox_samples_sleepers(const struct firefox_meta *meta) {

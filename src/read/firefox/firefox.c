@@ -26,6 +26,7 @@ static void reading_free(struct reading *reading) {
     vector_free(&reading->waiting);
     firefox_holder_free(&reading->shared);
     vector_free(&reading->meta.categories);
+    extension_free(&reading->meta.extension);
 }
 
 static bool is_complete(const struct reading *reading, const struct firefox_holder *thread) {
@@ -113,6 +114,11 @@ static void describe_source(const struct reading *reading) {
     struct source *source = builder_source(builder);
     source->version = meta->version >= 0 ? builder_number(builder, meta->version) : 0;
     source->interval = meta->times_are_bytes ? 0 : round(fmax(meta->interval, 0) * 1e6);
+    builder->profile->unwound |= meta->extension.unwound;
+    if (reading->adder.samples == SAMPLES_SAVED) {
+        source->interval = meta->extension.interval;
+        source->duration = meta->extension.duration;
+    }
     if (!source->producer && meta->from_samply)
         source->producer = builder_string(builder, text_of("samply"));
     if (reading->deltas.verdict == DELTAS_ARE_PERIODS)

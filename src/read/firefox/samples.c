@@ -30,10 +30,6 @@ struct span {
     struct sample samples[COLUMN_SPAN];
 };
 
-static double or_else(double value, double fallback) {
-    return isnan(value) ? fallback : value;
-}
-
 static double cell(const struct walker *walker, enum column_name column, size_t row) {
     return column_get(&walker->table->columns[column], row);
 }
@@ -235,7 +231,7 @@ static void add_allocations(const struct walker *walker, struct span *span,
     }
 }
 
-static thread_id thread_of(struct builder *builder, const struct firefox_holder *holder) {
+thread_id firefox_thread_of(struct builder *builder, const struct firefox_holder *holder) {
     struct thread thread = {0};
     thread.name = builder_string(builder, buffer_text(&holder->name));
     thread.process = builder_string(builder, buffer_text(&holder->process));
@@ -256,9 +252,9 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         .name = name,
         .stacks = stacks,
         .column = column,
-        .thread = thread_of(context->builder, context->own),
+        .thread = firefox_thread_of(context->builder, context->own),
         .has_times = (weight == FIREFOX_WALL || builder_keeps(context->builder, KEEP_TIMES)) &&
-                     !context->meta->times_are_bytes &&
+                     firefox_has_times(context->meta) &&
                      (table->columns[COL_TIME].len || table->columns[COL_TIME_DELTAS].len)};
     OWNED bool *freed = weight == FIREFOX_NATIVE_RETAINED ? find_freed(&walker) : NULL;
     SCOPED(stack_sums_free) struct stack_sums sums = begin_sums(&walker, weight);

@@ -18,6 +18,8 @@ enum firefox_weight {
     FIREFOX_WEIGHT_COUNT,
 };
 
+thread_id firefox_thread_of(struct builder *builder, const struct firefox_holder *holder);
+
 // The context's `own` is the thread. `stacks` maps its stack indexes.
 bool firefox_add_samples(const struct stack_context *context, const u32_vector *stacks,
                          enum firefox_weight weight, weight_id column);

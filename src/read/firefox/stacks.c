@@ -91,7 +91,8 @@ static struct text string_at(struct converter *converter, enum table_name name,
     return text_after(through, index ? strings->ends.items[index - 1] : 0);
 }
 
-static library_id library_of(struct converter *converter, size_t frame, size_t function) {
+static library_id library_of(struct converter *converter, size_t frame, size_t function,
+                             enum address_kind *addresses) {
     size_t count = converter->with_libraries->libraries.len;
     size_t index;
     if (converter->tables[TABLE_FRAMES]->columns[COL_LIB].present) {
@@ -103,9 +104,11 @@ static library_id library_of(struct converter *converter, size_t frame, size_t f
     }
     if (index == NONE)
         return 0;
+    const struct firefox_library *listed = &converter->with_libraries->libraries.items[index];
+    *addresses = listed->addresses;
     if (!converter->libraries[index])
-        converter->libraries[index] = profile_add_library(
-            converter->builder->profile, converter->with_libraries->libraries.items[index]);
+        converter->libraries[index] =
+            profile_add_library(converter->builder->profile, listed->library);
     return converter->libraries[index];
 }
 
@@ -135,7 +138,8 @@ static struct site named_site(struct converter *converter, size_t row, size_t fu
         size_t symbol = reference(converter, TABLE_FRAMES, COL_NATIVE_SYMBOL, row, HAS_SYMBOL,
                                   converter->tables[TABLE_SYMBOLS]->len);
         function.by_position = true;
-        function.code_start = small_number(cell(converter, TABLE_SYMBOLS, COL_ADDRESS, symbol, 0));
+        double start = cell(converter, TABLE_SYMBOLS, COL_ADDRESS, symbol, 0);
+        function.code_start = is_index(start, INT64_MAX / 2) ? (uint64_t)start : 0;
     }
     return (struct site){profile_add_function(builder->profile, function), function.file,
                          small_number(cell(converter, TABLE_FRAMES, COL_LINE, row, HAS_LINE))};
@@ -162,7 +166,8 @@ static struct frame convert_frame(struct converter *converter, size_t row) {
     size_t category = categories->len ? reference(converter, TABLE_FRAMES, COL_CATEGORY, row,
                                                   HAS_CATEGORY, categories->len)
                                       : NONE;
-    struct frame frame = {.library = library_of(converter, row, function),
+    enum address_kind addresses = ADDRESS_ABSOLUTE;
+    struct frame frame = {.library = library_of(converter, row, function, &addresses),
                           .category = category == NONE ? 0 : categories->items[category]};
     frame.flags = flags_of(converter, row, &frame);
     struct text name = string_at(converter, TABLE_FUNCTIONS, COL_NAME, function);
@@ -171,11 +176,11 @@ static struct frame convert_frame(struct converter *converter, size_t row) {
     double address = cell(converter, TABLE_FRAMES, COL_ADDRESS, row, HAS_ADDRESS);
     if (frame.library && fabs(address) < 0x1p63) {
         frame.address = address < 0 ? (uint32_t)(int64_t)address : (uint64_t)address; // an i32 slab
-        frame.address_kind = ADDRESS_RELATIVE;
-        converter->builder->profile->unwound = true;
+        frame.address_kind = addresses;
+        converter->builder->profile->unwound |= !converter->context->meta->extension.weight_count;
     } else if (bare) {
         frame.address = named_address;
-        frame.address_kind = frame.library ? ADDRESS_RELATIVE : ADDRESS_ABSOLUTE;
+        frame.address_kind = addresses;
     }
     if (!bare)
         frame.site = named_site(converter, row, function, name, &frame);

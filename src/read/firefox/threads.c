@@ -53,7 +53,7 @@ static void note_offers(struct thread_adder *adder, const struct firefox_holder 
         offered[adder->meta->cpu_unit > 0 ? FIREFOX_CPU : FIREFOX_CYCLES] |=
             samples->columns[COL_CPU].len > 0;
         offered[FIREFOX_WALL] |=
-            !adder->meta->times_are_bytes &&
+            firefox_has_times(adder->meta) &&
             (samples->columns[COL_TIME].present || samples->columns[COL_TIME_DELTAS].present);
         if (adder->own == FIREFOX_WEIGHT_COUNT)
             adder->own = (enum firefox_weight)samples->weight_type;
@@ -112,6 +112,13 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
                                     has_stacks ? thread : adder->shared,
                                     adder->shared};
     bool converted = !has_stacks && stacks->len;
+    if (adder->samples == SAMPLES_SAVED) {
+        if (!converted && !firefox_convert_stacks(&context, stacks))
+            return;
+        context.own = thread;
+        saved_samples_add(&context, stacks, &adder->saved_offers);
+        return;
+    }
     enum firefox_weight first = default_weight(adder);
     for (enum firefox_weight weight = 0; weight < FIREFOX_WEIGHT_COUNT; weight++) {
         if (!applies(adder, weight, &thread->tables[TABLE_SAMPLES]))
@@ -162,8 +169,22 @@ bool thread_adder_wait(struct thread_adder *adder) {
     return !error_is_set(&adder->err);
 }
 
+static bool check_extension(struct thread_adder *adder, const struct firefox_holder *thread) {
+    const struct extension *extension = &adder->meta->extension;
+    bool is_saved = extension->weight_count && thread->extension.present;
+    if (adder->samples == SAMPLES_SAVED && !is_saved && thread->tables[TABLE_SAMPLES].len)
+        return error_set_at(adder->in->err, adder->in->path,
+                            thread->tables[TABLE_SAMPLES].columns[COL_STACK].offset,
+                            "these samples lack the member '" EXTENSION_KEY
+                            "', which those of the first thread have");
+    if (adder->samples != SAMPLES_UNSEEN)
+        return true;
+    adder->samples = is_saved ? SAMPLES_SAVED : SAMPLES_PLAIN;
+    return !is_saved || saved_samples_begin(adder->builder, extension, &adder->saved_offers);
+}
+
 bool thread_adder_add(struct thread_adder *adder, struct firefox_holder *thread) {
-    if (!thread_adder_wait(adder))
+    if (!thread_adder_wait(adder) || !check_extension(adder, thread))
         return false;
     adder->current = *thread;
     *thread = (struct firefox_holder){0};
@@ -190,6 +211,8 @@ static void describe_weight(const struct thread_adder *adder, enum firefox_weigh
 }
 
 bool thread_adder_finish(struct thread_adder *adder) {
+    if (adder->samples == SAMPLES_SAVED)
+        return true;
     if (adder->per_cpu_threads)
         builder_warn(adder->builder, "per-cpu-threads",
                      "%zu per-CPU threads only repeat the real threads' samples, and were left out",

@@ -4,6 +4,7 @@
 
 #include "base/workers.h"
 #include "read/firefox/samples.h"
+#include "read/firefox/saved_samples.h"
 
 // While `task` runs, it alone may use the builder.
 struct thread_adder {
@@ -22,6 +23,9 @@ struct thread_adder {
     enum firefox_weight declared; // by the last thread, for a file that has no samples
     bool offered[FIREFOX_WEIGHT_COUNT];
     bool has_data[FIREFOX_WEIGHT_COUNT]; // filled only while the default weight has none
+    // The first thread tells whether profq's columns are there, which a viewer drops when it cuts.
+    enum { SAMPLES_UNSEEN, SAMPLES_PLAIN, SAMPLES_SAVED } samples;
+    struct saved_offers saved_offers;
     size_t per_cpu_threads;
     size_t sampled_threads, threads_weighed_in[FIREFOX_BYTES + 1];
 };
