@@ -11,7 +11,8 @@ enum status {
     STATUS_GATE_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_BAD_INPUT = 3,
-    STATUS_NO_RESOURCE = 4, // output could not be written, or memory ran out
+    STATUS_NO_RESOURCE = 4,    // output could not be written, or memory ran out
+    STATUS_COMMAND_FAILED = 5, // one that profq ran could not start, or failed
 };
 
 // Starts another line of a message. A plain newline may come from a profile, so it is escaped.

@@ -182,6 +182,7 @@ bool invocation_parse(struct invocation *invocation, char *const *words, size_t 
         const char *word = words[parser.next++];
         if (named && parser.next - 1 == command_at)
             continue;
+        options_ended |= invocation->command->operands_end_options && invocation->operands.len;
         if (options_ended || !is_option_word(word))
             VECTOR_PUSH(&invocation->operands, word);
         else if (strcmp(word, "--") == 0)

@@ -22,6 +22,7 @@ struct command {
     bool drop_in;
 
     size_t min_operands, max_operands; // a maximum of SIZE_MAX is any number
+    bool operands_end_options;         // they are a command line, with options of its own
     // Offsets are into the settings. These hide shared options of the same name or letter.
     const struct option *options;
     const void *default_settings; // copied; NULL is all zeros

@@ -1,6 +1,7 @@
 #include "base/escape.h"
 #include "cli/faults.h"
 #include "cli/help.h"
+#include "platform/launch.h"
 
 #include <stdio.h>
 
@@ -48,6 +49,7 @@ static void run(char *const *words, size_t count, struct error *err) {
 }
 
 int main(int argc, char **argv) {
+    launch_serve(argc, argv);
     faults_install();
     struct error err = {0};
     struct text first = text_of(argc > 1 ? argv[1] : "");

@@ -87,8 +87,7 @@ const struct option request_limit_options[] = {
     {0},
 };
 
-// An empty text leaves `nanoseconds` as it is.
-static bool parse_time(struct text text, double *nanoseconds) {
+bool parse_time(struct text text, double *nanoseconds) {
     static const struct {
         const char *suffix;
         double size;

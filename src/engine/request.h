@@ -26,6 +26,9 @@ extern const struct option request_input_options[], request_symbol_options[],
     request_source_options[], request_select_options[], request_reshape_options[],
     request_name_options[], request_job_options[], request_limit_options[];
 
+// "1.5s", "200ms" or "2m". An empty text leaves `nanoseconds` as it is.
+bool parse_time(struct text text, double *nanoseconds);
+
 struct request request_default(void);
 // Parses the time range and the limits, and copies options that two stages need to both.
 bool request_finish(struct request *request, struct error *err);

@@ -51,11 +51,18 @@ struct session *session_open(const struct request *request, unsigned keep,
     return session;
 }
 
-struct session *session_open_beside(const struct session *base, struct profile_files files,
-                                    struct error *err) {
+struct session *session_adopt_beside(const struct session *base, struct profile_files files,
+                                     struct profile *profile) {
     struct session *session = NEW_ZEROED(struct session, 1);
     *session =
         (struct session){.request = base->request, .naming = base->naming, .borrows_naming = true};
+    take_profile(session, files, profile);
+    return session;
+}
+
+struct session *session_open_beside(const struct session *base, struct profile_files files,
+                                    struct error *err) {
+    struct session *session = session_adopt_beside(base, files, NULL);
     if (!session_load(session, files, err))
         session_drop(&session);
     return session;

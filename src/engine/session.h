@@ -45,3 +45,6 @@ bool session_load_input(struct session *session, struct profile_files files, str
 // binaries once. `base` need not be loaded, and must outlive the result.
 struct session *session_open_beside(const struct session *base, struct profile_files files,
                                     struct error *err);
+// The same for a profile that was made with them, which the session then owns.
+struct session *session_adopt_beside(const struct session *base, struct profile_files files,
+                                     struct profile *profile);

@@ -35,8 +35,8 @@ static bool check_depth(const struct builder *builder) {
                      limit);
 }
 
-static struct builder begin(const struct read_options *options, struct naming *naming,
-                            struct error *err) {
+struct builder profile_load_begin(const struct read_options *options, struct naming *naming,
+                                  struct error *err) {
     struct profile *profile = profile_new();
     profile->kept = options->keep;
     if (options->weight)
@@ -44,7 +44,7 @@ static struct builder begin(const struct read_options *options, struct naming *n
     return (struct builder){.profile = profile, .options = options, .naming = naming, .err = err};
 }
 
-static struct profile *finish(struct builder *builder, bool read) {
+struct profile *profile_load_finish(struct builder *builder, bool read) {
     struct profile *profile = builder->profile;
     builder_free(builder);
     stack_tree_seal(&profile->stacks);
@@ -62,18 +62,18 @@ static struct profile *finish(struct builder *builder, bool read) {
 struct profile *profile_load(const char *const *paths, size_t count,
                              const struct read_options *options, struct naming *naming,
                              struct error *err) {
-    struct builder builder = begin(options, naming, err);
+    struct builder builder = profile_load_begin(options, naming, err);
     builder.several_files = count > 1;
     bool read = true;
     for (size_t i = 0; i < count && read; i++) {
         SCOPED(input_drop) struct input *in = input_open(paths[i], &options->input, err);
         read = in && read_file(in, &builder);
     }
-    return finish(&builder, read);
+    return profile_load_finish(&builder, read);
 }
 
 struct profile *profile_load_input(struct input *in, const struct read_options *options,
                                    struct naming *naming) {
-    struct builder builder = begin(options, naming, in->err);
-    return finish(&builder, read_file(in, &builder));
+    struct builder builder = profile_load_begin(options, naming, in->err);
+    return profile_load_finish(&builder, read_file(in, &builder));
 }

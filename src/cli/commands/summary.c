@@ -4,8 +4,6 @@
 #include "cli/loading.h"
 #include "output/results/ranking.h"
 
-enum { FUNCTION_ROWS = 12 };
-
 static bool run(struct invocation *invocation) {
     SCOPED(loaded_free) struct loaded loaded = {0};
     if (!load_query(&loaded, invocation, invocation_files(invocation, 0), summary_needs()))
@@ -19,7 +17,7 @@ static bool run(struct invocation *invocation) {
     SCOPED(rendering_free) struct rendering to = {0};
     if (!delivery_open(&to, invocation))
         return false;
-    summary_render(&result, question.limit == FUNCTION_ROWS ? &screen : NULL, &to);
+    summary_render(&result, question.limit == SUMMARY_FUNCTION_ROWS ? &screen : NULL, &to);
     return delivery_finish(&to, invocation);
 }
 
@@ -41,6 +39,6 @@ const struct command summary_command = {
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .shared_groups = OPTIONS_USUAL,
-    .default_top = FUNCTION_ROWS,
+    .default_top = SUMMARY_FUNCTION_ROWS,
     .run = run,
 };

@@ -165,9 +165,12 @@ static void write_document(const struct summary_result *summary, const struct te
     render_document(to, &document, shows_warnings ? NULL : &summary->query->warnings);
 }
 
-static void write_json(const struct summary_result *summary, struct rendering *to) {
+void summary_render_json(const struct summary_result *summary, json_extension *more,
+                         const void *context, struct rendering *to) {
     const struct query *query = summary->query;
     struct json_writer json = json_begin_result(to, &query->warnings);
+    if (more)
+        more(&json, context);
     json_put_scope(&json, query);
     json_put_integer(&json, "threads", (int64_t)query->health.threads);
     json_put_string(&json, "grouped_by", group_plural(summary->groups.key.by));
@@ -204,7 +207,7 @@ static void write_json(const struct summary_result *summary, struct rendering *t
 void summary_render(const struct summary_result *summary, const struct text_style *screen,
                     struct rendering *to) {
     if (to->format == FORMAT_JSON)
-        write_json(summary, to);
+        summary_render_json(summary, NULL, NULL, to);
     else
         write_document(summary, screen, to);
 }

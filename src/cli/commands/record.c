@@ -1,0 +1,218 @@
+// profq record: samples a program, saves the profile, and prints its summary.
+#include "cli/delivery.h"
+#include "output/results/ranking.h"
+#include "output/results/summary.h"
+#include "platform/clock.h"
+#include "platform/signals.h"
+#include "record/recorder.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SIGNALS_CHECKED_EVERY = 50 * NANOSECONDS_PER_MILLISECOND, SECONDS_TO_END = 2 };
+
+struct record_settings {
+    const char *output, *duration;
+    size_t attach, rate;
+    bool native_only;
+};
+
+static bool parse_duration(const char *spelled, uint64_t *duration, struct error *err) {
+    double nanoseconds = 0;
+    bool is_valid = !spelled || (parse_time(text_of(spelled), &nanoseconds) && nanoseconds > 0);
+    *duration = spelled && is_valid ? (uint64_t)MIN(nanoseconds, 0x1p62) : INT64_MAX;
+    return is_valid ||
+           error_set(err, STATUS_USAGE, "--duration: '%s' is not a time such as 500ms, 30s or 5m",
+                     spelled);
+}
+
+static bool check(const struct invocation *invocation) {
+    const struct record_settings *settings = invocation->settings;
+    struct error *err = invocation->err;
+    if (!settings->attach == !invocation->operands.len)
+        return error_set(err, STATUS_USAGE,
+                         "usage: profq record -- COMMAND..., or profq record --attach PID");
+    if (settings->attach > INT32_MAX)
+        return error_set(err, STATUS_USAGE, "--attach: %zu is not a process id", settings->attach);
+    if (!settings->rate || settings->rate > RECORD_RATE_MAX)
+        return error_set(err, STATUS_USAGE, "--rate: %zu is not from 1 to %d", settings->rate,
+                         RECORD_RATE_MAX);
+    if (strcmp(settings->output, "-") == 0)
+        return error_set(err, STATUS_USAGE, "-o needs a file, since the summary is printed");
+    const struct request *request = &invocation->request;
+    return record_check_weight(request->selection.weight, err) &&
+           selection_check(&request->selection, &request->read.input.limits, err);
+}
+
+// The file gets everything; the selection is for the summary alone.
+static struct session *new_base(const struct invocation *invocation) {
+    struct request whole = invocation->request;
+    whole.selection = (struct selection){0};
+    whole.symbols.no_inline = false;
+    return session_new(&whole, KEEP_EVERYTHING, invocation->err);
+}
+
+static struct recorder *start(const struct invocation *invocation, const struct session *base) {
+    const struct record_settings *settings = invocation->settings;
+    OWNED const char **arguments = NEW_ZEROED(const char *, invocation->operands.len + 1);
+    for (size_t i = 0; i < invocation->operands.len; i++)
+        arguments[i] = invocation->operands.items[i];
+    bool is_text = invocation->shared.format == FORMAT_TEXT;
+    struct record_options options = {
+        .command = {.arguments = arguments, .output = is_text ? STREAM_SHARED : STDERR_FILENO},
+        .attach = (uint32_t)settings->attach,
+        .rate = (unsigned)settings->rate,
+        .native_only = settings->native_only};
+    return recorder_start(base, &options, invocation->err);
+}
+
+// Passes signals on. True if the program has ended, and false if time is up or a signal says so.
+static bool watch(struct recorder *recorder, uint64_t duration, bool *was_signalled) {
+    uint64_t deadline = clock_now() + duration;
+    for (uint64_t now;; recorders_wait(&recorder, 1, MIN(deadline - now, SIGNALS_CHECKED_EVERY))) {
+        struct caught_signal caught = signals_take();
+        if (caught.asks_to_end)
+            recorder_cut(recorder);
+        if (caught.number && !caught.from_terminal)
+            recorder_signal(recorder, caught.number);
+        *was_signalled = caught.asks_to_end;
+        now = clock_now();
+        if (caught.asks_to_end || recorder_has_ended(recorder) || now >= deadline)
+            return !caught.asks_to_end && recorder_has_ended(recorder);
+    }
+}
+
+// Returns whether the program ended by itself.
+static bool record(struct recorder *recorder, uint64_t duration, bool is_attached) {
+    bool was_signalled;
+    if (watch(recorder, duration, &was_signalled))
+        return true;
+    recorder_cut(recorder);
+    if (!was_signalled)
+        recorder_signal(recorder, SIGTERM);
+    if (!is_attached)
+        watch(recorder, (uint64_t)SECONDS_TO_END * NANOSECONDS_PER_SECOND, &was_signalled);
+    return false;
+}
+
+struct saved_recording {
+    const char *path;
+    const struct record_outcome *outcome;
+};
+
+static void put_outcome(struct json_writer *json, const void *context) {
+    const struct saved_recording *saved = context;
+    json_put_string(json, "output", saved->path);
+    json_put_string(json, "sampler", sampler_name(saved->outcome->sampler));
+    if (saved->outcome->has_exited)
+        json_put_integer(json, "exit_status", record_exit_status(saved->outcome));
+    else
+        json_put_null(json, "exit_status");
+    json_put_integer(json, "lost", (int64_t)saved->outcome->lost);
+}
+
+static bool print_summary(const struct invocation *invocation, const struct session *session,
+                          const struct record_outcome *outcome) {
+    const struct record_settings *settings = invocation->settings;
+    SCOPED(query_free) struct query query = {0};
+    if (!query_open(&query, session, &invocation->request, summary_needs(), invocation->err))
+        return false;
+    if (!settings->attach && !outcome->has_exited)
+        warnings_add(&query.warnings, "still-running",
+                     "'%s' did not end when it was asked to, and is still running",
+                     invocation->operands.items[0]);
+    struct summary_question question = {.limit = invocation->shared.top,
+                                        .counts = format_shows_counts(invocation->shared.format)};
+    SCOPED(summary_result_free) struct summary_result result = summary_answer(&query, question);
+    SCOPED(rendering_free) struct rendering to = {0};
+    if (!delivery_open(&to, invocation))
+        return false;
+    if (to.format == FORMAT_JSON)
+        summary_render_json(&result, put_outcome,
+                            &(struct saved_recording){settings->output, outcome}, &to);
+    else
+        summary_render(&result, question.limit == SUMMARY_FUNCTION_ROWS ? &to.style : NULL, &to);
+    return delivery_finish(&to, invocation);
+}
+
+static bool record_and_save(const struct invocation *invocation, const struct session *base,
+                            uint64_t duration, struct sink *file) {
+    const struct record_settings *settings = invocation->settings;
+    struct error *err = invocation->err;
+    SCOPED(recorder_drop) struct recorder *recorder = start(invocation, base);
+    if (!recorder || !recorder_go(recorder, err))
+        return false;
+    if (settings->attach && !settings->duration && !invocation->shared.quiet)
+        fprintf(stderr, "profq: recording process %zu; Ctrl-C ends it\n", settings->attach);
+    bool ended_by_itself = record(recorder, duration, settings->attach);
+    struct record_outcome outcome;
+    SCOPED(session_drop)
+    struct session *session = recorder_finish(recorder, &settings->output, &outcome, err);
+    if (!session || !recording_save(session, file, err))
+        return false;
+    signals_restore();
+    return print_summary(invocation, session, &outcome) &&
+           (!ended_by_itself || !outcome.has_exited ||
+            record_check_exit(&outcome, invocation->operands.items[0], err) ||
+            error_append(err, "; its profile is in %s", settings->output));
+}
+
+static bool run(struct invocation *invocation) {
+    const struct record_settings *settings = invocation->settings;
+    uint64_t duration;
+    if (!check(invocation) || !parse_duration(settings->duration, &duration, invocation->err))
+        return false;
+    // Opened first, so that a bad destination does not cost a run.
+    SCOPED(sink_drop) struct sink *file = delivery_open_path(invocation, settings->output);
+    SCOPED(session_drop) struct session *base = file ? new_base(invocation) : NULL;
+    if (!base)
+        return false;
+    if (text_ends_with(text_of(settings->output), ".gz"))
+        sink_compress(file);
+    signals_catch();
+    return record_and_save(invocation, base, duration, file);
+}
+
+#define AT(member) offsetof(struct record_settings, member)
+
+static const struct option options[] = {
+    {"output", 'o', OPTION_TEXT, AT(output), "FILE", "where to save; the default is profq.json.gz"},
+    {"attach", 0, OPTION_COUNT, AT(attach), "PID", "record a running process and its descendants"},
+    {"duration", 0, OPTION_TEXT, AT(duration), "TIME",
+     "stop after this long, as in 30s; a command is sent SIGTERM"},
+    {"rate", 0, OPTION_COUNT, AT(rate), "HZ", "samples for each second of CPU time; default 1000"},
+    {"native-only", 0, OPTION_FLAG, AT(native_only), NULL,
+     "do not ask Node and Python to name their functions"},
+    {0},
+};
+
+static const char *const examples[] = {
+    "profq record -- ./app input.txt",
+    "Runs it, saves profq.json.gz, and prints the summary.",
+    "profq record --attach 4242 --duration 30s -o server.json.gz",
+    "Half a minute of a running server.",
+    "profq record --weight wait --mine -- ./app",
+    "Where its threads were blocked.",
+    NULL,
+};
+
+const struct command record_command = {
+    .name = "record",
+    .operands = "-- COMMAND...",
+    .summary = "Sample a program, save its profile, and summarize it",
+    .description =
+        "Follows threads and child processes, and records waiting too. It needs no perf, "
+        "root or frame pointers. Ctrl-C ends it with a whole file. Options that select "
+        "samples change the summary, and not the file.",
+    .examples = examples,
+    .max_operands = SIZE_MAX,
+    .operands_end_options = true,
+    .options = options,
+    .default_settings =
+        &(const struct record_settings){.output = "profq.json.gz", .rate = RECORD_RATE_DEFAULT},
+    .settings_size = sizeof(struct record_settings),
+    .shared_groups = OPTIONS_USUAL,
+    .default_top = SUMMARY_FUNCTION_ROWS,
+    .run = run,
+};
