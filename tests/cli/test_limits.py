@@ -108,6 +108,13 @@ def test_a_sample_at_every_level_of_a_recursion(tmp_path):
     assert hottest["omitted"] == 200_000 - 3
 
 
+def test_listing_every_level_of_a_recursion():
+    """The same for the tips of all stacks."""
+    data = as_bytes(ladder("m" + "f" * 150_000))
+    listed = run("stacks", "-", "--top", 0, "--depth", 1, stdin=data).stdout
+    assert listed.count("… 1 more") == 150_000 and "f (150000 deep)" in listed
+
+
 def test_a_deep_inverted_tree_has_every_path_with_its_weight():
     """Deep and repetitive enough for the walk to bundle stacks, with several ways out."""
     rng = random.Random(1)

@@ -1,5 +1,7 @@
 #include "output/results/stacks.h"
 
+#include "analysis/call_runs.h"
+
 #include <math.h>
 
 void json_put_paths(struct json_writer *json, const struct subset *subset,
@@ -43,34 +45,34 @@ static void add_row(struct table *table, const struct subset *subset, double wei
 }
 
 static void add_folded(struct document *document, struct table *table, const struct query *query,
-                       const u32_vector *functions, double weight) {
+                       const struct path *path) {
+    SCOPED(vector_free) u32_vector functions = {0};
+    subset_stack_functions(query->subset, path->stack, &functions);
     LOCAL_BUFFER(joined);
-    VECTOR_EACH (function, functions) {
+    VECTOR_EACH (function, &functions) {
         buffer_printf(&joined, "%s%s", joined.len ? ";" : "",
                       profile_function_name(query->profile, *function));
     }
-    add_row(table, query->subset, weight,
+    add_row(table, query->subset, path->weight,
             (struct cell){.text = arena_copy(&document->text, buffer_text(&joined))});
 }
 
 // One line a frame; a function that calls itself takes one line in all.
 static void add_listed(struct document *document, struct table *table, const struct query *query,
-                       const u32_vector *functions, double weight, size_t depth) {
-    size_t left = functions->len;
-    for (size_t shown = 0; left && (!depth || shown < depth); shown++) {
-        function_id function = functions->items[left - 1];
-        size_t repeats = 0;
-        for (; left && functions->items[left - 1] == function; left--)
-            repeats++;
-        const char *label = query_label(query, function);
-        if (repeats > 1)
-            label = arena_printf(&document->text, "%s (%zu deep)", label, repeats);
+                       struct call_runs *runs, const struct path *path, size_t depth) {
+    struct stack_rest rest = call_runs_begin(runs, path->stack);
+    for (size_t shown = 0; rest.calls && (!depth || shown < depth); shown++) {
+        struct call_run run = call_runs_next(runs, rest);
+        rest = run.rest;
+        const char *label = query_label(query, run.function);
+        if (run.repeats > 1)
+            label = arena_printf(&document->text, "%s (%zu deep)", label, run.repeats);
         struct cell name = {
             .text = label, .indent = shown ? "  " : NULL, .tone = shown ? TONE_PLAIN : TONE_STRONG};
-        add_row(table, query->subset, shown ? (double)NAN : weight, name);
+        add_row(table, query->subset, shown ? (double)NAN : path->weight, name);
     }
-    if (left) {
-        const char *more = arena_printf(&document->text, "… %zu more", left);
+    if (rest.calls) {
+        const char *more = arena_printf(&document->text, "… %zu more", rest.calls);
         add_row(table, query->subset, NAN,
                 (struct cell){.text = more, .indent = "  ", .tone = TONE_FAINT});
     }
@@ -83,13 +85,12 @@ static void write_document(const struct query *query, const struct paths *paths,
     struct table *table = document_add_table(&document, "stacks", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     table->preformatted = true;
-    SCOPED(vector_free) u32_vector functions = {0};
+    SCOPED(call_runs_free) struct call_runs runs = {.subset = query->subset};
     VECTOR_EACH (path, &paths->hottest) {
-        subset_stack_functions(query->subset, path->stack, &functions);
         if (to->format == FORMAT_CSV)
-            add_folded(&document, table, query, &functions, path->weight);
+            add_folded(&document, table, query, path);
         else
-            add_listed(&document, table, query, &functions, path->weight, depth);
+            add_listed(&document, table, query, &runs, path, depth);
     }
     document_add_more(&document, paths->hottest.len, paths->count, "stacks");
     render_document(to, &document, &query->warnings);
