@@ -46,6 +46,7 @@ static function_id intern_function(struct writer *writer, library_id library,
     if (!*id) {
         struct function row = {.library = library, .line = function->line};
         row.by_position = function->line && is_anonymous(function);
+        row.has_start = function->may_be_overload && !strchr(function->name, '(');
         row.name = intern_string(writer, function->name);
         row.file = intern_string(writer, function->file);
         *id = profile_add_function(writer->profile, row);

@@ -11,6 +11,7 @@ struct code_function {
     bool has_linkage_name; // if not, the name may lack its scope and arguments
     bool has_public_alias; // the name is internal to a C library
     bool is_local_method;  // of a lambda or another class that the name leaves out
+    bool may_be_overload;  // of C++, where the name leaves out its arguments
     bool is_also_inlined;  // somewhere in its unit
     bool is_placeholder;   // only its extent is known
 };

@@ -101,3 +101,10 @@ def test_any_key_order(name):
 )
 def test_bad_indexes_are_refused(change, cause):
     assert cause in refusal(process(thread([(["a"], 0)], **change)))
+
+
+def test_a_bare_nan_is_an_absent_cell():
+    def with_cpu(cell):
+        return top(process(thread([(["a"], 0, 0), (["b"], 1, cell), (["a"], 2, 5)])))
+
+    assert with_cpu(float("nan")) == with_cpu(None)

@@ -108,6 +108,18 @@ def test_a_static_function_is_one_row_with_its_inlined_copies(tmp_path):
     assert list(weights(top(profile))) == ["fib"]
 
 
+def test_inlined_static_overloads_stay_apart(tmp_path):
+    (tmp_path / "add.cpp").write_text(
+        "volatile long sum;\n"
+        "static void add(int n) { sum += n; }\n"
+        "static void add(double n) { sum -= n; }\n"
+        "int main(int count, char **) { add(count); add(count * 0.5); }\n"
+    )
+    binary = build(tmp_path, "g++ -O2 -g add.cpp")
+    rows = top(pprof_of(binary, addresses_of(binary, "^main$")))["functions"]
+    assert sorted(row["line"] for row in rows if row["name"] == "add") == [2, 3]
+
+
 def test_cloned_static_overloads_stay_apart(tmp_path):
     (tmp_path / "sum.cpp").write_text(
         "#define SUM(T) __attribute__((noinline)) static T sum(T *p, int n) { return *p * n; }\n"

@@ -23,6 +23,8 @@ static void parse_schema(struct json *json, struct gecko_table *table) {
 
 static double parse_cell(struct json *json) {
     char first = json_peek(json);
+    if (!char_is_digit(first) && json_take_non_finite(json))
+        return NAN;
     if (first == '-' || char_is_digit(first))
         return json_check_amount(json, json_double(json));
     if (json_take_null(json))

@@ -152,7 +152,16 @@ static void place_at_class(struct description *description) {
         description->file = attribute;
 }
 
-static const struct code_function *describe(struct dwarf_reader *reader,
+// gcc gives such a function no linkage name.
+static bool is_internal_cpp(Dwarf_Die *entry) {
+    Dwarf_Die unit;
+    int language = dwarf_diecu(entry, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+    return (language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+            language == DW_LANG_C_plus_plus_14) &&
+           !dwarf_hasattr_integrate(entry, DW_AT_external);
+}
+
+static const struct code_function *describe(struct dwarf_reader *reader, Dwarf_Die *entry,
                                             struct description *description) {
     Dwarf_Die next;
     for (int i = 0; i < REFERENCES_MAX && take_reference(description, &next); i++)
@@ -166,6 +175,7 @@ static const struct code_function *describe(struct dwarf_reader *reader,
     struct code_function *function = new_function(reader, symbol);
     function->has_linkage_name = symbol == linkage_name;
     function->has_public_alias = is_alias;
+    function->may_be_overload = !linkage_name && is_internal_cpp(entry);
     function->is_also_inlined = was_inlined(&description->inlining);
     function->is_local_method = !linkage_name && description->object_pointer.code;
     if (function->is_local_method && !description->line.code)
@@ -185,11 +195,11 @@ const struct code_function *dwarf_reader_function(struct dwarf_reader *reader, D
     Dwarf_Die origin;
     if (description.name.code || description.linkage_name.code || description.file.code ||
         description.line.code || !take_reference(&description, &origin))
-        return describe(reader, &description);
+        return describe(reader, entry, &description);
     uint32_t *known = id_map_at(&reader->function_of_entry, (uintptr_t)origin.addr);
     if (!*known) {
         dwarf_getattrs(&origin, note_attribute, &description, 0);
-        VECTOR_PUSH(&reader->functions, describe(reader, &description));
+        VECTOR_PUSH(&reader->functions, describe(reader, entry, &description));
         *known = (uint32_t)reader->functions.len;
     }
     return reader->functions.items[*known - 1];
