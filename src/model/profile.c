@@ -73,8 +73,10 @@ struct warnings profile_warnings(const struct profile *profile, const struct wei
     struct warnings all = {0};
     size_t shared = 0, own = 0;
     while (shared < profile->warnings.list.len || own < weight->warnings.list.len) {
-        bool own_is_next =
-            own < weight->warnings.list.len && weight->warning_places.items[own] <= shared;
+        // Those from naming frames have no place, and come last.
+        size_t place = own < weight->warning_places.len ? weight->warning_places.items[own]
+                                                        : profile->warnings.list.len;
+        bool own_is_next = own < weight->warnings.list.len && place <= shared;
         const struct warning *next = own_is_next ? &weight->warnings.list.items[own++]
                                                  : &profile->warnings.list.items[shared++];
         warnings_add(&all, next->code, "%s", next->message);
