@@ -23,6 +23,7 @@ void weight_column_fill_cpu(struct weight_column *column) {
 void weight_column_free(struct weight_column *column) {
     vector_free(&column->weights);
     vector_free(&column->counts);
+    vector_free(&column->squares);
     vector_free(&column->cpu);
     vector_free(&column->log.bytes);
 }

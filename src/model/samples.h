@@ -13,9 +13,10 @@ struct weight_column {
     double_vector weights;
     // The samples behind each weight, or calls in evented input. Empty while all equal the weights.
     double_vector counts;
-    double_vector cpu;   // nanoseconds; empty unless it is kept and some sample has any
-    size_t held;         // how many rows are not NAN
-    struct time_log log; // empty unless times are kept
+    double_vector squares; // of each sample's weight, summed; empty unless they are kept
+    double_vector cpu;     // nanoseconds; empty unless it is kept and some sample has any
+    size_t held;           // how many rows are not NAN
+    struct time_log log;   // empty unless times are kept
 };
 
 struct sample_table {
@@ -40,6 +41,14 @@ static inline void weight_column_add(struct weight_column *column, size_t row, d
         VECTOR_EXTEND(&column->cpu, row + 1);
         column->cpu.items[row] += cpu;
     }
+}
+
+// After weight_column_add, for every sample of the column or for none. Samples that come added up
+// are taken to weigh the same.
+static inline void weight_column_add_square(struct weight_column *column, size_t row, double weight,
+                                            double count) {
+    VECTOR_EXTEND(&column->squares, row + 1);
+    column->squares.items[row] += weight * weight / (count != 0 ? fabs(count) : 1);
 }
 
 static inline bool weight_column_holds(const struct weight_column *column, size_t row) {

@@ -38,6 +38,10 @@ struct weight_part {
     bool times_estimated; // they are running sums of weights, not times of day
     double start, end;    // nanoseconds on the file's clock, where `has_times`
     double base;          // in a file of differences, the total that was subtracted; else 0
+    // For a file that has no sample counts, but tells how it sampled: once for each `period` of
+    // the weight, on average. 0 if it counted everything.
+    bool has_period;
+    double period;
 };
 
 struct weight {
@@ -64,6 +68,7 @@ enum keep {
     KEEP_THREAD_IDS = 1 << 4, // across files; else threads of one name are one from the start
     KEEP_PLACES = 1 << 5,     // source files and lines of native code, even under --no-inline
     KEEP_SELF_LINES = 1 << 6, // self weight by source line, even where that takes an estimate
+    KEEP_SQUARES = 1 << 7,    // the sum of squared weights by row, which measures sampling error
     KEEP_LINES = KEEP_PLACES | KEEP_SELF_LINES,
-    KEEP_EVERYTHING = (1 << 7) - 1,
+    KEEP_EVERYTHING = (1 << 8) - 1,
 };

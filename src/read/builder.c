@@ -151,6 +151,8 @@ static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
         &table->keys, row_make(sample->stack, sample->thread, sample->tags, sample->state));
     double cpu = builder_keeps(builder, KEEP_CPU) ? sample->cpu : 0;
     weight_column_add(column, row, sample->weight, sample->count, cpu);
+    if (UNLIKELY(builder_keeps(builder, KEEP_SQUARES)))
+        weight_column_add_square(column, row, sample->weight, sample->count);
     if (sample->has_time && note_time(builder, part, sample) && builder_keeps(builder, KEEP_TIMES))
         time_log_add(&column->log,
                      &(struct time_entry){sample->time, sample->duration, sample->weight,

@@ -143,8 +143,8 @@ struct tag_text {
 // For a sample's `tags`. A format that has tags calls this for each sample or each distinct set.
 tag_set_id builder_tags(struct builder *builder, const struct tag_text *tags, size_t count);
 
-// Without KEEP_TIMES a reader may skip times, and add up samples that differ only in time. It
-// should then set the source's `duration` itself.
+// Without KEEP_TIMES a reader may skip times, and add up samples that differ only in time (under
+// KEEP_SQUARES, not in weight). It should then set the source's `duration` itself.
 void builder_add(struct builder *builder, const struct sample *sample);
 // Adds it for each kept weight, where they differ only in `weight`. `weights` is by offer.
 static inline void builder_add_weighed(struct builder *builder, struct sample sample,

@@ -15,13 +15,14 @@ void filter_set_rows(struct subset *subset, struct row_list list) {
     subset->weights = list.weights;
     subset->counts = list.counts;
     subset->cpu = list.cpu;
+    subset->squares = list.squares;
     subset->origins = list.origins;
     subset->row_count = list.len;
 }
 
 struct row *filter_keep_rows(struct subset *subset, const bool *keep) {
-    struct row_list present = {subset->rows, subset->weights, subset->counts,
-                               subset->cpu,  subset->origins, subset->row_count};
+    struct row_list present = {subset->rows,    subset->weights,   subset->counts, subset->cpu,
+                               subset->origins, subset->row_count, subset->squares};
     struct row_store *store = &subset->own->filtered;
     filter_set_rows(subset,
                     row_store_take(store, present, keep, subset->profile->kept & KEEP_TIMES));

@@ -9,6 +9,7 @@ static void allocate(struct row_store *store, struct row_list from, const bool *
     store->weights = NEW_ARRAY(double, len);
     store->counts = from.counts != from.weights ? NEW_ARRAY(double, len) : NULL;
     store->cpu = from.cpu ? NEW_ARRAY(double, len) : NULL;
+    store->squares = from.squares ? NEW_ARRAY(double, len) : NULL;
     store->origins = with_origins ? NEW_ARRAY(uint32_t, len) : NULL;
 }
 
@@ -26,13 +27,16 @@ struct row_list row_store_take(struct row_store *store, struct row_list from, co
             store->counts[len] = from.counts[i];
         if (store->cpu && from.cpu)
             store->cpu[len] = from.cpu[i];
+        if (store->squares && from.squares)
+            store->squares[len] = from.squares[i];
         if (store->origins)
             store->origins[len] = from.origins ? from.origins[i] : (uint32_t)i;
         len++;
     }
     return (struct row_list){
-        store->rows, store->weights, store->counts ? store->counts : store->weights,
-        store->cpu,  store->origins, len};
+        store->rows,   store->weights, store->counts ? store->counts : store->weights,
+        store->cpu,    store->origins, len,
+        store->squares};
 }
 
 void row_store_free(struct row_store *store) {
@@ -40,5 +44,6 @@ void row_store_free(struct row_store *store) {
     memory_free(store->weights);
     memory_free(store->counts);
     memory_free(store->cpu);
+    memory_free(store->squares);
     memory_free(store->origins);
 }

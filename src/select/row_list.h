@@ -11,12 +11,13 @@ struct row_list {
     const double *cpu;       // or NULL
     const uint32_t *origins; // each row's index in the profile; NULL if no row has moved
     size_t len;
+    const double *squares; // NULL without KEEP_SQUARES
 };
 
 // The columns of a list that can be changed. A zeroed store is empty.
 struct row_store {
     struct row *rows;
-    double *weights, *counts, *cpu;
+    double *weights, *counts, *cpu, *squares;
     uint32_t *origins;
 };
 

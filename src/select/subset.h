@@ -27,7 +27,7 @@ struct subset {
 
     // The members of a row_list. Several rows may share a thread and stack; no stack is empty.
     const struct row *rows;
-    const double *weights, *counts, *cpu;
+    const double *weights, *counts, *cpu, *squares;
     const uint32_t *origins;
     size_t row_count;
 

@@ -106,8 +106,11 @@ static struct weight_column sum_time_range(const struct filter *filter,
     struct time_log_reader log = {.log = &whole->log};
     for (const struct time_entry *logged; (logged = time_log_next(&log));) {
         struct time_entry entry = *logged;
-        if (time_range_cut(&filter->selection->time, filter->subset->weight, &entry))
-            weight_column_add(&part, entry.row, entry.weight, entry.count, entry.cpu);
+        if (!time_range_cut(&filter->selection->time, filter->subset->weight, &entry))
+            continue;
+        weight_column_add(&part, entry.row, entry.weight, entry.count, entry.cpu);
+        if (whole->squares.len)
+            weight_column_add_square(&part, entry.row, entry.weight, entry.count);
     }
     if (whole->cpu.len)
         weight_column_fill_cpu(&part);
@@ -128,7 +131,8 @@ static struct row_list choose_rows(const struct filter *filter, const struct sam
                             .weights = column->weights.items,
                             .counts = weight_column_counts(column),
                             .cpu = has_cpu ? column->cpu.items : NULL,
-                            .len = column->weights.len};
+                            .len = column->weights.len,
+                            .squares = column->squares.items};
     if (column->held == list.len && !selection->tags.len && !selection->on_cpu)
         return list;
     OWNED bool *right_tags = match_tag_sets(filter);

@@ -178,7 +178,8 @@ static struct stack_sums begin_sums(const struct walker *walker, enum firefox_we
                               .has_cpu = walker->table->columns[COL_CPU].len};
     bool suits = walker->table->weight_type == WEIGHT_SAMPLES && !walker->has_times &&
                  (kind == FIREFOX_SAMPLES ||
-                  (kind == FIREFOX_CPU && sums.has_cpu && walker->context->meta->cpu_unit > 0));
+                  (kind == FIREFOX_CPU && sums.has_cpu && walker->context->meta->cpu_unit > 0 &&
+                   !builder_keeps(walker->context->builder, KEEP_SQUARES)));
     if (suits && walker->table->len >= sums.stack_count / 4)
         sums.entries = NEW_ZEROED(struct stack_sum, sums.stack_count);
     return sums;

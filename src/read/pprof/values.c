@@ -93,6 +93,19 @@ static bool measures_only_cpu(const type_vector *types, bool period_is_cpu) {
     return found;
 }
 
+// A heap is sampled once in so many bytes. Goroutines, threads and calls are all counted.
+static void note_period(struct weight_part *part, const struct value_type *type,
+                        struct value_type period, const struct pprof_file *file) {
+    double bytes = (double)(int64_t)file->numbers[PROFILE_PERIOD] * period.scale;
+    if (type->unit == UNIT_BYTES && period.unit == UNIT_BYTES && bytes > 0) {
+        part->has_period = true;
+        part->period = bytes;
+    } else if (type->unit == UNIT_COUNT) {
+        part->has_period = text_starts_with(type->name, "goroutine") ||
+                           text_is(type->name, "threadcreate") || text_is(type->name, "calls");
+    }
+}
+
 bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *file,
                         struct builder *builder) {
     if (file->sample_types.len > SAMPLE_TYPES_MAX)
@@ -130,6 +143,9 @@ bool pprof_values_offer(struct pprof_values *values, const struct pprof_file *fi
         VECTOR_PUSH(&values->kept, (struct pprof_weight){kept->column, value, only_cpu || is_cpu});
         builder_weight(builder, kept->column)->has_cpu |= values->cpu.present;
         builder_set_count_kind(builder, kept->column, counts);
+        if (kept->offer < types.len)
+            note_period(builder_part(builder, kept->column), &types.items[kept->offer], period,
+                        file);
     }
     return pprof_ok(file);
 }
