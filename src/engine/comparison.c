@@ -1,5 +1,7 @@
 #include "engine/comparison.h"
 
+#include "analysis/diff/runtimes.h"
+
 #include <math.h>
 
 // Totals that differ by more than this are more often runs of different length than a real change.
@@ -95,20 +97,33 @@ static double inlined_percent(const struct subset *subset) {
 static void run_free(struct comparison_run *run) {
     query_free(&run->query);
     session_drop(&run->session);
+    vector_free(&run->hide);
 }
 
 static bool run_open(struct comparison_run *run, const struct session *base,
                      struct profile_files file, struct error *err) {
     run->session = session_open_beside(base, file, err);
-    return run->session &&
-           query_open(&run->query, run->session, &base->request, (struct needs){0}, err);
+    if (!run->session)
+        return false;
+    struct request request = base->request;
+    const char *interruption = runtime_interruption(run->session->profile);
+    if (interruption) {
+        VECTOR_EACH (pattern, &request.selection.hide) {
+            VECTOR_PUSH(&run->hide, *pattern);
+        }
+        VECTOR_PUSH(&run->hide, interruption);
+        request.selection.hide = run->hide;
+    }
+    return query_open(&run->query, run->session, &request, (struct needs){0}, err);
 }
 
 static bool load_side(struct comparison *comparison, const struct comparison_question *question,
                       enum side which, flaw_vector *flaws, struct error *err) {
     struct comparison_side *side = &comparison->sides[which];
     side->runs = NEW_ZEROED(struct comparison_run, side->run_count);
-    side->base = session_new(comparison->request, grouping_needs(question->options.by), err);
+    side->base =
+        session_new(question->requests[which] ? question->requests[which] : comparison->request,
+                    grouping_needs(question->options.by) | KEEP_SQUARES, err);
     if (!side->base)
         return false;
     for (size_t run = 0; run < side->run_count; run++) {
@@ -122,13 +137,14 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
         const struct diff_options *options = &comparison->diff.options;
         row_groups_check(query->subset, (struct grouping_key){options->by, options->tag},
                          &comparison->warnings);
+        side->harness = side->harness ? side->harness : runtime_harness(query->profile);
         note_flaws(comparison, which, run, flaws);
         if (query->subset->nothing_recorded) {
             comparison->empty_run = side->paths[run];
             comparison->empty_run_has_samples = query->profile->sources.items[0].has_samples;
         }
         diff_add_run(&comparison->diff, which, query->subset);
-        if (!question->keep_runs && comparison->diff.options.metric == METRIC_SELF)
+        if (!question->keep_runs)
             run_free(&side->runs[run]);
     }
     return true;
@@ -140,6 +156,31 @@ static bool check_standard_input(const struct comparison *comparison, struct err
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
             uses += strcmp(comparison->sides[side].paths[run], "-") == 0;
     return uses <= 1 || error_set(err, STATUS_USAGE, "only one run can come from standard input");
+}
+
+static bool check_pairs(const struct comparison *comparison, struct error *err) {
+    size_t before = comparison->sides[SIDE_BEFORE].run_count;
+    size_t after = comparison->sides[SIDE_AFTER].run_count;
+    return !comparison->diff.options.paired || before == after ||
+           error_set(err, STATUS_USAGE,
+                     "--paired needs as many runs after as before, but there are %zu before and "
+                     "%zu after",
+                     before, after);
+}
+
+// A profile does not say whether its benchmark had a fixed number of iterations. Totals that are
+// far apart show that it had.
+static void check_harness(struct comparison *comparison) {
+    const double *totals = comparison->diff.totals;
+    const struct harness *harness = comparison->sides[SIDE_AFTER].harness;
+    if (harness && comparison->sides[SIDE_BEFORE].harness &&
+        (comparison->diff.whole.verdict == VERDICT_SAME ||
+         MAX(totals[SIDE_BEFORE], totals[SIDE_AFTER]) <=
+             LENGTH_RATIO * MIN(totals[SIDE_BEFORE], totals[SIDE_AFTER])))
+        warnings_add(&comparison->warnings, "fixed-time",
+                     "both sides are %s benchmarks, which by default run for a fixed time, so that "
+                     "slower code has the same total; fix the number of iterations %s",
+                     harness->name, harness->advice);
 }
 
 // When one side simply ran longer, every row changes the same way, whatever the program did.
@@ -185,14 +226,13 @@ bool comparison_open(struct comparison *comparison, const struct request *reques
         comparison->sides[side] = (struct comparison_side){
             .paths = question->sides[side].paths, .run_count = question->sides[side].count};
     SCOPED(vector_free) flaw_vector flaws = {0};
-    if (!check_standard_input(comparison, err) ||
+    if (!check_standard_input(comparison, err) || !check_pairs(comparison, err) ||
         !load_side(comparison, question, SIDE_BEFORE, &flaws, err) ||
         !load_side(comparison, question, SIDE_AFTER, &flaws, err))
         return false;
     diff_finish(&comparison->diff);
-    if (!question->keep_runs)
-        free_runs(comparison);
     warnings_merge(&comparison->warnings, &comparison->diff.warnings);
+    check_harness(comparison);
     check_lengths(comparison);
     check_inlining(comparison);
     warn_of_flaws(comparison, &flaws);

@@ -6,6 +6,8 @@
 
 struct comparison_question {
     struct profile_files sides[SIDE_COUNT]; // each needs a file
+    // A side's own, in place of the comparison's: with another time range, say. May be NULL.
+    const struct request *requests[SIDE_COUNT];
     struct diff_options options;
     bool keep_runs; // else each run is freed as soon as it can be
 };
@@ -13,6 +15,7 @@ struct comparison_question {
 struct comparison_run {
     struct session *session;
     struct query query;
+    string_vector hide; // private: the request's patterns, and one more
 };
 
 struct comparison_side {
@@ -21,8 +24,9 @@ struct comparison_side {
     struct comparison_run *runs; // one for each path; zeros unless the question has `keep_runs`
 
     // The rest is private.
-    struct session *base;   // holds the naming that the runs share
-    double inlined_percent; // the most of any run
+    struct session *base;          // holds the naming that the runs share
+    double inlined_percent;        // the most of any run
+    const struct harness *harness; // of benchmarks, which one of its runs was made with; or NULL
 };
 
 // Declare as `SCOPED(comparison_free) struct comparison comparison = {0}`.
@@ -40,7 +44,7 @@ struct comparison {
     struct arena text;
 };
 
-// The request and the paths must outlive the comparison.
+// The requests and the paths must outlive the comparison.
 bool comparison_open(struct comparison *comparison, const struct request *request,
                      const struct comparison_question *question, struct error *err);
 void comparison_free(struct comparison *comparison);

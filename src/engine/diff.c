@@ -4,15 +4,36 @@
 
 #include <math.h>
 
-static struct gate judge_gate(const struct diff *diff, double limit) {
-    struct gate gate = {.limit = limit};
-    VECTOR_EACH (change, &diff->changes) {
-        if (diff_percent(diff, change->estimate.delta) > limit + 1e-9) {
-            gate.failed += change->estimate.verdict == VERDICT_SLOWER;
-            gate.undecided |= isnan(change->estimate.low) != 0;
-        }
+const char *gate_verdict_name(enum gate_verdict verdict) {
+    static const char *const names[] = {"passed", "failed", "undecided"};
+    return names[verdict];
+}
+
+// Returns whether the estimate fails the gate. Of two causes the graver stands, then a row rather
+// than the whole, which says less, and then the larger.
+static bool weigh(struct gate *gate, const struct diff *diff, const struct estimate *estimate,
+                  const struct change *change) {
+    if (!(diff_percent(diff, estimate->delta) > gate->limit + 1e-9))
+        return false;
+    enum gate_verdict verdict = estimate->verdict == VERDICT_SLOWER ? GATE_FAILED : GATE_UNDECIDED;
+    if (verdict == gate->verdict ? change && estimate->delta > gate->cause->delta
+                                 : gate->verdict != GATE_FAILED) {
+        gate->verdict = verdict;
+        gate->cause = estimate;
+        gate->culprit = change;
     }
-    gate.passed = !gate.failed && !gate.undecided;
+    return verdict == GATE_FAILED;
+}
+
+static struct gate judge_gate(const struct diff *diff, struct diff_question question) {
+    struct gate gate = {.limit = question.fail_above, .strict = question.strict};
+    VECTOR_EACH (change, &diff->changes) {
+        gate.failed += weigh(&gate, diff, &change->estimate, change);
+    }
+    VECTOR_EACH (caller, &diff->callers) {
+        gate.failed_callers += weigh(&gate, diff, &caller->change.estimate, &caller->change);
+    }
+    gate.whole_failed = weigh(&gate, diff, &diff->whole, NULL);
     return gate;
 }
 
@@ -25,29 +46,56 @@ bool diff_answer(struct diff_result *result, const struct comparison *comparison
                          comparison->empty_run_has_samples ? "the chosen weight is empty"
                                                            : "has no samples");
     const struct diff *diff = &comparison->diff;
+    size_t limit = question.limit ? question.limit : SIZE_MAX;
     *result = (struct diff_result){.comparison = comparison,
-                                   .rows = question.limit ? MIN(question.limit, diff->listed)
-                                                          : diff->listed,
-                                   .gate = judge_gate(diff, question.fail_above)};
+                                   .rows = MIN(limit, diff->listed),
+                                   .callers = MIN(limit, diff->callers.len),
+                                   .gate = judge_gate(diff, question)};
     return true;
+}
+
+static void explain_doubt(const struct diff *diff, const struct estimate *cause,
+                          struct buffer *out) {
+    const char *runs = diff->options.paired ? "pairs" : "runs a side";
+    if (isnan(cause->low))
+        buffer_printf(out, ", but without sample counts it takes %u %s to tell that from noise",
+                      cause->runs_needed, runs);
+    else
+        buffer_printf(out, ", which may be noise; %s %s %s would decide",
+                      cause->runs_needed < RUNS_MANY ? "about" : "no fewer than",
+                      number_grouped(cause->runs_needed, 0).text, runs);
+}
+
+void diff_explain_gate(const struct diff_result *result, const char *label, struct buffer *out) {
+    const struct gate *gate = &result->gate;
+    const struct diff *diff = &result->comparison->diff;
+    bool failed = gate->verdict == GATE_FAILED;
+    if (gate->culprit)
+        buffer_printf(out, "'%.200s'%s", label, gate->culprit->is_total ? " with its callees" : "");
+    else
+        buffer_add_string(out, "the whole profile");
+    buffer_add_string(out, failed ? " is slower" : " looks slower");
+    double percent = diff_percent(diff, gate->cause->delta);
+    if (isfinite(percent))
+        buffer_printf(out, " by %.2f%% of the total before", percent);
+    size_t over = gate->failed + gate->failed_callers;
+    if (!failed)
+        explain_doubt(diff, gate->cause, out);
+    else if (over > 1)
+        buffer_printf(out, ", and %zu more %s over", over - 1, over > 2 ? "are" : "is");
 }
 
 bool diff_enforce(const struct diff_result *result, struct error *err) {
     const struct gate *gate = &result->gate;
-    const struct diff *diff = &result->comparison->diff;
-    struct number limit = number_exact(gate->limit);
-    if (gate->undecided)
-        return error_set(err, STATUS_BAD_INPUT,
-                         "--fail-above cannot decide: a change is above %s%%, but without sample "
-                         "counts it takes several runs to tell it from noise",
-                         limit.text);
-    if (!gate->failed)
+    if (gate->verdict == GATE_PASSED)
         return true;
-    const struct change *worst = &diff->changes.items[0];
-    double percent = diff_percent(diff, worst->estimate.delta);
-    error_set(err, STATUS_GATE_FAILED, "over --fail-above %s: '%.200s' is slower", limit.text,
-              worst->name);
-    if (isfinite(percent))
-        error_append(err, " by %.2f%% of the total before", percent);
-    return gate->failed > 1 && error_append(err, ", and %zu more are over", gate->failed - 1);
+    LOCAL_BUFFER(why);
+    diff_explain_gate(result, gate->culprit ? gate->culprit->name : NULL, &why);
+    struct number limit = number_exact(gate->limit);
+    if (gate->verdict == GATE_FAILED)
+        return error_set(err, STATUS_GATE_FAILED, "over --fail-above %s: %s", limit.text, why.data);
+    bool blind = isnan(gate->cause->low);
+    return (!blind && !gate->strict) ||
+           error_set(err, blind ? STATUS_BAD_INPUT : STATUS_GATE_FAILED,
+                     "--fail-above %s cannot decide: %s", limit.text, why.data);
 }

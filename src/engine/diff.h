@@ -6,20 +6,32 @@
 struct diff_question {
     double fail_above; // percent of the "before" total; NAN is no gate
     size_t limit;      // of rows; 0 is all
+    bool strict;       // an undecided gate is an error, as a failed one is
 };
+
+enum gate_verdict { GATE_PASSED, GATE_FAILED, GATE_UNDECIDED };
 
 // What --fail-above found.
 struct gate {
-    double limit;   // percent of the "before" total; NAN if there is no gate
-    size_t failed;  // rows that are significantly slower by more
-    bool undecided; // some row grew by more, but the noise is unknown
-    bool passed;    // neither of those
+    double limit; // percent of the "before" total; NAN if there is no gate
+    enum gate_verdict verdict;
+    bool strict;
+    // What is significantly slower by more than the limit.
+    size_t failed, failed_callers;
+    bool whole_failed;
+    // Unless it passed: the largest change that led to the verdict, and its row. That is NULL for
+    // the whole profile.
+    const struct estimate *cause;
+    const struct change *culprit;
 };
+
+// "passed", "failed" or "undecided".
+const char *gate_verdict_name(enum gate_verdict verdict);
 
 // It owns nothing.
 struct diff_result {
     const struct comparison *comparison;
-    size_t rows; // how many of the first changes to show
+    size_t rows, callers; // how many of the first changes, and of the first callers, to show
     struct gate gate;
 };
 
@@ -27,6 +39,9 @@ struct diff_result {
 bool diff_answer(struct diff_result *result, const struct comparison *comparison,
                  struct diff_question question, struct error *err);
 
-// Unless the gate passed, sets the error that says why: STATUS_BAD_INPUT if it is undecided, and
-// otherwise STATUS_GATE_FAILED.
+// Appends why a gate did not pass, as a clause. `label` is the culprit's, if there is one.
+void diff_explain_gate(const struct diff_result *result, const char *label, struct buffer *out);
+
+// Sets STATUS_GATE_FAILED if the gate failed, or is strict and undecided. One that is undecided
+// because the noise is unknown sets STATUS_BAD_INPUT.
 bool diff_enforce(const struct diff_result *result, struct error *err);

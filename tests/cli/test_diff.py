@@ -5,9 +5,9 @@ import io
 import itertools
 
 import pytest
-from fixtures import all_samples, firefox, speedscope
+from fixtures import all_samples, chrome, firefox, speedscope
 from fixtures.pprof import Pprof
-from fixtures.runs import changed, diff, folded, rows, run_recipe, write_runs
+from fixtures.runs import callers, changed, diff, folded, rows, run_recipe, write_runs
 from harness import BAD_INPUT, USAGE, codes, run, run_json, top, warning, weights
 
 BASE = {"main;parse": 3000, "main;work": 5000, "main;emit": 2000}
@@ -161,7 +161,122 @@ def test_the_gate_sees_rows_that_are_not_shown(tmp_path):
     files = write_runs(tmp_path, [BASE], [SLOW | {"main;emit": 2600}])
     done = run("diff", *files, "--fail-above", 2, "--top", 1, "--quiet", status=1)
     assert "'work' is slower by 10.00%" in done.stderr and "1 more" in done.stderr
-    assert "Gate failed: 2 are" in done.stdout and "emit" not in done.stdout
+    assert "Gate failed at 2%: 'work'" in done.stdout and "emit" not in done.stdout
+
+
+def times(counts, factor):
+    return {stack: round(count * factor) for stack, count in counts.items()}
+
+
+def test_a_slowdown_of_the_whole_fails_the_gate(tmp_path):
+    before = {f"f{i}": 40 for i in range(200)}
+    files = write_runs(tmp_path, [before], [times(before, 1.2)])
+    result = run_json("diff", *files, "--fail-above", 5, status=1)
+    assert not changed(result) and result["whole"]["verdict"] == "slower"
+    gate = result["gate"]
+    assert (gate["verdict"], gate["passed"], gate["whole_failed"]) == ("failed", False, True)
+    done = run("diff", *files, "--fail-above", 5, status=1)
+    assert done.stdout.startswith("Result: slower, +20.0% in all")
+    assert "the whole profile is slower by 20.00%" in done.stderr
+    assert run_json("diff", *files, "--fail-above", 21)["gate"]["verdict"] == "passed"
+
+
+def test_an_undecided_gate_says_how_many_runs_would_decide(tmp_path):
+    files = [*write_runs(tmp_path, [{"a": 200}], [{"a": 230}]), "--fail-above", 2]
+    gate = run_json("diff", *files)["gate"]
+    assert (gate["verdict"], gate["passed"], gate["cause"]) == ("undecided", False, "a")
+    runs = gate["runs_needed"]
+    text = " ".join(run("diff", *files).stdout.split())
+    assert "Gate undecided" in text and "passed" not in text and f"about {runs} runs" in text
+    assert "cannot decide" in run("diff", *files, "--undecided", "fail", status=1).stderr
+    run("diff", *files, "--undecided", "pass")
+    run("diff", *files[:-1], 20, "--undecided", "fail")
+    run("diff", *files[:-2], "--undecided", "fail", status=USAGE)
+    diff(tmp_path, [{"a": 200}] * runs, [{"a": 230}] * runs, "--fail-above", 2, status=1)
+    diff(tmp_path, [{"a": 200}] * (runs // 4), [{"a": 230}] * (runs // 4), "--fail-above", 2)
+
+
+def test_pairs_cancel_the_noise_that_they_share(tmp_path):
+    speeds = [1, 1.6, 0.7, 1.3, 0.9]
+    before, after = ([times(side, speed) for speed in speeds] for side in (BASE, SLOW))
+    assert not changed(diff(tmp_path, before, after))
+    result = diff(tmp_path, before, after, "--paired")
+    assert changed(result) == {"work": "slower"} and result["paired"]
+    assert not changed(diff(tmp_path, before, after[::-1], "--paired"))
+    done = run("diff", *write_runs(tmp_path, before, after[1:]), "--paired", status=USAGE)
+    assert "5 before and 4 after" in done.stderr
+
+
+def test_what_the_machine_does_to_every_function_is_taken_out(tmp_path):
+    base = {f"f{i}": 20000 + 1000 * i for i in range(8)}
+    before = [times(base, speed) for speed in (1, 1.3, 0.8, 1.1)]
+    after = [times(base | {"f0": 23000}, speed) for speed in (1.2, 0.8, 1.25, 0.95)]
+    assert changed(diff(tmp_path, before, after)) == {"f0": "slower"}
+    one = diff(tmp_path, [base], [times(base | {"f0": 26000}, 1.2)])
+    assert changed(one) == {"f0": "slower"} and one["whole"]["verdict"] == "slower"
+    assert len(changed(diff(tmp_path, [base], [times(base, 2)]))) == 8
+
+
+def test_no_interval_reaches_below_no_weight(tmp_path):
+    before = [{"a": 900, "b": 2, "gone": 40}, {"a": 5}, {"a": 300, "b": 1}]
+    after = [{"a": 10, "new": 1}, {"a": 2000, "b": 7}, {"a": 1}]
+    for options in [], ["--paired"], ["--normalize"]:
+        result = diff(tmp_path, before, after, *options)
+        for row in [*result["changes"], result["whole"]]:
+            assert -row["before"] <= row["low"] <= row["delta"] <= row["high"] < 1e6
+
+
+def test_one_long_sample_among_short_ones_is_uncertain(tmp_path):
+    def side(steps):
+        nodes = [chrome.node(1, "(root)", [2]), chrome.node(2, "f")]
+        return [chrome.cpuprofile(nodes, [2] * len(steps), [0, *steps[:-1]])]
+
+    before = side([1000] * 2000)
+    for options in [], ["--time", "0..100s"], ["--focus", "f"]:
+        even = diff(tmp_path, before, side([1500] * 2000), *options)
+        uneven = diff(tmp_path, before, side([1001000] + [1000] * 1999), *options)
+        assert rows(even)["f"] == pytest.approx(rows(uneven)["f"], rel=0.01)
+        assert changed(even) and not changed(uneven)
+
+
+def test_goroutines_are_counted_exactly(tmp_path):
+    def goroutines(stuck):
+        profile = Pprof("goroutine/count").period("goroutine/count", 1)
+        profile.sample("main.main;runtime.gopark", 2)
+        return profile.sample("main.stuck;runtime.chanrecv;runtime.gopark", stuck).bytes()
+
+    result = diff(tmp_path, [goroutines(1)], [goroutines(3)])
+    assert (result["whole"]["low"], result["whole"]["high"]) == (2, 2)
+    assert callers(result) == {"main.stuck": (1, 3)}
+
+
+def test_a_sampled_heap_has_the_noise_of_its_period(tmp_path):
+    def snapshot(megabytes, period=2**19):
+        profile = Pprof("inuse_space/bytes").period("space/bytes", period)
+        return profile.sample("keep", megabytes * 2**20).bytes()
+
+    assert not changed(diff(tmp_path, [snapshot(10)], [snapshot(12)]))
+    assert changed(diff(tmp_path, [snapshot(10, 2**10)], [snapshot(12, 2**10)]))
+    before, after = ([snapshot(size + grown) for size in (1, 30, 8)] for grown in (0, 20))
+    assert changed(diff(tmp_path, before, after, "--paired")) == {"keep": "slower"}
+
+
+def test_preemption_in_go_is_its_callers_time(tmp_path):
+    before, after = (
+        timed({"main.f": 600 - cut, "main.f;runtime.asyncPreempt": cut}) for cut in (50, 400)
+    )
+    result = diff(tmp_path, [before], [after], "--fail-above", 2)
+    assert rows(result) == {"main.f": (6e8, 6e8)} and not result["filters"]
+    assert weights(top(after))["runtime.asyncPreempt"] == 4e8
+
+
+def test_benchmarks_that_run_for_a_fixed_time_get_a_warning(tmp_path):
+    def bench(count):
+        return [timed({"testing.(*B).runN;shop.BenchmarkPrice": count})]
+
+    assert "-benchtime 5000x" in warning(diff(tmp_path, bench(500), bench(480)), "fixed-time")
+    assert "fixed-time" not in codes(diff(tmp_path, bench(500), bench(1250)))
+    assert "fixed-time" not in codes(diff(tmp_path, bench(500), [timed({"main": 500})]))
 
 
 def test_filters_apply_to_both_sides(tmp_path):
@@ -200,7 +315,8 @@ def test_markdown_is_a_whole_comment(tmp_path):
     comment = tmp_path / "comment.md"
     done = run("diff", *files, "--format", "markdown", "--fail-above", 2, "-o", comment, status=1)
     text = comment.read_text()
-    assert text.startswith("### Significant changes in functions: 1 slower, 0 faster\n")
+    assert text.startswith("### Result: slower, +9.0% in all (+")
+    assert "Significant changes in functions: 1 slower, 0 faster\n" in text
     assert "| 0 | 900 | **+900** | new |" in text and "| **slower** | `a\\|<b>@team` |" in text
     assert "Gate failed" in text and "> **Warning:** one run a side" in text
     assert "warning" not in done.stderr

@@ -120,6 +120,18 @@ def test_anonymous_functions_share_a_row_once_they_have_moved(tmp_path):
     assert pairs(diff(tmp_path, before, after, "--weight", "samples")) == [(30, 30), (210, 210)]
 
 
+def test_anonymous_functions_stay_apart_when_small_ones_go_unsampled(tmp_path):
+    def side(rare_line):
+        lines = [*range(10, 30), rare_line]
+        frames = [chrome.call_frame("", "file:///a.js", line, 4) for line in lines]
+        nodes = [chrome.node(2 + at, frame) for at, frame in enumerate(frames)]
+        root = chrome.node(1, "(root)", [node["id"] for node in nodes])
+        return [chrome.cpuprofile([root, *nodes], [*range(2, 22)] * 30 + [22])]
+
+    result = diff(tmp_path, side(40), side(50), "--weight", "samples")
+    assert pairs(result) == [(0, 1), (1, 0)] + [(30, 30)] * 20
+
+
 def test_threads_match_by_name(tmp_path):
     def side(first_id):
         names = ["pool", "pool", f"Thread {first_id + 2}"]

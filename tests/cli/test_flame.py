@@ -336,7 +336,8 @@ def test_a_diff_colours_only_significant_changes(tmp_path):
         "This path: before 1,500, after 2,300, change +800",
         "Function's self weight: before 1,900, after 2,790, change +890; slower",
     ]
-    assert picture.heading.startswith("2 functions are slower and 1 faster")
+    assert picture.heading.startswith("Result: only parts changed beyond noise; +0.4% in all")
+    assert "2 functions are slower and 1 faster" in picture.heading
     assert not colored(compare(tmp_path, [BEFORE], [BEFORE.replace("1500", "1530")]))
 
 

@@ -34,15 +34,31 @@ static double search(double level, size_t freedom) {
     return tan(high);
 }
 
-double critical_value(struct critical_values *values, double level) {
+// A freedom of 0 is the normal distribution.
+static double look_up(struct critical_values *values, size_t freedom, double level) {
     size_t step = (size_t)ceil(-log2(level) * STEPS_PER_HALVING);
-    VECTOR_EXTEND(&values->known, step + 1);
-    double *value = &values->known.items[step];
-    if (*value == 0)
-        *value = search(exp2(-(double)step / STEPS_PER_HALVING), MIN(values->freedom, FREEDOM_MAX));
-    return *value;
+    VECTOR_EXTEND(&values->by_freedom, freedom + 1);
+    double_vector *known = &values->by_freedom.items[freedom];
+    VECTOR_EXTEND(known, step + 1);
+    if (known->items[step] == 0)
+        known->items[step] = search(exp2(-(double)step / STEPS_PER_HALVING), freedom);
+    return known->items[step];
+}
+
+// Between whole degrees, the logarithm of the value is nearly linear in their reciprocal.
+double critical_value(struct critical_values *values, double freedom, double level) {
+    if (isinf(freedom))
+        return look_up(values, 0, level);
+    freedom = fmin(freedom, FREEDOM_MAX);
+    double whole = floor(freedom);
+    double below = look_up(values, (size_t)whole, level);
+    double above = look_up(values, (size_t)whole + 1, level);
+    return below * pow(above / below, (freedom - whole) * (whole + 1) / freedom);
 }
 
 void critical_values_free(struct critical_values *values) {
-    vector_free(&values->known);
+    VECTOR_EACH (known, &values->by_freedom) {
+        vector_free(known);
+    }
+    vector_free(&values->by_freedom);
 }

@@ -3,14 +3,13 @@
 
 #include "base/vector.h"
 
-// Start as {.freedom = N} for Student's t with N degrees of freedom, or as zeros for the normal
-// distribution.
+// Those found so far. Start with zeros.
 struct critical_values {
-    size_t freedom;
-    double_vector known; // private
+    VECTOR(double_vector) by_freedom;
 };
 
-// `level` is the chance of exceeding the result, between 0 and 1. It is rounded down by up to 9%,
-// so that thousands of rows share a few searches.
-double critical_value(struct critical_values *values, double level);
+// Of Student's t with `freedom` degrees, at least 1 and maybe fractional; HUGE_VAL gives the normal
+// distribution. `level` is the chance of exceeding the result, between 0 and 1. It is rounded down
+// by up to 9%, so that thousands of rows share a few searches.
+double critical_value(struct critical_values *values, double freedom, double level);
 void critical_values_free(struct critical_values *values);

@@ -1,13 +1,19 @@
 #include "analysis/diff/diff.h"
 
-#include "analysis/diff/run.h"
+#include "analysis/diff/callers.h"
+#include "analysis/diff/rows.h"
+#include "analysis/diff/run_totals.h"
 
 #include <math.h>
 
+static const double ROUNDING = 1e-9; // of a sum of weights, relative to it
+
 struct diff_state {
     struct string_pool strings;
-    VECTOR(struct diff_run) runs;
+    run_vector runs;
+    struct joint_tree tree;
     uint32_t *place_of_row; // in `changes`
+    bool in_bytes;
 };
 
 const char *verdict_name(enum verdict verdict) {
@@ -28,162 +34,106 @@ void diff_add_run(struct diff *diff, enum side side, const struct subset *subset
     if (!diff->state)
         diff->state = NEW(struct diff_state);
     struct diff_state *state = diff->state;
+    SCOPED(frame_entries_free) struct frame_entries frames = {0};
     VECTOR_PUSH(&state->runs,
-                diff_run_make(subset, side,
-                              (struct grouping_key){diff->options.by, diff->options.tag},
-                              &state->strings));
+                diff_run_make(subset, side, &diff->options, &state->strings, &frames));
+    if (diff_tests_callers(&diff->options))
+        joint_tree_add(&state->tree, &VECTOR_LAST(&state->runs), subset, &frames);
+    state->in_bytes = subset->weight->unit == UNIT_BYTES;
     diff->run_counts[side]++;
 }
 
-// What all runs together say of the libraries with one stable name.
-struct library_facts {
-    string_id build_id;
-    unsigned sides; // a bit for each that has it
-    bool rebuilt;   // or not known to be one build
-    bool is_main;
-};
-
-// By string id. The caller frees it.
-static struct library_facts *survey_libraries(const struct diff_state *state) {
-    struct library_facts *all =
-        NEW_ZEROED(struct library_facts, string_pool_count(&state->strings));
-    VECTOR_EACH (run, &state->runs) {
+// `runs` gets one item for each. The caller frees the experiment's table.
+static struct experiment make_experiment(const struct diff *diff, struct measured_run *runs) {
+    struct experiment experiment = {runs,
+                                    {diff->run_counts[SIDE_BEFORE], diff->run_counts[SIDE_AFTER]},
+                                    .paired = diff->options.paired,
+                                    .shares = diff->options.normalize,
+                                    .counts_known = diff->counts_known};
+    for (uint32_t at = 0; at < diff->state->runs.len; at++) {
+        const struct diff_run *run = &diff->state->runs.items[at];
+        runs[at] = (struct measured_run){run->whole, run->sample_weight};
+        if (experiment.shares)
+            runs[at].whole.weight = run->magnitude;
+        experiment.has_negative |= run->has_negative;
         VECTOR_EACH (entry, &run->entries) {
-            struct library_facts *facts = &all[entry->stable_library];
-            facts->rebuilt |=
-                !entry->build_id || (facts->sides && facts->build_id != entry->build_id);
-            facts->build_id = entry->build_id;
-            facts->sides |= 1U << run->side;
-            facts->is_main |= entry->in_main;
+            if (entry->self.weight != 0 || entry->self.squares != 0)
+                VECTOR_PUSH(&experiment.self.readings,
+                            (struct reading){entry->row, at, entry->self});
         }
     }
-    return all;
+    experiment.additive = experiment.has_negative || diff->state->in_bytes;
+    reading_table_finish(&experiment.self, diff->changes.len);
+    return experiment;
 }
 
-static size_t match_entries(struct diff_state *state) {
-    string_id renamed_main = string_pool_intern(&state->strings, text_of("[main binary]"));
-    string_id unnamed = string_pool_intern(&state->strings, text_of(UNNAMED_CODE));
-    OWNED struct library_facts *libraries = survey_libraries(state);
-    size_t count = 0;
-    VECTOR_EACH (run, &state->runs) {
-        count += run->entries.len;
+static void sum_sides(struct diff *diff, const struct experiment *experiment) {
+    VECTOR_EACH (run, &diff->state->runs) {
+        diff->totals[run->side] += run->whole.weight;
+        diff->base += run->side == SIDE_BEFORE ? run->magnitude : 0;
     }
-    OWNED struct identity *identities = NEW_ZEROED(struct identity, count);
-    size_t next = 0;
-    VECTOR_EACH (run, &state->runs) {
-        VECTOR_EACH (entry, &run->entries) {
-            struct library_facts facts = libraries[entry->stable_library];
-            bool renamed = facts.is_main && facts.sides == 1U << run->side;
-            string_id library = renamed ? renamed_main : entry->stable_library;
-            // An address means the same only within one build.
-            if (entry->is_address && (facts.rebuilt || renamed))
-                entry->key = entry->stable_name = entry->name = unnamed;
-            struct identity identity = {.run = (uint32_t)(run - state->runs.items),
-                                        .side = run->side,
-                                        .name = entry->is_library ? library : entry->key,
-                                        .library = library,
-                                        .signature = entry->signature,
-                                        .file = entry->key_file,
-                                        .line = entry->anonymous ? entry->line : 0,
-                                        .column = entry->anonymous ? entry->column : 0,
-                                        .nameless = entry->anonymous || entry->is_address};
-            identities[next++] = identity;
-        }
+    for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
+        diff->scales[side] = experiment_scale(experiment, side);
+        diff->totals[side] /= (double)diff->run_counts[side];
     }
-    size_t row_count = matching_assign_rows(identities, count, &state->strings);
-    next = 0;
-    VECTOR_EACH (run, &state->runs) {
-        VECTOR_EACH (entry, &run->entries) {
-            entry->row = identities[next++].row;
-        }
-    }
-    return row_count;
+    diff->base = diff->options.normalize ? 100 : diff->base * diff->scales[SIDE_BEFORE];
 }
 
-// Of a row that stands for several things in one run, only what they share is said.
-struct row_facts {
-    struct run_entry shown;
-    const struct diff_run *last_run;
-    unsigned sides;
-    bool spelled_apart, signatures_differ, several_libraries, several_files, several_lines;
-};
-
-static void note_entry(struct row_facts *facts, const struct diff_run *run,
-                       const struct run_entry *entry) {
-    struct run_entry earlier = facts->shown;
-    facts->spelled_apart |= facts->sides && earlier.name != entry->name;
-    facts->signatures_differ |= facts->sides && earlier.signature != entry->signature;
-    if (facts->last_run == run) {
-        facts->several_libraries |= earlier.library != entry->library;
-        facts->several_files |= earlier.file != entry->file;
-        facts->several_lines |= earlier.line != entry->line;
-    }
-    facts->shown = *entry;
-    if (!entry->library) {
-        facts->shown.library = earlier.library;
-        facts->shown.outside_main = earlier.outside_main;
-    }
-    facts->shown.file = entry->file ? entry->file : earlier.file;
-    facts->shown.line = entry->line ? entry->line : earlier.line;
-    facts->last_run = run;
-    facts->sides |= 1U << run->side;
-}
-
-static void describe_rows(struct diff *diff, size_t row_count) {
-    const struct string_pool *strings = &diff->state->strings;
-    OWNED struct row_facts *all = NEW_ZEROED(struct row_facts, row_count);
+// With `callers_only`, a function that calls nothing is left out: its total is its self weight.
+static void read_totals(const struct diff *diff, bool callers_only, struct reading_table *table) {
+    OWNED bool *calls = NEW_ZEROED(bool, diff->changes.len);
     VECTOR_EACH (run, &diff->state->runs) {
         VECTOR_EACH (entry, &run->entries) {
-            note_entry(&all[entry->row], run, entry);
+            calls[entry->row] |= fabs(entry->total.weight - entry->self.weight) >
+                                 ROUNDING * fabs(entry->self.weight);
         }
     }
-    for (const struct row_facts *facts = all; facts < all + row_count; facts++) {
-        const struct run_entry *shown = &facts->shown;
-        string_id name = facts->signatures_differ ? shown->key
-                         : facts->spelled_apart   ? shown->stable_name
-                                                  : shown->name;
-        struct change change = {
-            .name = string_pool_get(strings, name).data,
-            .library = string_pool_get(strings, facts->several_libraries ? 0 : shown->library).data,
-            .file = string_pool_get(strings, facts->several_files ? 0 : shown->file).data,
-            .line = facts->several_files || facts->several_lines ? 0 : shown->line,
-            .column = shown->column,
-            .anonymous = shown->anonymous,
-            .outside_main = shown->outside_main && !facts->several_libraries,
-            .presence = facts->sides == 1U << SIDE_AFTER    ? PRESENT_NEW
-                        : facts->sides == 1U << SIDE_BEFORE ? PRESENT_VANISHED
-                                                            : PRESENT_IN_BOTH};
-        VECTOR_PUSH(&diff->changes, change);
+    for (uint32_t at = 0; at < diff->state->runs.len; at++) {
+        size_t kept = table->readings.len;
+        run_totals_read(&diff->state->runs.items[at], at, table);
+        for (size_t next = kept; next < table->readings.len; next++)
+            if (!callers_only || calls[table->readings.items[next].row])
+                table->readings.items[kept++] = table->readings.items[next];
+        table->readings.len = kept;
+    }
+    reading_table_finish(table, diff->changes.len);
+}
+
+// Until the rows are ranked, a caller's `place` is its row.
+static void name_callers(struct diff *diff, const struct estimate *totals) {
+    SCOPED(vector_free) joint_nodes nodes = joint_tree_order(&diff->state->tree, diff->scales);
+    struct caller_evidence evidence = {&nodes, diff->changes.items, totals, diff->changes.len,
+                                       diff->whole.delta};
+    SCOPED(vector_free) u32_vector named = {0};
+    callers_find(&evidence, VERDICT_SLOWER, &named);
+    callers_find(&evidence, VERDICT_FASTER, &named);
+    VECTOR_EACH (row, &named) {
+        struct caller_change caller = {diff->changes.items[*row], *row};
+        caller.change.estimate = totals[*row];
+        caller.change.is_total = true;
+        VECTOR_PUSH(&diff->callers, caller);
     }
 }
 
 static void estimate_rows(struct diff *diff) {
-    const struct diff_state *state = diff->state;
-    size_t row_count = diff->changes.len;
-    OWNED struct measured_run *runs = NEW_ARRAY(struct measured_run, state->runs.len);
-    OWNED struct measure *measures = NEW_ZEROED(struct measure, row_count * state->runs.len);
-    for (size_t at = 0; at < state->runs.len; at++) {
-        const struct diff_run *run = &state->runs.items[at];
-        struct measure *rows = measures + at * row_count;
-        diff_run_measure(run, &diff->options, rows, row_count);
-        runs[at] = (struct measured_run){run->side, run->whole, run->sample_weight, rows};
-        if (diff->options.normalize)
-            runs[at].whole.weight = run->magnitude;
-        diff->totals[run->side] += run->whole.weight;
-        diff->base += run->side == SIDE_BEFORE ? run->magnitude : 0;
-    }
-    struct experiment experiment = {runs, state->runs.len, row_count, diff->options.normalize,
-                                    diff->counts_known};
-    OWNED struct estimate *estimates = NEW_ARRAY(struct estimate, row_count + 1);
-    statistics_compare(&experiment, estimates);
-    for (size_t row = 0; row < row_count; row++)
-        diff->changes.items[row].estimate = estimates[row];
-    diff->whole = estimates[row_count];
-    for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
-        diff->scales[side] = statistics_scale(&experiment, side);
-        diff->totals[side] /= (double)diff->run_counts[side];
-    }
-    diff->base = diff->options.normalize ? 100 : diff->base * diff->scales[SIDE_BEFORE];
+    OWNED struct measured_run *runs = NEW_ARRAY(struct measured_run, diff->state->runs.len);
+    struct experiment experiment = make_experiment(diff, runs);
+    sum_sides(diff, &experiment);
+    diff->whole = statistics_compare_whole(&experiment);
+    bool by_totals = diff->options.metric == METRIC_TOTAL;
+    bool with_callers = diff_tests_callers(&diff->options);
+    SCOPED(reading_table_free) struct reading_table totals = {0};
+    if (by_totals || with_callers)
+        read_totals(diff, with_callers, &totals);
+    OWNED struct estimate *of_rows = NEW_ARRAY(struct estimate, diff->changes.len);
+    OWNED struct estimate *of_callers = NEW_ARRAY(struct estimate, diff->changes.len);
+    statistics_compare_rows(&experiment, by_totals ? &totals : &experiment.self, of_rows,
+                            with_callers ? &totals : &(struct reading_table){0}, of_callers);
+    reading_table_free(&experiment.self);
+    for (size_t row = 0; row < diff->changes.len; row++)
+        diff->changes.items[row].estimate = of_rows[row];
+    if (with_callers)
+        name_callers(diff, of_callers);
 }
 
 static int standing(const struct estimate *estimate) {
@@ -192,9 +142,7 @@ static int standing(const struct estimate *estimate) {
     return estimate->before != 0 || estimate->after != 0 ? 2 : 3;
 }
 
-static int compare_changes(const void *a, const void *b, const void *context) {
-    const struct change *first = (const struct change *)context + *(const uint32_t *)a;
-    const struct change *second = (const struct change *)context + *(const uint32_t *)b;
+static int compare_changes(const struct change *first, const struct change *second) {
     int order = COMPARE(standing(&first->estimate), standing(&second->estimate));
     order = order ? order : COMPARE(fabs(second->estimate.delta), fabs(first->estimate.delta));
     order = order ? order : COMPARE(fabs(second->estimate.after), fabs(first->estimate.after));
@@ -205,6 +153,17 @@ static int compare_changes(const void *a, const void *b, const void *context) {
     return order ? order : COMPARE(first->column, second->column);
 }
 
+static int compare_rows(const void *a, const void *b, const void *context) {
+    const struct change *changes = context;
+    return compare_changes(&changes[*(const uint32_t *)a], &changes[*(const uint32_t *)b]);
+}
+
+static int compare_callers(const void *a, const void *b, const void *context) {
+    (void)context;
+    return compare_changes(&((const struct caller_change *)a)->change,
+                           &((const struct caller_change *)b)->change);
+}
+
 static void rank_changes(struct diff *diff) {
     size_t count = diff->changes.len;
     OWNED uint32_t *order = NEW_ARRAY(uint32_t, count);
@@ -213,7 +172,7 @@ static void rank_changes(struct diff *diff) {
         order[row] = row;
         by_row[row] = diff->changes.items[row];
     }
-    sort_items(order, count, sizeof *order, compare_changes, by_row);
+    sort_items(order, count, sizeof *order, compare_rows, by_row);
     diff->state->place_of_row = NEW_ARRAY(uint32_t, count);
     for (uint32_t place = 0; place < count; place++) {
         const struct estimate *estimate = &by_row[order[place]].estimate;
@@ -224,6 +183,10 @@ static void rank_changes(struct diff *diff) {
         diff->faster += estimate->verdict == VERDICT_FASTER;
         diff->tested += estimate->tested;
     }
+    VECTOR_EACH (caller, &diff->callers) {
+        caller->place = diff->state->place_of_row[caller->place];
+    }
+    VECTOR_SORT(&diff->callers, compare_callers, NULL);
 }
 
 static void warn_of_method(struct diff *diff, enum counting counting) {
@@ -259,14 +222,17 @@ void diff_finish(struct diff *diff) {
         counting = MAX(counting, run->counting);
     }
     diff->counts_known = counting != COUNTING_UNKNOWN;
-    describe_rows(diff, match_entries(diff->state));
+    diff_make_rows(diff, &diff->state->runs, &diff->state->strings);
     estimate_rows(diff);
+    joint_tree_free(&diff->state->tree);
+    diff->state->tree = (struct joint_tree){0};
     rank_changes(diff);
     warn_of_method(diff, counting);
 }
 
 void diff_free(struct diff *diff) {
     vector_free(&diff->changes);
+    vector_free(&diff->callers);
     warnings_free(&diff->warnings);
     if (!diff->state)
         return;
@@ -274,6 +240,7 @@ void diff_free(struct diff *diff) {
         diff_run_free(run);
     }
     vector_free(&diff->state->runs);
+    joint_tree_free(&diff->state->tree);
     string_pool_free(&diff->state->strings);
     memory_free(diff->state->place_of_row);
     memory_free(diff->state);

@@ -12,7 +12,13 @@ struct diff_options {
     const char *tag; // the key, for BY_TAG
     enum diff_metric metric;
     bool normalize; // figures are then percentages of each side's weight
+    bool paired;    // the n-th runs of the sides belong together, so their numbers must be equal
 };
+
+// Whether the totals of callers are tested beside the rows.
+static inline bool diff_tests_callers(const struct diff_options *options) {
+    return options->by == BY_FUNCTION && options->metric == METRIC_SELF;
+}
 
 // The row of a library's addresses without symbols, unless all runs have one build of it.
 #define UNNAMED_CODE "[unnamed]"
@@ -25,8 +31,15 @@ struct change {
     uint32_t line, column;
     bool anonymous;    // known by its file and position
     bool outside_main; // of a library other than the main binary
+    bool own;          // the program's own function; known only where callers are tested
+    bool is_total;     // the estimate includes callees
     enum presence presence;
     struct estimate estimate;
+};
+
+struct caller_change {
+    struct change change; // of its total
+    size_t place;         // of its self weight's row in `changes`
 };
 
 // Start as {.options = ...}, add the runs, and finish.
@@ -38,6 +51,9 @@ struct diff {
     VECTOR(struct change) changes;
     size_t listed;
     size_t slower, faster, tested;
+    // The deepest callers that explain a change which no single row of own code does, in the same
+    // order.
+    VECTOR(struct caller_change) callers;
     struct estimate whole;
     size_t run_counts[SIDE_COUNT];
     double totals[SIDE_COUNT]; // mean weight per run, also when shares are compared
@@ -49,9 +65,8 @@ struct diff {
     struct diff_state *state; // private
 };
 
-// Runs are numbered from 0 as they are added, those of "before" first. The subset may be dropped at
-// once, except under METRIC_TOTAL, which needs it until diff_finish: a sample counts once per row,
-// and the rows are not known before then.
+// Runs are numbered from 0 as they are added, those of "before" first. The subset is of one file,
+// loaded with KEEP_SQUARES, and may be dropped at once.
 void diff_add_run(struct diff *diff, enum side side, const struct subset *subset);
 // Each side must have a run.
 void diff_finish(struct diff *diff);

@@ -5,6 +5,7 @@
 // Namesakes are split by each of these in turn; by folders from the innermost outwards.
 enum step { STEP_LIBRARY, STEP_SIGNATURE, STEP_FILE, STEP_FOLDER, STEP_POSITION, STEP_DONE };
 enum { BOTH_SIDES = 1 << SIDE_BEFORE | 1 << SIDE_AFTER };
+enum { UNMISSABLE_SAMPLES = 10 }; // chance puts so many all on one side once in 500 times
 static const uint64_t UNPAIRED = UINT64_MAX;
 
 struct member {
@@ -99,6 +100,36 @@ static bool lump_unpaired(struct family family) {
     return unpaired_sides == BOTH_SIDES;
 }
 
+// What the runs hold at one position of a file.
+struct position {
+    unsigned sides;
+    double samples;
+};
+
+// Each side has positions that the other lacks even in an unchanged file, since small functions go
+// unsampled. It has changed if they hold most of its samples, or are too large to have been missed.
+static bool code_has_moved(struct family family) {
+    SCOPED(id_map_free) struct id_map number_of_key = {0};
+    OWNED struct position *positions = NEW_ZEROED(struct position, family.count);
+    uint32_t count = 0;
+    for (struct member *member = family.members; member < family.members + family.count; member++) {
+        uint32_t *number = id_map_at(&number_of_key, member->key);
+        *number = *number ? *number : ++count;
+        positions[*number - 1].sides |= 1U << member->identity->side;
+        positions[*number - 1].samples += (double)member->identity->samples;
+    }
+    unsigned with_unpaired = 0;
+    unsigned with_large = 0;
+    double paired_lead = 0;
+    for (const struct position *position = positions; position < positions + count; position++) {
+        unsigned sides = position->sides == BOTH_SIDES ? 0 : position->sides;
+        with_unpaired |= sides;
+        with_large |= position->samples >= UNMISSABLE_SAMPLES ? sides : 0;
+        paired_lead += sides ? -position->samples : position->samples;
+    }
+    return with_large == BOTH_SIDES || (with_unpaired == BOTH_SIDES && paired_lead <= 0);
+}
+
 // Returns false if the family's next step leaves it whole.
 static bool split(struct matcher *matcher, struct family family) {
     if (!should_split(family))
@@ -114,7 +145,7 @@ static bool split(struct matcher *matcher, struct family family) {
     for (size_t i = 0; i < family.count; i++)
         family.members[i].key = detail_of(family.members[i].identity, family.next);
     // Once code has moved, even equal positions may belong to different functions.
-    if (family.next == STEP_POSITION && lump_unpaired(family))
+    if (family.next == STEP_POSITION && code_has_moved(family))
         return false;
     if (family.next == STEP_SIGNATURE)
         lump_unpaired(family);

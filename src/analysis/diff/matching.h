@@ -2,7 +2,7 @@
 // signature, file and position only tell apart namesakes that some run holds together.
 #pragma once
 
-#include "analysis/diff/statistics.h"
+#include "analysis/diff/experiment.h"
 #include "base/string_pool.h"
 
 // Whatever is unknown is 0.
@@ -14,6 +14,7 @@ struct identity {
     string_id file;          // the whole path
     uint32_t line, column;   // only of an anonymous function
     bool nameless;           // the name says nothing, so library and file always count
+    float samples;           // that hold it
     uint32_t row;            // the result
 };
 

@@ -1,7 +1,9 @@
 #include "analysis/diff/run.h"
 
+#include "analysis/diff/run_totals.h"
 #include "analysis/grouping.h"
 #include "names/labels.h"
+#include "names/ownership.h"
 #include "names/stable_name.h"
 
 #include <math.h>
@@ -41,34 +43,43 @@ static double guess_per_sample(const struct row_list *rows) {
     return telling && sum > SAMPLES_MAX ? 0 : 1;
 }
 
-static void judge_counts(struct diff_run *run, const struct subset *subset) {
-    enum count_kind kind = subset->weight->count_kind;
-    double guess = kind == COUNT_ASSUMED ? guess_per_sample(&subset->weighed) : 0;
-    run->counting = kind == COUNT_SAMPLES ? COUNTING_REAL
-                    : guess > 0           ? COUNTING_ASSUMED
-                                          : COUNTING_UNKNOWN;
-    run->per_sample = guess > 0 ? guess : 1;
-}
-
-// The samples of one stack are taken to weigh the same.
-static double squares_of(const struct diff_run *run, size_t row) {
-    double weight = run->subset->weights[row];
-    double samples = fabs(run->subset->counts[row]) / run->per_sample;
-    return weight * weight / (samples > 0 ? samples : 1);
-}
-
-static void add_sample_row(struct measure *measure, const struct diff_run *run, size_t row) {
-    measure->weight += run->subset->weights[row];
-    measure->squares += squares_of(run, row);
-}
-
 struct describer {
     struct diff_run *run;
+    const struct subset *subset;
     const struct profile *profile;
     enum group_by by;
     struct string_pool *strings;
     struct buffer text;
+    double per_sample; // how much of a sample row's `count` is one sample; 0 if it has none
 };
+
+static void judge_counts(struct describer *describer) {
+    struct diff_run *run = describer->run;
+    const struct subset *subset = describer->subset;
+    const struct weight_part *part = &subset->weight->parts.items[0];
+    enum count_kind kind = subset->weight->count_kind;
+    // In a file of differences, the samples that cancelled out are lost, but not their noise.
+    if (part->has_period && (part->period == 0 || part->base == 0)) {
+        run->sample_weight = part->period;
+        return;
+    }
+    describer->per_sample = kind == COUNT_SAMPLES   ? 1
+                            : kind == COUNT_ASSUMED ? guess_per_sample(&subset->weighed)
+                                                    : 0;
+    run->counting = kind == COUNT_SAMPLES       ? COUNTING_REAL
+                    : describer->per_sample > 0 ? COUNTING_ASSUMED
+                                                : COUNTING_UNKNOWN;
+    if (subset->count > 0)
+        run->sample_weight = subset->magnitude / subset->count * describer->per_sample;
+}
+
+static struct measure measure_row(const struct describer *describer, size_t row) {
+    const struct subset *subset = describer->subset;
+    double weight = subset->weights[row];
+    return (struct measure){weight, describer->per_sample > 0
+                                        ? subset->squares[row] * describer->per_sample
+                                        : fabs(weight) * describer->run->sample_weight};
+}
 
 static string_id copy(struct describer *describer, string_id id) {
     return string_pool_intern(describer->strings, profile_text(describer->profile, id));
@@ -163,29 +174,48 @@ static bool *find_sampled_frames(const struct subset *subset) {
     return sampled;
 }
 
-static void add_groups(struct describer *describer, const struct subset *subset) {
+static void add_groups(struct describer *describer, struct frame_entries *frames) {
     struct diff_run *run = describer->run;
+    const struct subset *subset = describer->subset;
     SCOPED(totals_free) struct totals totals = {0};
     SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, describer->by, &totals);
     OWNED bool *sampled = find_sampled_frames(subset);
-    OWNED uint32_t *innermost = NEW_ZEROED(uint32_t, subset->frame_count);
-    // Frames without samples get groups too, so that a later pass numbers them the same.
+    VECTOR_EXTEND(&frames->first, subset->frame_count + 1);
     for (frame_id frame = 1; frame < subset->frame_count; frame++) {
-        for (uint32_t level = 0; level < subset_depth(subset, frame); level++) {
+        for (uint32_t level = 0; sampled[frame] && level < subset_depth(subset, frame); level++) {
             uint32_t group = grouping_assign(&grouping, frame, level);
             VECTOR_EXTEND(&run->entry_of_group, (size_t)group + 1);
-            if (sampled[frame] && !run->entry_of_group.items[group]) {
+            if (!run->entry_of_group.items[group]) {
                 VECTOR_PUSH(&run->entries, describe_group(describer, &totals.groups.items[group],
                                                           subset->frames[frame].library));
                 run->entry_of_group.items[group] = (uint32_t)run->entries.len;
             }
-            innermost[frame] = run->entry_of_group.items[group];
+            VECTOR_PUSH(&frames->entries, run->entry_of_group.items[group] - 1);
         }
+        frames->first.items[frame + 1] = (uint32_t)frames->entries.len;
     }
-    for (size_t row = 0; row < subset->row_count; row++)
-        add_sample_row(
-            &run->entries.items[innermost[subset->nodes[subset->rows[row].stack].frame] - 1].self,
-            run, row);
+}
+
+static void measure_groups(struct describer *describer, const struct frame_entries *frames,
+                           bool with_totals) {
+    const struct subset *subset = describer->subset;
+    OWNED struct measure *by_stack = NEW_ZEROED(struct measure, subset->node_count);
+    for (size_t row = 0; row < subset->row_count; row++) {
+        stack_id stack = subset->rows[row].stack;
+        uint32_t entry = frame_innermost_entry(frames, subset->nodes[stack].frame);
+        struct measure measure = measure_row(describer, row);
+        measure_add(&describer->run->entries.items[entry].self, measure);
+        measure_add(&by_stack[stack], measure);
+    }
+    if (with_totals)
+        run_totals_measure(describer->run, subset, frames, by_stack);
+}
+
+static void mark_own_functions(struct diff_run *run, const struct profile *profile) {
+    OWNED bool *own = ownership_of_functions(profile);
+    for (size_t function = 0; function < run->entry_of_group.len; function++)
+        if (run->entry_of_group.items[function])
+            run->entries.items[run->entry_of_group.items[function] - 1].own = own[function];
 }
 
 // Ids differ in every run, so threads or processes of one name are one row.
@@ -207,74 +237,44 @@ static void add_row_groups(struct describer *describer, const struct subset *sub
             VECTOR_PUSH(&run->entries, entry);
             entry_of_group[index] = (uint32_t)run->entries.len;
         }
-        add_sample_row(&run->entries.items[entry_of_group[index] - 1].self, run, row);
+        struct run_entry *entry = &run->entries.items[entry_of_group[index] - 1];
+        measure_add(&entry->self, measure_row(describer, row));
+        entry->total = entry->self;
     }
 }
 
-struct diff_run diff_run_make(const struct subset *subset, enum side side, struct grouping_key key,
-                              struct string_pool *strings) {
-    struct diff_run run = {.side = side, .subset = subset, .magnitude = subset->magnitude};
-    judge_counts(&run, subset);
+struct diff_run diff_run_make(const struct subset *subset, enum side side,
+                              const struct diff_options *options, struct string_pool *strings,
+                              struct frame_entries *frames) {
+    struct diff_run run = {.side = side, .magnitude = subset->magnitude};
+    struct describer describer = {&run, subset, subset->profile, options->by, .strings = strings};
+    judge_counts(&describer);
     if (!subset->row_count)
         return run;
-    for (size_t i = 0; i < subset->row_count; i++)
-        add_sample_row(&run.whole, &run, i);
-    run.sample_weight = subset->count > 0 ? subset->magnitude / subset->count * run.per_sample : 0;
-    struct describer describer = {&run, subset->profile, key.by, strings, {0}};
-    if (grouping_is_by_row(key.by))
-        add_row_groups(&describer, subset, key);
-    else
-        add_groups(&describer, subset);
+    for (size_t row = 0; row < subset->row_count; row++) {
+        measure_add(&run.whole, measure_row(&describer, row));
+        run.has_negative |= subset->weights[row] < 0;
+    }
+    if (grouping_is_by_row(options->by)) {
+        add_row_groups(&describer, subset, (struct grouping_key){options->by, options->tag});
+    } else {
+        add_groups(&describer, frames);
+        measure_groups(&describer, frames,
+                       options->metric == METRIC_TOTAL || diff_tests_callers(options));
+    }
+    if (diff_tests_callers(options))
+        mark_own_functions(&run, subset->profile);
     buffer_free(&describer.text);
     return run;
 }
 
 void diff_run_free(struct diff_run *run) {
     vector_free(&run->entries);
+    vector_free(&run->nested);
     vector_free(&run->entry_of_group);
 }
 
-struct row_finder {
-    const struct diff_run *run;
-    struct grouping *grouping;
-    uint32_t spare_row; // for frames without samples
-};
-
-static uint32_t row_of_site(void *context, frame_id frame, uint32_t level) {
-    const struct row_finder *finder = context;
-    uint32_t group = grouping_assign(finder->grouping, frame, level);
-    uint32_t number = finder->run->entry_of_group.items[group];
-    return number ? finder->run->entries.items[number - 1].row : finder->spare_row;
-}
-
-// Squares add up like counts, so they take the counts' place in a copy of the subset.
-static void measure_totals(const struct diff_run *run, enum group_by by, struct measure *rows,
-                           size_t row_count) {
-    struct subset squared = *run->subset;
-    OWNED double *squares = NEW_ARRAY(double, squared.row_count);
-    for (size_t i = 0; i < squared.row_count; i++)
-        squares[i] = squares_of(run, i);
-    squared.counts = squares;
-    squared.count_is_weight = false;
-    SCOPED(totals_free) struct totals groups = {0};
-    SCOPED(grouping_free) struct grouping grouping = grouping_begin(run->subset, by, &groups);
-    struct row_finder finder = {run, &grouping, (uint32_t)row_count};
-    SCOPED(totals_free)
-    struct totals totals = totals_compute_custom(&squared, row_count + 1, row_of_site, &finder,
-                                                 TOTALS_TOTAL | TOTALS_COUNT);
-    for (size_t row = 0; row < row_count; row++)
-        rows[row] =
-            (struct measure){totals.groups.items[row].total, totals.groups.items[row].count};
-}
-
-void diff_run_measure(const struct diff_run *run, const struct diff_options *options,
-                      struct measure *rows, size_t row_count) {
-    if (options->metric == METRIC_TOTAL && !grouping_is_by_row(options->by) && run->entries.len) {
-        measure_totals(run, options->by, rows, row_count);
-        return;
-    }
-    VECTOR_EACH (entry, &run->entries) {
-        rows[entry->row].weight += entry->self.weight;
-        rows[entry->row].squares += entry->self.squares;
-    }
+void frame_entries_free(struct frame_entries *frames) {
+    vector_free(&frames->first);
+    vector_free(&frames->entries);
 }

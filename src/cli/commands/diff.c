@@ -11,6 +11,7 @@ struct settings {
     struct grouping_key key;
     struct diff_options options; // but for the key
     double fail_above;
+    enum { UNDECIDED_PASS, UNDECIDED_FAIL } undecided;
     struct picture_settings picture;
 };
 
@@ -47,13 +48,16 @@ static bool run(struct invocation *invocation) {
     settings->picture.kind = picture_kind_of(invocation->shared.output);
     bool draws = settings->picture.kind != PICTURE_NONE;
     SCOPED(rendering_free) struct rendering to = {0};
+    if (settings->undecided == UNDECIDED_FAIL && isnan(settings->fail_above))
+        return error_set(invocation->err, STATUS_USAGE, "--undecided fail needs --fail-above");
     if (draws && !open_picture(&to, invocation))
         return false;
     struct comparison_question runs = {.options = settings->options, .keep_runs = draws};
     SCOPED(comparison_free) struct comparison comparison = {0};
     if (!choose_runs(invocation, &runs) || !load_comparison(&comparison, invocation, runs))
         return false;
-    struct diff_question question = {settings->fail_above, invocation->shared.top};
+    struct diff_question question = {settings->fail_above, invocation->shared.top,
+                                     settings->undecided == UNDECIDED_FAIL};
     struct diff_result result;
     if (!diff_answer(&result, &comparison, question, invocation->err) ||
         (!draws && !delivery_open(&to, invocation)))
@@ -70,12 +74,16 @@ static bool run(struct invocation *invocation) {
 static const struct option options[] = {
     {"before", 0, OPTION_FILES, AT(files[SIDE_BEFORE]), "PROFILE", "runs of the old program"},
     {"after", 0, OPTION_FILES, AT(files[SIDE_AFTER]), "PROFILE", "runs of the new program"},
+    {"paired", 0, OPTION_FLAG, AT(options.paired), NULL,
+     "the n-th run before goes with the n-th after"},
     {"metric", 0, OPTION_CHOICE, AT(options.metric), "self|total", "total includes callees"},
     {"by", 0, OPTION_GROUPING, AT(key), GROUPING_WORDS, "what a row is"},
     {"normalize", 0, OPTION_FLAG, AT(options.normalize), NULL,
      "compare shares, for runs of different length"},
     {"fail-above", 0, OPTION_NUMBER, AT(fail_above), "PCT",
-     "exit 1 if a row is significantly slower by over PCT% of the total before"},
+     "exit 1 if anything is significantly slower by over PCT% of the total before"},
+    {"undecided", 0, OPTION_CHOICE, AT(undecided), "pass|fail",
+     "whether to exit 1 if a slowdown over PCT may be noise"},
     PICTURE_OPTIONS(AT(picture)),
     {0},
 };
@@ -84,7 +92,7 @@ static const char *const examples[] = {
     "profq diff old.json.gz new.json.gz",
     "What changed by more than sampling error.",
     "profq diff --before old/*.pprof --after new/*.pprof --fail-above 2",
-    "Fail a CI job if a function adds over 2% to the run.",
+    "Fail a CI job if a function, or all together, add over 2% to the run.",
     "profq diff old.data new.data --symbol-path old/ --symbol-path new/",
     "Each side takes its symbols from its own build.",
     "profq diff old.json.gz new.json.gz -o diff.html",

@@ -112,6 +112,10 @@ void flame_compare(struct flame *flame, const struct diff *diff, const struct la
         set_label(flame, &function, labels->of_function[change - diff->changes.items]);
         VECTOR_PUSH(&flame->functions, function);
     }
+    VECTOR_EACH (caller, &diff->callers) {
+        if (diff->changes.items[caller->place].estimate.verdict == VERDICT_SAME)
+            flame->functions.items[caller->place + 1].change = &caller->change;
+    }
 }
 
 void flame_add_run(struct flame *flame, enum side side, const struct subset *subset) {

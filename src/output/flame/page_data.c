@@ -90,6 +90,7 @@ static void put_series(struct data_writer *writer, const struct path_tree *tree)
 static void put_change(struct json_writer *json, const struct change *change) {
     static const char *const presences[] = {[PRESENT_NEW] = "new", [PRESENT_VANISHED] = "vanished"};
     json_put_object(json, "change");
+    json_put_string(json, "metric", change->is_total ? "total" : "self");
     json_put_number(json, "before", change->estimate.before);
     json_put_number(json, "after", change->estimate.after);
     json_put_number(json, "delta", change->estimate.delta);

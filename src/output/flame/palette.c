@@ -71,7 +71,7 @@ enum flame_tone palette_tone(const struct flame *flame, const struct flame_frame
     const struct change *change = flame->functions.items[frame->function].change;
     if (!change || change->estimate.verdict == VERDICT_SAME)
         return FLAME_SAME;
-    const double *sides = flame->diff->options.metric == METRIC_TOTAL ? frame->total : frame->self;
+    const double *sides = change->is_total ? frame->total : frame->self;
     double part = flame_difference(sides[SIDE_BEFORE], sides[SIDE_AFTER]) / change->estimate.delta;
     if (!(part > 0))
         return FLAME_SAME;

@@ -41,8 +41,7 @@ static void add_sides(struct buffer *out, const struct flame *flame, double befo
 
 static void add_change(struct buffer *out, const struct flame *flame, const struct change *change) {
     const struct estimate *estimate = &change->estimate;
-    buffer_printf(out, "\nFunction's %s weight: ",
-                  flame->diff->options.metric == METRIC_TOTAL ? "total" : "self");
+    buffer_printf(out, "\nFunction's %s weight: ", change->is_total ? "total" : "self");
     add_sides(out, flame, estimate->before, estimate->after);
     buffer_printf(out, "; %s",
                   estimate->verdict != VERDICT_SAME ? verdict_name(estimate->verdict)

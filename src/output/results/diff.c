@@ -20,8 +20,13 @@ static void page_free(struct page *page) {
 }
 
 static const char *label_of(const struct page *page, const struct change *change) {
-    return page->labels.of_function ? page->labels.of_function[change - page->diff->changes.items]
-                                    : change->name;
+    if (!page->labels.of_function)
+        return change->name;
+    VECTOR_EACH (caller, &page->diff->callers) {
+        if (&caller->change == change)
+            return page->labels.of_function[caller->place];
+    }
+    return page->labels.of_function[change - page->diff->changes.items];
 }
 
 // Rounds a mean or margin of counts, whose further decimals are only noise.
@@ -60,16 +65,22 @@ static double relative_change(const struct estimate *estimate) {
     return estimate->before != 0 ? 100 * estimate->delta / fabs(estimate->before) : (double)NAN;
 }
 
+static void add_percent(struct buffer *out, double percent) {
+    buffer_printf(out, "%s%s%%", percent > 0 ? "+" : "",
+                  number_grouped(percent, fabs(percent) < 100).text);
+}
+
 static const char *spell_relative(struct page *page, const struct change *change) {
     double percent = relative_change(&change->estimate);
     if (change->presence != PRESENT_IN_BOTH)
         return change->presence == PRESENT_NEW ? "new" : "vanished";
-    return isnan(percent) ? ""
-                          : arena_printf(&page->document.text, "%s%s%%", percent > 0 ? "+" : "",
-                                         number_grouped(percent, fabs(percent) < 100).text);
+    LOCAL_BUFFER(text);
+    if (!isnan(percent))
+        add_percent(&text, percent);
+    return arena_copy(&page->document.text, buffer_text(&text));
 }
 
-static void add_table(struct page *page, size_t rows) {
+static struct table *add_table(struct page *page, const char *key, const char *title) {
     enum group_by by = page->diff->options.by;
     bool for_people = page->to->format != FORMAT_CSV;
     const struct column columns[] = {
@@ -84,49 +95,99 @@ static void add_table(struct page *page, size_t rows) {
         {NULL, "high", COLUMN_FIGURE},
         {"Verdict", "verdict", for_people ? COLUMN_FIGURE : COLUMN_NOTE},
         {NULL, "presence", COLUMN_NOTE},
-        {group_title((struct grouping_key){by, page->diff->options.tag}), NULL, COLUMN_NAME},
+        {title, NULL, COLUMN_NAME},
     };
-    struct table *table = document_add_table(&page->document, "changes", page->comparison->unit,
-                                             columns, COUNT_OF(columns));
-    for (size_t row = 0; row < rows; row++) {
-        const struct change *change = &page->diff->changes.items[row];
-        const struct estimate *estimate = &change->estimate;
-        static const enum tone tones[] = {TONE_PLAIN, TONE_BAD, TONE_GOOD};
-        enum tone tone = tones[estimate->verdict];
-        const struct cell cells[COUNT_OF(columns)] = {
-            {.text = change->name},
-            {.text = change->library},
-            {.text = change->file},
-            {.text = spell_figure(page, estimate->before), .number = estimate->before},
-            {.text = spell_figure(page, estimate->after), .number = estimate->after},
-            {.text = spell_change(page, estimate->delta), .number = estimate->delta, .tone = tone},
-            {.text = spell_relative(page, change)},
-            {.text = spell_interval(page, estimate), .number = estimate->low},
-            {.number = estimate->high},
-            {.text = for_people && tone == TONE_PLAIN ? "" : verdict_name(estimate->verdict),
-             .tone = tone},
-            {.text = presence_name(change->presence)},
-            {.text = label_of(page, change)},
-        };
-        table_add_row(table, cells);
+    return document_add_table(&page->document, key, page->comparison->unit, columns,
+                              COUNT_OF(columns));
+}
+
+static void add_row(struct page *page, struct table *table, const struct change *change) {
+    static const enum tone tones[] = {TONE_PLAIN, TONE_BAD, TONE_GOOD};
+    const struct estimate *estimate = &change->estimate;
+    enum tone tone = tones[estimate->verdict];
+    bool silent = page->to->format != FORMAT_CSV && tone == TONE_PLAIN;
+    const struct cell cells[] = {
+        {.text = change->name},
+        {.text = change->library},
+        {.text = change->file},
+        {.text = spell_figure(page, estimate->before), .number = estimate->before},
+        {.text = spell_figure(page, estimate->after), .number = estimate->after},
+        {.text = spell_change(page, estimate->delta), .number = estimate->delta, .tone = tone},
+        {.text = spell_relative(page, change)},
+        {.text = spell_interval(page, estimate), .number = estimate->low},
+        {.number = estimate->high},
+        {.text = silent ? "" : verdict_name(estimate->verdict), .tone = tone},
+        {.text = presence_name(change->presence)},
+        {.text = label_of(page, change)},
+    };
+    table_add_row(table, cells);
+}
+
+// CSV has only the rows, so that its columns do not depend on the result.
+static void add_tables(struct page *page, const struct diff_result *result) {
+    const struct diff *diff = page->diff;
+    if (result->callers && page->to->format != FORMAT_CSV) {
+        struct table *table = add_table(page, "callers", "Caller, with its callees");
+        for (size_t at = 0; at < result->callers; at++)
+            add_row(page, table, &diff->callers.items[at].change);
+        document_add_more(&page->document, result->callers, diff->callers.len, "callers");
     }
+    struct grouping_key key = {diff->options.by, diff->options.tag};
+    struct table *table = add_table(page, "changes", group_title(key));
+    for (size_t row = 0; row < result->rows; row++)
+        add_row(page, table, &diff->changes.items[row]);
+    document_add_more(&page->document, result->rows, diff->listed, group_plural(key.by));
+}
+
+static bool any_part_changed(const struct diff *diff) {
+    return diff->slower || diff->faster || diff->callers.len;
+}
+
+// "+8.0% in all (+2.1% to +14.0%)". Shares have no interval for it, since their whole is fixed.
+static void add_whole_change(const struct diff *diff, struct buffer *out) {
+    double before = fabs(diff->totals[SIDE_BEFORE]);
+    if (before == 0) {
+        buffer_add_string(out, "the total before is 0");
+        return;
+    }
+    add_percent(out, 100 * (diff->totals[SIDE_AFTER] - diff->totals[SIDE_BEFORE]) / before);
+    buffer_add_string(out, " in all");
+    if (diff->options.normalize || !(diff->whole.low < diff->whole.high))
+        return;
+    buffer_add_string(out, " (");
+    add_percent(out, 100 * diff->whole.low / before);
+    buffer_add_string(out, " to ");
+    add_percent(out, 100 * diff->whole.high / before);
+    buffer_add_char(out, ')');
+}
+
+void diff_describe_whole(const struct diff *diff, struct buffer *out) {
+    if (isnan(diff->whole.low))
+        buffer_add_string(out, "No verdict: the noise is unknown; ");
+    else if (diff->whole.verdict != VERDICT_SAME && !diff->options.normalize)
+        buffer_printf(out, "Result: %s, ", verdict_name(diff->whole.verdict));
+    else if (!any_part_changed(diff))
+        buffer_add_string(out, "Result: no significant change; ");
+    else
+        buffer_add_string(out, diff->options.normalize
+                                   ? "Result: shares changed; "
+                                   : "Result: only parts changed beyond noise; ");
+    add_whole_change(diff, out);
 }
 
 static void add_headline(struct page *page) {
     const struct diff *diff = page->diff;
     const char *things = group_plural(diff->options.by);
+    LOCAL_BUFFER(whole);
+    diff_describe_whole(diff, &whole);
+    document_add(&page->document, BLOCK_HEADING, "%s", whole.data);
     if (diff->slower || diff->faster)
-        document_add(&page->document, BLOCK_HEADING,
+        document_add(&page->document, BLOCK_LINE,
                      "Significant changes in %s: %zu slower, %zu faster", things, diff->slower,
                      diff->faster);
-    else if (isnan(diff->whole.low))
-        document_add(&page->document, BLOCK_HEADING, "No verdict: the noise is unknown");
-    else if (diff->whole.verdict != VERDICT_SAME)
-        document_add(&page->document, BLOCK_HEADING,
-                     "Result: no significant change in single %s, but %s in all", things,
-                     verdict_name(diff->whole.verdict));
-    else
-        document_add(&page->document, BLOCK_HEADING, "Result: no significant change");
+    else if (diff->whole.verdict != VERDICT_SAME || diff->callers.len)
+        document_add(&page->document, BLOCK_LINE, "The change is not significant in single %s.",
+                     things);
 }
 
 static void add_scope(struct page *page) {
@@ -143,9 +204,8 @@ static void add_scope(struct page *page) {
             buffer_printf(&line, ", the mean of %zu runs", diff->run_counts[side]);
         else
             buffer_printf(&line, " in %s", comparison->sides[side].paths[0]);
-        if (side == SIDE_AFTER && diff->whole.verdict != VERDICT_SAME && !diff->options.normalize)
-            buffer_printf(&line, "; %s in all (%s)", verdict_name(diff->whole.verdict),
-                          spell_interval(page, &diff->whole));
+        if (side == SIDE_AFTER && diff->options.paired)
+            buffer_add_string(&line, ", paired with those before");
         document_add(&page->document, BLOCK_LINE, "%s", line.data);
     }
     LOCAL_BUFFER(filters);
@@ -154,26 +214,31 @@ static void add_scope(struct page *page) {
         document_add(&page->document, BLOCK_FILTERS, "Filters:%s", filters.data);
 }
 
-static void add_gate(struct page *page, const struct gate *gate) {
-    struct number limit = number_exact(gate->limit);
-    if (gate->failed)
-        document_add(
-            &page->document, BLOCK_LINE,
-            "Gate failed: %zu %s significantly slower by more than %s%% of the total before",
-            gate->failed, gate->failed > 1 ? "are" : "is", limit.text);
-    else if (gate->undecided)
-        document_add(&page->document, BLOCK_LINE,
-                     "Gate undecided: a change is above %s%% of the total before, and may be noise",
-                     limit.text);
+static void add_gate(struct page *page, const struct diff_result *result) {
+    const struct gate *gate = &result->gate;
+    LOCAL_BUFFER(why);
+    if (gate->verdict == GATE_PASSED)
+        buffer_add_string(&why, "nothing grew by more than that share of the total before");
     else
-        document_add(&page->document, BLOCK_LINE,
-                     "Gate passed: no significant slowdown is above %s%% of the total before",
-                     limit.text);
+        diff_explain_gate(result, gate->culprit ? label_of(page, gate->culprit) : NULL, &why);
+    document_add(&page->document, BLOCK_LINE, "Gate %s at %s%%: %s",
+                 gate_verdict_name(gate->verdict), number_exact(gate->limit).text, why.data);
+}
+
+// Callers without self weight come after the listed rows.
+static size_t rows_to_label(const struct diff *diff) {
+    size_t count = diff->listed;
+    VECTOR_EACH (caller, &diff->callers) {
+        count = MAX(count, caller->place + 1);
+    }
+    return count;
 }
 
 static void add_sensitivity(struct page *page) {
     const struct diff *diff = page->diff;
     const struct change *noisiest = diff_noisiest(diff);
+    if (noisiest && estimate_margin(&noisiest->estimate) == 0)
+        return;
     if (!noisiest) {
         if (!isnan(diff->whole.low))
             document_add(&page->document, BLOCK_LINE,
@@ -200,21 +265,20 @@ static void write_document(const struct diff_result *result, struct rendering *t
     SCOPED(page_free)
     struct page page = {.to = to, .comparison = comparison, .diff = diff};
     if (diff->options.by == BY_FUNCTION)
-        page.labels = diff_labels(page.diff, page.diff->listed, to->full_names);
+        page.labels = diff_labels(page.diff, rows_to_label(diff), to->full_names);
     add_headline(&page);
     add_scope(&page);
     if (!isnan(result->gate.limit))
-        add_gate(&page, &result->gate);
-    if (!diff->slower && !diff->faster)
+        add_gate(&page, result);
+    if (!any_part_changed(diff))
         add_sensitivity(&page);
-    size_t rows = result->rows;
-    add_table(&page, rows);
-    document_add_more(&page.document, rows, diff->listed, group_plural(diff->options.by));
-    if (rows)
-        document_add(&page.document, BLOCK_NOTE, "Figures are %s%s weight%s.%s",
+    add_tables(&page, result);
+    if (result->rows)
+        document_add(&page.document, BLOCK_NOTE, "Figures are %s%s weight%s%s.%s",
                      diff->options.normalize ? "shares of " : "",
                      diff->options.metric == METRIC_TOTAL ? "total" : "self",
                      diff->options.normalize ? "" : " per run",
+                     result->callers ? ", and for callers total weight" : "",
                      isnan(diff->whole.low)
                          ? ""
                          : " A change is significant if its interval leaves out zero.");

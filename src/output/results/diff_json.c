@@ -19,6 +19,7 @@ static void put_summary(struct json_writer *json, const struct comparison *compa
     json_put_filters(json, comparison->request);
     json_put_string(json, "metric", diff->options.metric == METRIC_TOTAL ? "total" : "self");
     json_put_bool(json, "normalized", diff->options.normalize);
+    json_put_bool(json, "paired", diff->options.paired);
     json_put_bool(json, "counts_known", diff->counts_known);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         json_put_object(json, side_name(side));
@@ -37,29 +38,44 @@ static void put_summary(struct json_writer *json, const struct comparison *compa
                     noisiest ? estimate_margin(&noisiest->estimate) : (double)NAN);
 }
 
+static void put_gate(struct json_writer *json, const struct gate *gate) {
+    json_put_object(json, "gate");
+    json_put_number(json, "limit", gate->limit);
+    json_put_string(json, "verdict", gate_verdict_name(gate->verdict));
+    json_put_bool(json, "passed", gate->verdict == GATE_PASSED);
+    json_put_integer(json, "failed", (int64_t)gate->failed);
+    json_put_integer(json, "failed_callers", (int64_t)gate->failed_callers);
+    json_put_bool(json, "whole_failed", gate->whole_failed);
+    json_put_known_string(json, "cause", gate->culprit ? gate->culprit->name : "");
+    json_put_known_number(json, "runs_needed",
+                          gate->verdict == GATE_UNDECIDED ? gate->cause->runs_needed : 0);
+    json_end_object(json);
+}
+
+static void put_change(struct json_writer *json, const struct change *change) {
+    json_put_object(json, NULL);
+    json_put_string(json, "name", change->name);
+    json_put_known_string(json, "library", change->library);
+    json_put_known_string(json, "file", change->file);
+    json_put_known_number(json, "line", change->line);
+    put_estimate(json, &change->estimate);
+    json_put_string(json, "presence", presence_name(change->presence));
+    json_end_object(json);
+}
+
 void json_put_diff(struct json_writer *json, const struct diff_result *result) {
     const struct diff *diff = &result->comparison->diff;
-    const struct gate *gate = &result->gate;
     put_summary(json, result->comparison);
-    if (!isnan(gate->limit)) {
-        json_put_object(json, "gate");
-        json_put_number(json, "limit", gate->limit);
-        json_put_integer(json, "failed", (int64_t)gate->failed);
-        json_put_bool(json, "passed", gate->passed);
-        json_end_object(json);
-    }
+    if (!isnan(result->gate.limit))
+        put_gate(json, &result->gate);
+    json_put_array(json, "callers");
+    for (size_t at = 0; at < result->callers; at++)
+        put_change(json, &diff->callers.items[at].change);
+    json_end_array(json);
+    json_put_integer(json, "omitted_callers", (int64_t)(diff->callers.len - result->callers));
     json_put_array(json, "changes");
-    for (size_t row = 0; row < result->rows; row++) {
-        const struct change *change = &diff->changes.items[row];
-        json_put_object(json, NULL);
-        json_put_string(json, "name", change->name);
-        json_put_known_string(json, "library", change->library);
-        json_put_known_string(json, "file", change->file);
-        json_put_known_number(json, "line", change->line);
-        put_estimate(json, &change->estimate);
-        json_put_string(json, "presence", presence_name(change->presence));
-        json_end_object(json);
-    }
+    for (size_t row = 0; row < result->rows; row++)
+        put_change(json, &diff->changes.items[row]);
     json_end_array(json);
     json_put_integer(json, "omitted", (int64_t)(diff->listed - result->rows));
 }

@@ -4,6 +4,7 @@
 #include "model/numbers.h"
 #include "output/flame/page.h"
 #include "output/results/description.h"
+#include "output/results/diff.h"
 
 #include <strings.h>
 
@@ -81,7 +82,7 @@ static void describe_outcome(const struct diff *diff, struct buffer *out) {
         buffer_printf(out, "%zu function%s %s", first, first == 1 ? " is" : "s are",
                       diff->slower ? "slower" : "faster");
     else
-        buffer_add_string(out, "No significant change");
+        buffer_add_string(out, "No single function changed significantly");
     if (diff->slower && diff->faster)
         buffer_printf(out, " and %zu faster", diff->faster);
     buffer_printf(out, ", by %s%s weight", diff->options.normalize ? "share of " : "",
@@ -96,6 +97,8 @@ void picture_render_comparison(const struct comparison *comparison,
     struct flame flame = {.warnings = &comparison->warnings, .full_names = to->full_names};
     flame_compare(&flame, diff, &labels);
     LOCAL_BUFFER(line);
+    diff_describe_whole(diff, &line);
+    add_scope(&flame, &line);
     describe_outcome(diff, &line);
     add_scope(&flame, &line);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {

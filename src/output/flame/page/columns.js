@@ -35,6 +35,7 @@ export function nameCell(data, id) {
   const func = data.functions[id];
   const color = data.metric ? data.tones[func.change?.verdict ?? "same"].color : colorOf(data, func);
   const cell = element("td", "name", swatch(color), labelOf(func));
+  if (func.change && func.change.metric !== data.metric) cell.append(element("span", "faint", " with its callees"));
   cell.title = func.name;
   return cell;
 }

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {object} Change How a function differs between the two sides of a comparison.
+ * @property {"self" | "total"} metric A caller that explains a change has its total, whatever was compared.
  * @property {number} before
  * @property {number} after
  * @property {number} delta

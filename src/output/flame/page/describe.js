@@ -39,7 +39,7 @@ export function describeVerdict({ verdict, presence }) {
 
 /** @param {Selection} selection @param {Change} change */
 export function describeChange(selection, change) {
-  const heading = `Function's ${selection.data.metric} weight: `;
+  const heading = `Function's ${change.metric} weight: `;
   return element("p", "", heading, describeWeight(selection, change, ""), "; ", describeVerdict(change));
 }
 

@@ -150,7 +150,7 @@ export function toneOf(data, frame) {
   const { change } = data.functions[frame.func];
   if (!change || change.verdict === "same") return "same";
   const delta =
-    data.metric === "total" ? difference(frame.before, frame.after) : difference(frame.ownBefore, frame.ownAfter);
+    change.metric === "total" ? difference(frame.before, frame.after) : difference(frame.ownBefore, frame.ownAfter);
   const part = delta / change.delta;
   return part >= MAJOR_PART ? change.verdict : part > 0 ? `${change.verdict}Part` : "same";
 }
