@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "symbols/unwind/call_graph.h"
 #include "symbols/unwind/unwind.h"
 
 struct naming;
@@ -12,6 +13,10 @@ void naming_expect_library(struct naming *naming, struct profile *profile, libra
 
 // Unwinds with the binaries that this naming finds.
 struct unwinder *naming_new_unwinder(struct naming *naming, const struct profile *profile);
+
+// Reads the same binaries. NULL under --no-symbols.
+struct call_graph *naming_new_call_graph(struct naming *naming, const struct profile *profile,
+                                         enum unwind_machine machine);
 
 // The library that stands for the kernel itself, as perf and samply name it.
 #define KERNEL_IMAGE_NAME "[kernel.kallsyms]"
@@ -31,6 +36,10 @@ library_id jit_library(struct profile *profile, uint32_t pid);
 
 // The PID in a path that ends in perf-PID.map or jit-symbols-PID.map, else 0.
 uint32_t perf_map_pid(struct text path);
+
+// The PID in a path that ends in jitted-PID-N.so, where `perf inject --jit` puts a function, else
+// 0.
+uint32_t perf_jitted_pid(struct text path);
 
 // Tells of a file that the process mapped. If it is a jitdump and can be found, it is used.
 void naming_notice_mapping(struct naming *naming, struct profile *profile, uint32_t pid,

@@ -33,6 +33,12 @@ struct unwinder *naming_new_unwinder(struct naming *naming, const struct profile
     return unwinder_new(naming->symbolizer, profile);
 }
 
+struct call_graph *naming_new_call_graph(struct naming *naming, const struct profile *profile,
+                                         enum unwind_machine machine) {
+    return naming->options->no_symbols ? NULL
+                                       : call_graph_new(naming->symbolizer, profile, machine);
+}
+
 uint32_t naming_add_boot(struct naming *naming, struct text build_id, struct kernel_anchor anchor) {
     return kernel_job_add_boot(&naming->kernel, build_id, anchor);
 }

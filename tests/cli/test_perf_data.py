@@ -133,6 +133,77 @@ def test_a_name_without_modifiers_must_be_unambiguous():
     assert "cycles:u, cycles:k" in refusal(content, "--weight", "cycles", status=USAGE)
 
 
+def hybrid(*names, kinds=None):
+    """Each event has one sample, of period 1, 10, 100 and so on. The last comes first."""
+    kinds = kinds or [perf.CYCLES] * len(names)
+    recording = simple(*(Event(name, kind, USUAL | perf.ID) for name, kind in zip(names, kinds)))
+    for index in reversed(range(len(names))):
+        recording.sample(0x1010, event=index, period=10**index)
+    return recording
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("cpu_atom/cycles/P", "cpu_core/cycles/P"),
+        ("cpu_core/cycles:Pu/", "cpu_atom/cycles:Pu/"),
+        ("armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/"),
+    ],
+)
+def test_kinds_of_core_are_one_event(names):
+    content = hybrid(*names).file()
+    assert top(content)["total"] == 11 and "other-events" not in codes(top(content))
+    totals = {"samples": 2, "cycles": 11, names[0]: 1, names[1]: 10}
+    assert {name: top(content, "--weight", name)["total"] for name in totals} == totals
+
+
+def test_kinds_of_core_are_known_without_the_names_of_events():
+    kinds = [(0, 10 << 32), (0, 4 << 32), (0, 4 << 32 | 1)]
+    content = hybrid("a", "b", "c", kinds=kinds).file(finished=False)
+    assert top(content)["total"] == top(content, "--weight", "cycles")["total"] == 11
+
+
+def test_only_the_same_event_is_added_across_cores():
+    atom, core = "cpu_atom/cycles/", "cpu_core/cycles/"
+    assert top(hybrid(atom, core, atom, core).file())["total"] == 11
+    assert top(hybrid(atom + "u", core + "k", core + "u").file())["total"] == 101
+    assert top(hybrid("cpu_atom/event=0x3c/", "cpu_core/event=0x3c/").file())["total"] == 1
+    assert top(hybrid("uncore_imc_0/reads/", "uncore_imc_1/reads/").file())["total"] == 1
+
+
+def test_waits_may_be_inside_the_raw_field():
+    fields = perf.IP | perf.TID | perf.TIME | perf.PERIOD | perf.RAW
+    recording = simple(Event("offcpu-time", (1, 10), fields))
+    wait = recording.pack("II", PID, PID) + recording.words(900, 3, USER, 0x1010, 0x1021, 0)
+    recording.sample(KERNEL, TEXT, pid=PID + 5, raw=wait + bytes(4))
+    result = top(recording.file(), "--pid", PID)
+    assert (result["unit"], result["total"]) == ("nanoseconds", 900)
+    assert stacks(recording.file()) == {"0x5020;0x5010": 900}
+    assert "no-call-chains" not in codes(result)
+    assert "too short" in refusal(recording.sample(0x1010, raw=wait[:28]).file())
+
+
+@pytest.mark.parametrize(
+    "limit, depth, is_cut",
+    [
+        (0, 127, True),
+        (0, 126, False),
+        (0, 200, False),
+        (0, 512, True),
+        (20, 20, True),
+        (200, 127, False),
+    ],
+)
+def test_chains_that_stop_at_the_limit(limit, depth, is_cut):
+    recording = simple(Event(chain_limit=limit)).sample(0x1020)
+    result = top(recording.sample(KERNEL, TEXT, USER, *[0x1010] * (depth - 1)).file())
+    messages = [w["message"] for w in result["warnings"] if "perf_event_max_stack" in w["message"]]
+    assert len(messages) == is_cut
+    if is_cut:
+        assert codes(result).count("truncated-stacks") == 1
+        assert "50.0% of stacks" in messages[0] and f"{depth} frames" in messages[0]
+
+
 def test_samples_of_no_known_event_are_reported():
     recording = several_events(perf.IDENTIFIER)
     recording.events = recording.events[:4]

@@ -1,7 +1,7 @@
 """The text of perf script, in the variants that -F gives."""
 
 import pytest
-from fixtures.perf_script import CHAINS, FLAT
+from fixtures.perf_script import CHAINS, FLAT, HYBRID
 from harness import USAGE, codes, refusal, run, stacks, top, warning, weights
 
 HEADER = "app 11 5.000000: 1 cycles:\n"
@@ -73,6 +73,7 @@ def test_source_lines():
         ("  10101010 cpu-clock: ", 10101010),
         ("sh 19129        700 ", 700),
         ("sh 19129 ", 1),
+        ("abcdef012 cycles: ", 1),
         ("sh ", 1),
         ("", 1),
     ],
@@ -92,6 +93,13 @@ def test_headers(header, total):
         "                 19129  1178.794953:          1 cycles: ",
         "                 19129 [001] U  1178.794953:          1 cycles: ",
         "              dd 19129 cycles: ",
+        "                 19129 cycles: ",
+        "                   19129 [001]          1 cycles: ",
+        "                 19129          1 ",
+        "                 19129 ",
+        "                 ",
+        "       abcdef012  1178.794953: ",
+        "      1/1                1 cycles: ",
         "              dd 19129 ",
         "19129          1 ",
         "",
@@ -201,3 +209,57 @@ def test_an_events_own_name_wins_over_an_abbreviation():
     )
     assert weights(top(text, "--weight", "cycles")) == {"any": 7}
     assert weights(top(text, "--weight", "cycles:u")) == {"user": 5}
+
+
+def test_a_thread_without_a_name_keeps_its_samples_where_no_time_is_printed():
+    text = "".join(
+        f"{comm:>16} {tid:7} {period:10} cycles:  {0x401000:16x} {name} (/opt/app)\n"
+        for comm, tid, period, name in [("app", 7, 1, "f"), ("", 8, 20, "g"), ("", 9, 300, "h")]
+    )
+    assert stacks(text) == {"f": 1, "g": 20, "h": 300}
+    assert sorted(weights(top(text, "--by", "thread")).values()) == [1, 20, 300]
+
+
+def test_names_that_look_like_other_fields_where_no_ids_are_printed():
+    text = "".join(f"{comm} cycles: \n{CHAIN}\n" for comm in ("app", "123", "tmux: server"))
+    assert stacks(text) == {"main;leaf": 3}
+
+
+def test_kinds_of_core_are_one_event():
+    for args in ([], ["--weight", "cycles"], ["--weight", "cycles:P"]):
+        assert stacks(HYBRID, *args) == {"rare": 5, "busy": 995}
+    totals = {"samples": 2, "instructions": 34, "cpu_atom/cycles/P": 5, "cpu_core/cycles/P": 995}
+    assert {name: top(HYBRID, "--weight", name)["total"] for name in totals} == totals
+    left_out = warning(top(HYBRID), "other-events").split(", not ")[1]
+    assert "instructions" in left_out and "cycles" not in left_out
+
+
+def test_chains_of_precise_events_lack_the_sampled_address():
+    for event in ("cycles:Pu", "cpu_core/cycles/P", "cpu/mem-loads,ldlat=30/pp"):
+        assert "perf.data" in warning(
+            top(HEADER.replace("cycles", event) + CHAIN), "inexact-leaves"
+        )
+    for event in ("cycles:u", "cpu-clock:pppH", "cpu/period=9/u", "sched:sched_wakeup"):
+        assert "inexact-leaves" not in codes(top(HEADER.replace("cycles", event) + CHAIN))
+    assert "inexact-leaves" not in codes(top(HYBRID))
+
+
+def test_chains_that_stop_at_the_limit_are_counted_without_inlined_frames():
+    call = "\t            1280 inner+0x8 (inlined)\n\t            1280 down+0x8 (/opt/demo/app)\n"
+    message = warning(top(HEADER + call * 127), "truncated-stacks")
+    assert "127 frames" in message and "kernel.perf_event_max_stack" in message
+    for depth in (64, 126, 200):
+        assert "truncated-stacks" not in codes(top(HEADER + call * depth))
+
+
+@pytest.mark.parametrize(
+    "sample, extra",
+    [
+        (HEADER + CHAIN, "       1a2b3c4d0\n"),  # phys_addr
+        (HEADER + CHAIN, "\napp 11 5.000000: \tmetric:    0.50  insn per cycle\n"),
+        (HEADER[:-1] + "      1280 leaf (/app)\n", "\t0000000000401000\tinsn: 90\n"),  # brstackinsn
+    ],
+)
+def test_further_fields_are_neither_frames_nor_samples(sample, extra):
+    assert stacks(sample + extra) == stacks(sample)
+    assert "other-events" not in codes(top(sample + extra))

@@ -206,3 +206,15 @@ def test_a_real_stack_through_a_signal_handler(tmp_path):
     [names] = (stack.split(";") for stack in stacks(recording.file()))
     assert names[0] == "_start" and names[-5:-2] == ["main", "calling", "faulting"]
     assert names[-1] == "handler" and unwinding_codes(recording.file()) == []
+
+
+@pytest.mark.parametrize("asked_by", [0, 1])
+def test_branch_counters_of_a_group_come_before_the_dump(app, asked_by):
+    fields = EVENT.fields | perf.BRANCHES | perf.ID
+    events = [perf.Event(fields=fields, branch_fields=(n == asked_by) << 19) for n in range(2)]
+    recording = perf.Recording(*events).mmap(str(app), BASE + 0x1000, offset=0x1000)
+    recording.sample(
+        address=LEAF, registers=x86_64(LEAF), stack=DEEP, calls=[1, 2], branch_counters=[5, 5]
+    )
+    group = recording.pack("I", 1) + recording.string("{anon}") + recording.pack("II", 0, 2)
+    assert stacks(recording.file(more_features={17: group})) == {"_start;realigned;middle;leaf": 1}

@@ -115,9 +115,10 @@ static void check_stackless(const struct subset *subset, struct warnings *warnin
 }
 
 // It knows the cause, where the check here could only guess.
-static bool unwinder_has_warned(const struct profile *profile) {
-    VECTOR_EACH (warning, &profile->warnings.list) {
-        if (strncmp(warning->code, "unwind-", strlen("unwind-")) == 0)
+static bool reader_has_warned(const struct warnings *warnings) {
+    VECTOR_EACH (warning, &warnings->list) {
+        if (text_starts_with(text_of(warning->code), "unwind-") ||
+            strcmp(warning->code, "truncated-stacks") == 0)
             return true;
     }
     return false;
@@ -139,7 +140,9 @@ struct health health_check(const struct subset *subset, const struct symbol_opti
                      100 * health.off_cpu / health.weight,
                      subset->weight->has_cpu ? "--weight cpu" : "--on-cpu");
     double cut = health.weight - health.unwound;
-    if (100 * cut > CUT_SHORT_PERCENT * health.weight && !unwinder_has_warned(subset->profile))
+    if (100 * cut > CUT_SHORT_PERCENT * health.weight &&
+        !reader_has_warned(&subset->profile->warnings) &&
+        !reader_has_warned(&subset->weight->warnings))
         warnings_add(warnings, "truncated-stacks",
                      "%.1f%% of stacks are cut short, so totals are too low (self weights are "
                      "right); build everything with frame pointers, or record with "

@@ -2,10 +2,11 @@
 
 #include "base/buffer.h"
 #include "base/time_units.h"
+#include "read/perf_event_name.h"
 
 #include <inttypes.h>
 
-enum { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT };
+enum { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_CACHE };
 enum {
     SOFTWARE_CPU_CLOCK = 0,
     SOFTWARE_TASK_CLOCK = 1,
@@ -13,8 +14,11 @@ enum {
     SOFTWARE_DUMMY = 9,
     SOFTWARE_BPF_OUTPUT = 10,
 };
-enum { FLAG_INHERIT = 1, FLAG_FREQUENCY = 10, FLAG_SAMPLE_ID_ALL = 18 };
-enum { ATTR_UNUSED_BYTES = 24, REGISTERS_ABI_64 = 2 };
+enum { FLAG_INHERIT = 1, FLAG_FREQUENCY = 10, FLAG_PRECISE = 15, FLAG_SAMPLE_ID_ALL = 18 };
+enum { ATTR_BYTES_BEFORE_BRANCHES = 24, ATTR_BYTES_BEFORE_LIMIT = 20, REGISTERS_ABI_64 = 2 };
+enum {
+    FAMILY_SEARCH_MAX = 256
+}; // events; a CPU has a few kinds of core, which perf lists close by
 
 void events_free(struct events *events) {
     vector_free(&events->list);
@@ -86,15 +90,23 @@ bool events_add(struct events *events, struct string_pool *strings, struct curso
     uint32_t type = cursor_u32(&attr);
     cursor_u32(&attr); // its size
     uint64_t config = cursor_u64(&attr);
-    struct event event = {.name = standard_name(strings, type, config),
-                          .kind = kind_of(type, config)};
+    uint32_t core_kind = type == TYPE_HARDWARE || type == TYPE_CACHE ? (uint32_t)(config >> 32) : 0;
+    struct event event = {.name =
+                              standard_name(strings, type, core_kind ? (uint32_t)config : config),
+                          .kind = kind_of(type, config),
+                          .family = (uint32_t)events->list.len,
+                          .core_kind = core_kind};
     uint64_t rate = cursor_u64(&attr);
     event.fields = cursor_u64(&attr);
     event.read_fields = cursor_u64(&attr);
     uint64_t flags = cursor_u64(&attr);
-    cursor_take(&attr, ATTR_UNUSED_BYTES);
+    cursor_take(&attr, ATTR_BYTES_BEFORE_BRANCHES);
     event.branch_fields = cursor_u64(&attr); // an older attr ends early, which reads as 0
     event.user_registers = cursor_u64(&attr);
+    cursor_take(&attr, ATTR_BYTES_BEFORE_LIMIT);
+    event.chain_limit = cursor_u16(&attr);
+    event.is_precise = has_flag(flags, FLAG_PRECISE, attr.big_endian) ||
+                       has_flag(flags, FLAG_PRECISE + 1, attr.big_endian);
     event.inherited = has_flag(flags, FLAG_INHERIT, attr.big_endian);
     event.has_trailer = has_flag(flags, FLAG_SAMPLE_ID_ALL, attr.big_endian);
     set_rate(&event, rate, has_flag(flags, FLAG_FREQUENCY, attr.big_endian));
@@ -109,6 +121,52 @@ void event_set_name(struct event *event, struct string_pool *strings, struct tex
         event->name = string_pool_intern(strings, name);
     if (event->kind == EVENT_TRACE && text_starts_with(name, "offcpu-time"))
         event->kind = EVENT_OFF_CPU;
+}
+
+// If one member asks for counters with its branches, the samples of all have them.
+void events_note_group(struct events *events, uint32_t first, uint32_t count) {
+    size_t end = MIN((size_t)first + count, events->list.len);
+    uint64_t counters = 0;
+    for (size_t i = first; i < end; i++)
+        counters |= events->list.items[i].branch_fields & BRANCH_COUNTERS;
+    for (size_t i = first; i < end; i++)
+        events->list.items[i].branch_fields |= counters;
+}
+
+static string_id shared_name(const struct event *event) {
+    return event->family_name ? event->family_name : event->core_kind ? event->name : 0;
+}
+
+// An event that was asked for twice is still two, so a family takes each kind of core once.
+static uint32_t find_family(const struct event *list, uint32_t index) {
+    const struct event *event = &list[index];
+    uint32_t family = index, taken = UINT32_MAX;
+    for (uint32_t i = index; shared_name(event) && i-- > 0 && index - i < FAMILY_SEARCH_MAX;) {
+        if (shared_name(&list[i]) != shared_name(event) || list[i].family == taken)
+            continue;
+        if (list[i].name == event->name && list[i].core_kind == event->core_kind)
+            taken = list[i].family;
+        else if (list[i].family == i)
+            family = i;
+    }
+    return family;
+}
+
+void events_find_families(struct events *events, struct string_pool *strings) {
+    for (uint32_t i = 0; i < events->list.len; i++) {
+        struct event *event = &events->list.items[i];
+        event->family_name = perf_event_on_all_cores(strings, event->name);
+        event->family = find_family(events->list.items, i);
+    }
+}
+
+static bool has_wait_in_raw_field(const struct event *event) {
+    return event->kind == EVENT_OFF_CPU && event->fields & FIELD_RAW;
+}
+
+bool event_has_callers(const struct event *event) {
+    return event->fields & (FIELD_CALLCHAIN | FIELD_STACK_USER) ||
+           event->branch_fields & BRANCH_CALL_STACK || has_wait_in_raw_field(event);
 }
 
 struct event *events_find(const struct events *events, uint64_t id) {
@@ -203,6 +261,19 @@ static void take_branches(const struct event *event, struct cursor *body,
     uint64_t count = cursor_u64(body);
     cursor_take(body, fields_size(event->branch_fields, BRANCH_HARDWARE_INDEX));
     sample->branches = take_items(body, count, BRANCH_BYTES);
+    if (event->branch_fields & BRANCH_COUNTERS)
+        cursor_take_items(body, count, WORD_BYTES);
+}
+
+// The sample's own fields are those of whichever thread was running when perf noted the wait.
+static bool read_wait(struct cursor raw, struct perf_sample *sample) {
+    sample->pid = cursor_u32(&raw);
+    sample->tid = cursor_u32(&raw);
+    sample->period = cursor_u64(&raw);
+    sample->chain = take_items(&raw, cursor_u64(&raw), WORD_BYTES);
+    sample->mode = MODE_USER;
+    sample->address = 0;
+    return !raw.overrun;
 }
 
 static void take_user_state(const struct event *event, struct cursor *body,
@@ -227,6 +298,7 @@ bool event_parse_sample(const struct event *event, const struct record *record,
     sample->event = event;
     sample->mode = record_mode(record);
     sample->address = fields & FIELD_IP ? cursor_u64(&body) : 0;
+    sample->is_precise = event->is_precise || record->misc & MISC_EXACT_ADDRESS;
     sample->pid = fields & FIELD_TID ? cursor_u32(&body) : UINT32_MAX;
     sample->tid = fields & FIELD_TID ? cursor_u32(&body) : UINT32_MAX;
     sample->time = fields & FIELD_TIME ? cursor_u64(&body) : 0;
@@ -237,10 +309,9 @@ bool event_parse_sample(const struct event *event, const struct record *record,
     sample->branches = sample->registers = none;
     sample->stack = text_of("");
     sample->stack_is_full = false;
-    if (fields & FIELD_RAW)
-        cursor_take(&body, cursor_u32(&body));
+    struct cursor raw = fields & FIELD_RAW ? take_items(&body, cursor_u32(&body), 1) : none;
     if (fields & FIELD_BRANCH_STACK)
         take_branches(event, &body, sample);
     take_user_state(event, &body, sample);
-    return !body.overrun;
+    return !body.overrun && (!has_wait_in_raw_field(event) || read_wait(raw, sample));
 }

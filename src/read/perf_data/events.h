@@ -16,12 +16,18 @@ enum event_kind {
 struct event {
     string_id name;
     enum event_kind kind;
+    // A CPU with several kinds of core has an event for each, and together they are a family.
+    uint32_t family;       // the index of its first member
+    string_id family_name; // 0 unless `name` tells the kind of core
+    uint32_t core_kind;    // 0 unless the attr does
     uint64_t fields, read_fields, branch_fields, user_registers;
-    uint64_t period;  // for samples that state none
-    double interval;  // nanoseconds between samples; 0 if they are not taken by time
-    bool inherited;   // by child tasks, each of which then has its own counter
-    bool has_trailer; // its records other than samples end with ids and a time
-    uint64_t samples; // seen so far
+    uint64_t period;      // for samples that state none
+    double interval;      // nanoseconds between samples; 0 if they are not taken by time
+    uint32_t chain_limit; // in frames; 0 if it is the kernel's setting
+    bool is_precise;      // the processor notes the address, and interrupts later
+    bool inherited;       // by child tasks, each of which then has its own counter
+    bool has_trailer;     // its records other than samples end with ids and a time
+    uint64_t samples;     // seen so far
 };
 
 // A zeroed list is empty.
@@ -36,6 +42,12 @@ void events_free(struct events *events);
 bool events_add(struct events *events, struct string_pool *strings, struct cursor attr,
                 struct cursor ids);
 void event_set_name(struct event *event, struct string_pool *strings, struct text name);
+// The `count` events from `first` on were opened as a group.
+void events_note_group(struct events *events, uint32_t first, uint32_t count);
+// Once all have their names.
+void events_find_families(struct events *events, struct string_pool *strings);
+
+bool event_has_callers(const struct event *event);
 
 // NULL if no event has the id.
 struct event *events_find(const struct events *events, uint64_t id);
@@ -53,6 +65,7 @@ struct perf_sample {
     enum cpu_mode mode;
     uint32_t pid, tid;
     uint64_t address, time, period;
+    bool is_precise;
     struct cursor counters; // each read by event_take_counter
     struct cursor chain, branches;
     struct cursor registers; // a word for each bit of the event's `user_registers`

@@ -34,6 +34,7 @@ enum record_misc {
     MISC_MMAP_DATA = 1 << 13,
     MISC_COMM_EXEC = 1 << 13,
     MISC_FORK_SYNTHESIZED = 1 << 13,
+    MISC_EXACT_ADDRESS = 1 << 14,
     MISC_MMAP_BUILD_ID = 1 << 14,
     MISC_BUILD_ID_SIZE = 1 << 15,
     MISC_LOST_BY_FILTER = 1 << 15,
@@ -74,7 +75,12 @@ enum read_field {
     READ_LOST = 1 << 4,
 };
 
-enum { BRANCH_CALL_STACK = 1 << 11, BRANCH_HARDWARE_INDEX = 1 << 17, BRANCH_BYTES = 24 };
+enum branch_field {
+    BRANCH_CALL_STACK = 1 << 11,
+    BRANCH_HARDWARE_INDEX = 1 << 17,
+    BRANCH_COUNTERS = 1 << 19,
+};
+enum { BRANCH_BYTES = 24 };
 
 // Call chain entries that, taken as signed, are not addresses.
 enum chain_marker {
@@ -92,6 +98,7 @@ enum feature {
     FEATURE_VERSION = 5,
     FEATURE_ARCHITECTURE = 6,
     FEATURE_EVENT_NAMES = 12,
+    FEATURE_GROUPS = 17,
     FEATURE_DIRECTORY = 24,
 };
 

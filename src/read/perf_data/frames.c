@@ -100,6 +100,7 @@ static struct frame user_frame(struct frames *frames, const struct frame_context
         frame.address = address - mapping->start + mapping->file_offset;
         frame.address_kind = ADDRESS_FILE_OFFSET;
         frame.library = library_of(frames, code);
+        frame.category = code->is_generated ? frames->jit_category : frame.category;
         return frame;
     }
     frame.library = jit_library(builder->profile, context->pid);

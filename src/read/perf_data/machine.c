@@ -70,7 +70,8 @@ static void map_in_kernel(struct machine *machine, struct mapping mapping, struc
         if (build_id)
             machine->recording->kernel_build_id = build_id;
     } else if (text_starts_with(path, "/") || text_starts_with(path, "[")) {
-        struct mapped_code code = {CODE_MODULE, intern(machine, path), build_id, 0};
+        struct mapped_code code = {
+            .kind = CODE_MODULE, .path = intern(machine, path), .build_id = build_id};
         map_code(machine, &machine->kernel_space, mapping, code);
     }
 }
@@ -91,7 +92,10 @@ static void map_in_process(struct machine *machine, uint32_t pid, struct mapping
     struct mapped_code code = {.kind = CODE_ANONYMOUS};
     if (!is_anonymous(path)) {
         text_strip_suffix(&path, " (deleted)");
-        code = (struct mapped_code){CODE_FILE, intern(machine, path), build_id, 0};
+        code = (struct mapped_code){.kind = CODE_FILE,
+                                    .path = intern(machine, path),
+                                    .build_id = build_id,
+                                    .is_generated = perf_jitted_pid(path)};
         naming_notice_mapping(builder->naming, builder->profile, pid,
                               profile_string(builder->profile, code.path));
     }

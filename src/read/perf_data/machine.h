@@ -23,6 +23,7 @@ struct mapped_code {
     string_id path;     // or the name of a CODE_KERNEL_SYMBOL
     string_id build_id; // if the mapping itself had one
     library_id library; // 0 until a frame needs it
+    bool is_generated;  // a CODE_FILE that `perf inject --jit` wrote
 };
 
 // Start as {.recording = ...}.

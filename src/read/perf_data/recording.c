@@ -13,6 +13,21 @@ bool recording_refuse_record(struct recording *recording, const struct record *r
                          record->type, cursor_left(&record->body) + RECORD_HEADER_BYTES);
 }
 
+// A recording that was cut short no longer names its machine, but its choice of registers tells.
+enum unwind_machine recording_machine(const struct recording *recording,
+                                      const struct event *event) {
+    const uint64_t x86_64_dump = 0xFF0FFF, aarch64_dump = 0x1FFFFFFFF, aarch64_link = 1 << 30;
+    struct text name = profile_text(recording->builder->profile, recording->architecture);
+    uint64_t mask = event->user_registers;
+    if (name.len)
+        return text_is(name, "x86_64")                              ? UNWIND_X86_64
+               : text_is(name, "aarch64") || text_is(name, "arm64") ? UNWIND_AARCH64
+                                                                    : UNWIND_UNSUPPORTED;
+    if (mask == aarch64_link || (mask & aarch64_dump) == aarch64_dump)
+        return UNWIND_AARCH64;
+    return !mask || mask == x86_64_dump ? UNWIND_X86_64 : UNWIND_UNSUPPORTED;
+}
+
 string_id recording_build_id(struct recording *recording, struct text bytes) {
     LOCAL_BUFFER(hex);
     bool is_set = false;
@@ -89,6 +104,19 @@ static void read_event_names(struct recording *recording, struct cursor *bytes) 
     }
 }
 
+// Groups follow each other, so none starts inside an earlier one.
+static void read_groups(struct recording *recording, struct cursor *bytes) {
+    uint64_t end = 0;
+    for (uint32_t left = cursor_u32(bytes); left && !bytes->overrun; left--) {
+        take_string(bytes); // its name
+        uint32_t first = cursor_u32(bytes);
+        uint32_t count = cursor_u32(bytes);
+        if (first >= end)
+            events_note_group(&recording->events, first, count);
+        end = MAX(end, (uint64_t)first + count);
+    }
+}
+
 static void read_version(struct builder *builder, struct cursor *bytes) {
     struct text version = take_string(bytes);
     LOCAL_BUFFER(producer);
@@ -98,7 +126,8 @@ static void read_version(struct builder *builder, struct cursor *bytes) {
 
 bool recording_wants_feature(uint64_t feature) {
     return feature == FEATURE_BUILD_IDS || feature == FEATURE_VERSION ||
-           feature == FEATURE_ARCHITECTURE || feature == FEATURE_EVENT_NAMES;
+           feature == FEATURE_ARCHITECTURE || feature == FEATURE_EVENT_NAMES ||
+           feature == FEATURE_GROUPS;
 }
 
 bool recording_read_feature(struct recording *recording, uint64_t feature, struct cursor bytes,
@@ -112,6 +141,8 @@ bool recording_read_feature(struct recording *recording, uint64_t feature, struc
         recording->architecture = builder_string(recording->builder, take_string(&bytes));
     else if (feature == FEATURE_EVENT_NAMES)
         read_event_names(recording, &bytes);
+    else if (feature == FEATURE_GROUPS)
+        read_groups(recording, &bytes);
     return (sound && !bytes.overrun) ||
            input_fail_at(recording->in, offset, "feature %" PRIu64 " is too short for its fields",
                          feature);

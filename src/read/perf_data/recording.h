@@ -25,6 +25,9 @@ bool recording_read_feature(struct recording *recording, uint64_t feature, struc
 // Takes an ATTR, BUILD_ID, EVENT_UPDATE or FEATURE record.
 bool recording_read_record(struct recording *recording, const struct record *record);
 
+// The recorded processor, if it is one whose code profq can follow.
+enum unwind_machine recording_machine(const struct recording *recording, const struct event *event);
+
 // In hex; 0 if it is empty.
 string_id recording_build_id(struct recording *recording, struct text bytes);
 

@@ -33,7 +33,7 @@ static void add(struct samples *samples, const struct perf_sample *sample,
     stacks_find_path(&samples->stacks, sample, user_chain);
     // perf sums up waits when recording ends, and gives them times far in the future.
     row.has_time &= sample->time < (uint64_t)INT64_MAX;
-    weights_add(&samples->weights, row, &samples->stacks.path);
+    weights_add(&samples->weights, row, &samples->stacks.path, samples->stacks.facts);
 }
 
 static uint64_t counter_growth(struct samples *samples, const struct perf_sample *sample,

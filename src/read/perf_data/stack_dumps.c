@@ -8,22 +8,9 @@ enum {
     PERCENT_TOLERATED = 1,
 };
 
-static const uint64_t X86_64_REGISTER_MASK = 0xFF0FFF, AARCH64_REGISTER_MASK = 0x1FFFFFFFF;
-
 void stack_dumps_free(struct stack_dumps *dumps) {
     unwinder_drop(&dumps->unwinder);
     vector_free(&dumps->samples_lacking);
-}
-
-// A recording that was cut short no longer names its machine, but its choice of registers tells.
-static enum unwind_machine machine_of(const struct recording *recording, uint64_t mask) {
-    struct text name = profile_text(recording->builder->profile, recording->architecture);
-    if (text_is(name, "x86_64") || (!name.len && mask == X86_64_REGISTER_MASK))
-        return UNWIND_X86_64;
-    if (text_is(name, "aarch64") || text_is(name, "arm64") ||
-        (!name.len && (mask & AARCH64_REGISTER_MASK) == AARCH64_REGISTER_MASK))
-        return UNWIND_AARCH64;
-    return UNWIND_UNSUPPORTED;
 }
 
 // From perf's numbering to DWARF's. The program counter is UNWIND_PC.
@@ -39,7 +26,8 @@ static unsigned dwarf_register(enum unwind_machine machine, unsigned number) {
 static bool load_state(const struct recording *recording, const struct perf_sample *sample,
                        struct unwind_state *state) {
     uint64_t mask = sample->event->user_registers;
-    *state = (struct unwind_state){.machine = machine_of(recording, mask), .stack = sample->stack};
+    *state = (struct unwind_state){.machine = recording_machine(recording, sample->event),
+                                   .stack = sample->stack};
     if (!state->machine || !sample->registers_are_64_bit || recording->big_endian)
         return false;
     for (struct cursor values = sample->registers; mask; mask &= mask - 1) {

@@ -1,12 +1,13 @@
 #include "read/perf_data/stacks.h"
 
 void stacks_init(struct stacks *stacks, struct machine *machine) {
-    *stacks = (struct stacks){.dumps.frames = &stacks->frames};
+    *stacks = (struct stacks){.dumps.frames = &stacks->frames, .repair.frames = &stacks->frames};
     frames_init(&stacks->frames, machine);
 }
 
 void stacks_free(struct stacks *stacks) {
     stack_dumps_free(&stacks->dumps);
+    leaf_repair_free(&stacks->repair);
     frames_free(&stacks->frames);
     vector_free(&stacks->path);
 }
@@ -79,19 +80,20 @@ void stacks_find_path(struct stacks *stacks, const struct perf_sample *sample,
     u32_vector *path = &stacks->path;
     path->len = 0;
     size_t user_start = add_chain(stacks, &context, sample->chain, sample->mode);
-    bool has_address = event->fields & FIELD_IP;
-    if (!path->len && has_address && sample->mode != MODE_USER) {
-        VECTOR_PUSH(path, frames_find(&stacks->frames, &context, sample->mode, sample->address));
-        user_start = 1;
-    }
     if (deferred)
         add_chain(stacks, &context, *deferred, MODE_USER);
+    stacks->facts = (struct chain_facts){.depth = (uint32_t)path->len};
+    bool has_calls = event->branch_fields & BRANCH_CALL_STACK && cursor_left(&sample->branches);
     bool in_host = sample->mode < MODE_GUEST_KERNEL;
-    if (user_start == path->len && in_host && event->fields & FIELD_STACK_USER)
+    if (user_start < path->len && !has_calls)
+        stacks->facts.lacks_caller =
+            !leaf_repair_restore_caller(&stacks->repair, &context, sample, path, user_start);
+    else if (user_start == path->len && in_host && event->fields & FIELD_STACK_USER)
         stack_dumps_unwind(&stacks->dumps, &context, sample, path);
-    if (!path->len && has_address)
-        VECTOR_PUSH(path, frames_find(&stacks->frames, &context, sample->mode, sample->address));
-    if (event->branch_fields & BRANCH_CALL_STACK && cursor_left(&sample->branches)) {
+    // The kernel blanks an address that the user may not see.
+    if (event->fields & FIELD_IP && (sample->address || !path->len))
+        leaf_repair_put_sampled_first(&stacks->repair, &context, sample, path, &user_start);
+    if (has_calls) {
         path->len = MIN(path->len, user_start + 1);
         add_recorded_calls(stacks, &context, sample->branches);
     }

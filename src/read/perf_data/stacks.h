@@ -2,13 +2,17 @@
 // processor's record of calls, or only its own address.
 #pragma once
 
-#include "read/perf_data/frames.h"
+#include "read/perf_chain_faults.h"
+#include "read/perf_data/leaf_repair.h"
 #include "read/perf_data/stack_dumps.h"
 
 struct stacks {
     struct frames frames;
     struct stack_dumps dumps;
-    u32_vector path; // the frames of the sample at hand, innermost first
+    struct leaf_repair repair;
+    // Of the sample at hand.
+    u32_vector path; // innermost first
+    struct chain_facts facts;
 };
 
 // `stacks` must not move afterwards.
@@ -18,6 +22,6 @@ void stacks_free(struct stacks *stacks);
 // Whether the user part of the call chain follows in a later record, which will have this cookie.
 bool sample_is_deferred(const struct perf_sample *sample, uint64_t *cookie);
 
-// Fills `path`. `deferred` is that later part, or NULL.
+// Fills `path` and `facts`. `deferred` is that later part, or NULL.
 void stacks_find_path(struct stacks *stacks, const struct perf_sample *sample,
                       const struct cursor *deferred);

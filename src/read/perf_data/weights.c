@@ -24,12 +24,29 @@ static enum unit unit_of(const struct event *event) {
     return is_time ? UNIT_NANOSECONDS : UNIT_COUNT;
 }
 
-static size_t find_by_name(const struct weights *weights, const char *wanted) {
+static const char *family_name_of(const struct weights *weights, const struct event *event) {
+    return profile_string(weights->recording->builder->profile,
+                          event->family_name ? event->family_name : event->name);
+}
+
+static size_t find_by_full_name(const struct weights *weights, const char *wanted) {
+    const struct events *events = &weights->recording->events;
+    for (size_t i = 0; i < events->list.len; i++) {
+        const struct event *event = &events->list.items[i];
+        if (event->kind != EVENT_DUMMY && strcmp(name_of(weights, event), wanted) == 0)
+            return i;
+    }
+    return NO_EVENT;
+}
+
+// A name without the kind of core, or also without modifiers, must fit just one family.
+static size_t find_by_short_name(const struct weights *weights, const char *wanted) {
     const struct events *events = &weights->recording->events;
     size_t found = NO_EVENT, matches = 0;
     for (size_t i = 0; i < events->list.len; i++) {
-        const char *name = name_of(weights, &events->list.items[i]);
-        if (events->list.items[i].kind == EVENT_DUMMY)
+        const struct event *event = &events->list.items[i];
+        const char *name = family_name_of(weights, event);
+        if (event->kind == EVENT_DUMMY || event->family != i)
             continue;
         if (strcmp(name, wanted) == 0)
             return i;
@@ -69,9 +86,11 @@ static bool offer_weights(const struct weights *weights) {
     for (size_t i = 0; i < events->list.len; i++) {
         const struct event *event = &events->list.items[i];
         bool is_named = weights->kept.items[0].by_name && i == weights->kept.items[0].best;
-        const char *name = is_named ? builder->options->weight : name_of(weights, event);
-        if (event->kind != EVENT_DUMMY)
-            VECTOR_PUSH(&offers, (struct weight_offer){name, unit_of(event)});
+        if (is_named)
+            VECTOR_PUSH(&offers, (struct weight_offer){builder->options->weight, unit_of(event)});
+        bool is_repeat = is_named && (weights->kept.items[0].one_core || !event->family_name);
+        if (event->kind != EVENT_DUMMY && !is_repeat)
+            VECTOR_PUSH(&offers, (struct weight_offer){name_of(weights, event), unit_of(event)});
     }
     if (!builder_offer_weights(builder, offers.items, offers.len, 0))
         return false;
@@ -92,7 +111,10 @@ static bool keep(struct weights *weights, weight_id column, const char *name) {
     weight.clocks_only = strcmp(name, "cpu") == 0 && first_event(events, true, false) != NO_EVENT;
     weight.best = first_event(events, weight.clocks_only, false);
     bool known = weight.by_count || weight.clocks_only || strcmp(name, "period") == 0;
-    size_t named = known ? NO_EVENT : find_by_name(weights, name);
+    size_t named = known ? NO_EVENT : find_by_full_name(weights, name);
+    weight.one_core = named != NO_EVENT && events->list.items[named].family_name;
+    if (!known && named == NO_EVENT)
+        named = find_by_short_name(weights, name);
     weight.by_name = named != NO_EVENT;
     if (weight.by_name)
         weight.best = weight.chosen = named;
@@ -117,6 +139,8 @@ bool weights_begin(struct weights *weights) {
         return true;
     const struct read_options *options = weights->recording->builder->options;
     const char *name = options->weight ? options->weight : "period";
+    events_find_families(&weights->recording->events,
+                         &weights->recording->builder->profile->strings);
     if (!keep(weights, 0, name)) {
         if (!options->weight_may_fall_back)
             return offer_weights(weights);
@@ -131,15 +155,23 @@ bool weights_begin(struct weights *weights) {
     return true;
 }
 
+// The index that stands for the event in the weight's `best` and `chosen`.
+static size_t index_in(const struct weights *weights, const struct event_weight *weight,
+                       const struct event *event) {
+    return weight->one_core ? (size_t)(event - weights->recording->events.list.items)
+                            : event->family;
+}
+
 bool weights_admit(struct weights *weights, struct event *event, uint64_t period) {
-    size_t index = (size_t)(event - weights->recording->events.list.items);
     event->samples++;
     bool admitted = false;
     VECTOR_EACH (weight, &weights->kept) {
+        size_t index = index_in(weights, weight, event);
         if (index < weight->chosen && !weight->by_name &&
             may_be_default(event, weight->clocks_only)) {
             weight->chosen = index;
             weight->held.len = 0;
+            weight->faults = (struct chain_faults){0};
             weight->is_due = false;
             if (!weight->column)
                 weights->samples_of_thread.len = 0;
@@ -183,7 +215,8 @@ static struct sample weigh(const struct weights *weights, const struct event_wei
     return sample;
 }
 
-void weights_add(struct weights *weights, struct sample sample, const u32_vector *path) {
+void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
+                 struct chain_facts facts) {
     if (weights->kept.items[0].is_due) {
         VECTOR_EXTEND(&weights->samples_of_thread, (size_t)sample.thread + 1);
         weights->samples_of_thread.items[sample.thread]++;
@@ -193,6 +226,7 @@ void weights_add(struct weights *weights, struct sample sample, const u32_vector
         if (!weight->is_due)
             continue;
         weight->is_due = false;
+        chain_faults_add(&weight->faults, facts);
         struct sample weighed = weigh(weights, weight, sample);
         if (weight->chosen != weight->best)
             hold(weights, weight, weighed, path);
@@ -224,7 +258,7 @@ static void warn_of_other_events(const struct weights *weights, weight_id column
     LOCAL_BUFFER(others);
     size_t count = 0;
     VECTOR_EACH (event, &weights->recording->events.list) {
-        if (event != shown && event->samples && ++count <= EVENTS_LISTED_MAX)
+        if (event->family != shown->family && event->samples && ++count <= EVENTS_LISTED_MAX)
             buffer_printf(&others, "%s%s (%" PRIu64 " samples)", others.len ? ", " : "",
                           name_of(weights, event), event->samples);
     }
@@ -233,17 +267,16 @@ static void warn_of_other_events(const struct weights *weights, weight_id column
     if (count)
         builder_warn_of(weights->recording->builder, column, "other-events",
                         "only the event %s is counted, not %s; choose one with --weight EVENT",
-                        name_of(weights, shown), buffer_string(&others));
+                        family_name_of(weights, shown), buffer_string(&others));
 }
 
-static void describe(const struct weights *weights, const struct event *shown) {
+static void describe(const struct weights *weights, const struct event *shown, bool has_samples) {
     struct builder *builder = weights->recording->builder;
     builder_source(builder)->interval = shown->interval;
     builder_source(builder)->product = busiest_process(weights);
-    if (shown->fields & (FIELD_CALLCHAIN | FIELD_STACK_USER) ||
-        shown->branch_fields & BRANCH_CALL_STACK)
+    if (event_has_callers(shown))
         builder->profile->unwound = true;
-    else if (shown->samples)
+    else if (has_samples)
         builder_warn(builder, "no-call-chains",
                      "has no call chains, so callers are unknown and a total holds little more "
                      "than self; record with 'perf record -g' or '--call-graph dwarf'");
@@ -267,7 +300,8 @@ bool weights_finish(struct weights *weights) {
         builder_weight(builder, weight->column)->has_cpu |=
             event->kind == EVENT_CLOCK && event->samples;
         if (!weight->column)
-            describe(weights, event);
+            describe(weights, event, weight->faults.samples);
+        chain_faults_warn(&weight->faults, builder, weight->column, event->chain_limit);
         if (!weight->by_name)
             warn_of_other_events(weights, weight->column, event);
     }

@@ -1,7 +1,8 @@
-// Decides which event's samples make up each weight, and hands them to the builder. Events are
-// never added together: each is a weight of its own.
+// Decides which event's samples make up each weight, and hands them to the builder. Only the
+// events of one family are added together.
 #pragma once
 
+#include "read/perf_chain_faults.h"
 #include "read/perf_data/recording.h"
 #include "read/stack_queue.h"
 
@@ -9,11 +10,13 @@ struct event_weight {
     weight_id column;
     bool by_count; // each sample weighs 1, not its period
     bool by_name, clocks_only;
+    bool one_core;              // it counts just its event, and not that event's family
     size_t best;                // the event to be counted if it has samples
     size_t chosen;              // so far; SIZE_MAX if none
     VECTOR(struct sample) held; // of an event that a better one may yet displace
     bool is_due;                // it counts the sample in hand, with this period
     uint64_t period;
+    struct chain_faults faults;
 };
 
 // Start as {.recording = ...}.
@@ -36,7 +39,8 @@ static inline bool weights_are_empty(const struct weights *weights) {
     return !weights->samples_of_thread.len;
 }
 // `sample` needs only its thread and time. `path` has its frames, innermost first.
-void weights_add(struct weights *weights, struct sample sample, const u32_vector *path);
+void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
+                 struct chain_facts facts);
 // Offers the weights, describes the source, and warns of what was left out.
 bool weights_finish(struct weights *weights);
 void weights_free(struct weights *weights);

@@ -17,9 +17,17 @@ static enum cpu_state clock_of(struct text name) {
     return text_starts_with(name, "offcpu-time") ? CPU_WAITING : CPU_UNKNOWN;
 }
 
-static bool is_abbreviated(const char *wanted, const char *name) {
-    return wanted && *name && strcmp(name, wanted) != 0 &&
-           text_is(perf_event_without_modifiers(name), wanted);
+static const char *family_name(const struct script_events *events,
+                               const struct script_event *event) {
+    return profile_string(events->builder->profile, event->family_name);
+}
+
+// Whether `wanted` is the event's name without its kind of core, its modifiers, or both.
+static bool is_abbreviated(const struct script_events *events, const char *wanted,
+                           const struct script_event *event) {
+    const char *name = family_name(events, event);
+    return wanted && *name && strcmp(event_name(events, event), wanted) != 0 &&
+           (strcmp(name, wanted) == 0 || text_is(perf_event_without_modifiers(name), wanted));
 }
 
 static bool is_named(const struct script_weight *weight, const char *name) {
@@ -30,7 +38,7 @@ static bool fits(const struct script_events *events, const struct script_weight 
                  const struct script_event *event) {
     const char *name = event_name(events, event);
     return !weight->name || is_named(weight, "samples") || is_named(weight, name) ||
-           is_abbreviated(weight->name, name) ||
+           is_abbreviated(events, weight->name, event) ||
            (event->has_period && is_named(weight, "period")) ||
            (script_event_has_cpu(event) && is_named(weight, "cpu"));
 }
@@ -47,20 +55,31 @@ static void keep_other(struct script_events *events, const char *name) {
 // Gives the newest event to those of the weights from `first` on that it is the first to fit.
 static void assign(struct script_events *events, size_t first) {
     struct script_event *event = &VECTOR_LAST(&events->list);
+    uint32_t number = (uint32_t)events->list.len;
     for (size_t at = first; at < events->weights.len; at++) {
         struct script_weight *weight = &events->weights.items[at];
+        event->counted |= script_weight_counts(events, weight, number);
         bool wanted = weight->event
                           ? weight->abbreviates && is_named(weight, event_name(events, event))
                           : fits(events, weight, event);
         if (!wanted && (weight->event || at || !events->builder->options->weight_may_fall_back))
             continue;
-        weight->event = (uint32_t)events->list.len;
+        weight->event = number;
+        weight->one_core = event->family != number || is_named(weight, event_name(events, event));
         weight->fell_back = !wanted;
         weight->by_period = wanted && event->has_period && !is_named(weight, "samples");
-        weight->abbreviates = is_abbreviated(weight->name, event_name(events, event));
+        weight->abbreviates = is_abbreviated(events, weight->name, event);
         weight->held.len = 0;
+        weight->faults = (struct chain_faults){0};
         event->counted = true;
     }
+}
+
+static void join_family(struct script_events *events, struct script_event *event, uint32_t number) {
+    string_id shared = perf_event_on_all_cores(&events->builder->profile->strings, event->name);
+    uint32_t *first = shared ? id_map_at(&events->family_of_name, shared) : &number;
+    event->family = *first = *first ? *first : number;
+    event->family_name = shared ? shared : event->name;
 }
 
 uint32_t script_events_add(struct script_events *events, struct text name, bool has_period) {
@@ -70,8 +89,9 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
     uint32_t *number = id_map_at(&events->number_of_name, event.name);
     if (*number)
         return *number;
+    *number = (uint32_t)events->list.len + 1;
+    join_family(events, &event, *number);
     VECTOR_PUSH(&events->list, event);
-    *number = (uint32_t)events->list.len;
     if (*number == 1)
         VECTOR_PUSH(&events->weights,
                     (struct script_weight){.name = events->builder->options->weight});
@@ -91,10 +111,11 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
 }
 
 void script_events_weigh(struct script_events *events, uint32_t number, struct sample sample,
-                         double period) {
+                         double period, struct chain_facts facts) {
     VECTOR_EACH (weight, &events->weights) {
-        if (weight->event != number)
+        if (!script_weight_counts(events, weight, number))
             continue;
+        chain_faults_add(&weight->faults, facts);
         sample.column = weight->column;
         sample.weight = weight->by_period ? period : 1;
         if (UNLIKELY(weight->abbreviates))
@@ -136,20 +157,33 @@ static void list_offers(const struct script_events *events, offer_vector *offers
 
 static void warn_of_others(const struct script_events *events, const struct script_weight *weight) {
     const struct script_event *counted = &events->list.items[weight->event - 1];
-    if (events->list.len == 1 || is_named(weight, event_name(events, counted)))
+    if (is_named(weight, event_name(events, counted)))
         return;
     LOCAL_BUFFER(others);
     size_t listed = 0;
     VECTOR_EACH (event, &events->list) {
-        if (event != counted && listed++ < EVENTS_LISTED_MAX)
+        if (event->family != counted->family && listed++ < EVENTS_LISTED_MAX)
             buffer_printf(&others, "%s%s (%" PRIu64 " sample%s)", others.len ? ", " : "",
                           event->name ? event_name(events, event) : "one without a name",
                           event->sample_count, event->sample_count == 1 ? "" : "s");
     }
-    builder_warn_of(events->builder, weight->column, "other-events",
-                    "only the event %s was counted, not %s%s; choose another with --weight EVENT",
-                    counted->name ? event_name(events, counted) : "without a name",
-                    buffer_string(&others), listed > EVENTS_LISTED_MAX ? " and more" : "");
+    if (listed)
+        builder_warn_of(
+            events->builder, weight->column, "other-events",
+            "only the event %s was counted, not %s%s; choose another with --weight EVENT",
+            counted->name ? family_name(events, counted) : "without a name", buffer_string(&others),
+            listed > EVENTS_LISTED_MAX ? " and more" : "");
+}
+
+// With a call chain, perf script prints where the interrupt came and not the sampled address.
+static void warn_of_skid(const struct script_events *events, const struct script_weight *weight) {
+    const struct script_event *event = &events->list.items[weight->event - 1];
+    if (event->clock == CPU_UNKNOWN && perf_event_is_precise(event_name(events, event)))
+        builder_warn_of(events->builder, weight->column, "inexact-leaves",
+                        "perf script leaves the exact addresses of %s out of its call chains, so "
+                        "self weight can fall on code that ran just after; give profq the "
+                        "perf.data file",
+                        family_name(events, event));
 }
 
 bool script_events_finish(struct script_events *events) {
@@ -166,6 +200,9 @@ bool script_events_finish(struct script_events *events) {
         builder_weight(events->builder, weight->column)->has_cpu |=
             script_event_has_cpu(&events->list.items[weight->event - 1]);
         warn_of_others(events, weight);
+        chain_faults_warn(&weight->faults, events->builder, weight->column, 0);
+        if (weight->faults.deepest)
+            warn_of_skid(events, weight);
     }
     return true;
 }
@@ -177,4 +214,5 @@ void script_events_free(struct script_events *events) {
     vector_free(&events->list);
     vector_free(&events->weights);
     id_map_free(&events->number_of_name);
+    id_map_free(&events->family_of_name);
 }

@@ -1,10 +1,14 @@
-// The events of a `perf script` file, which come to light while it is read. Each weight counts one.
+// The events of a `perf script` file, which come to light while it is read. Each weight counts one,
+// or one family.
 #pragma once
 
-#include "read/builder.h"
+#include "read/perf_chain_faults.h"
 
 struct script_event {
     string_id name; // 0 if none is printed
+    // A CPU with several kinds of core has an event for each, and together they are a family.
+    uint32_t family;       // the number of its first member
+    string_id family_name; // its own name if that tells no kind of core
     bool has_period;
     enum cpu_state clock; // what its period is nanoseconds of; unknown if it is no time
     uint64_t sample_count;
@@ -21,25 +25,32 @@ struct script_weight {
     uint32_t event;   // the first that fits the name; 0 until one does
     bool by_period;
     bool fell_back;
+    bool one_core; // it counts just its event, and not that event's family
     // "cycles" may mean "cycles:u", but only if no event turns up that has just that name.
     bool abbreviates;
     VECTOR(struct sample) held;
+    struct chain_faults faults;
 };
 
 // All but the builder start out zero. Events are numbered from 1.
 struct script_events {
     struct builder *builder;
     VECTOR(struct script_event) list;
-    struct id_map number_of_name;
+    struct id_map number_of_name, family_of_name;
     VECTOR(struct script_weight) weights; // those that are kept; the default comes first
 };
 
 // Returns the event's number.
 uint32_t script_events_add(struct script_events *events, struct text name, bool has_period);
 
+static inline bool script_weight_counts(const struct script_events *events,
+                                        const struct script_weight *weight, uint32_t number) {
+    return weight->event == (weight->one_core ? number : events->list.items[number - 1].family);
+}
+
 // Adds a sample of the event to each weight that counts it.
 void script_events_weigh(struct script_events *events, uint32_t number, struct sample sample,
-                         double period);
+                         double period, struct chain_facts facts);
 
 // Offers the weights, and warns of the events that each leaves out.
 bool script_events_finish(struct script_events *events);

@@ -31,19 +31,12 @@ void script_frames_learn(struct script_frames *frames, struct spelling *line) {
                                  : script_parse_frame(text, &frame) ? SCRIPT_FRAME
                                                                     : SCRIPT_UNREADABLE;
     line->meaning = (uint32_t)frames->lines.len;
-    VECTOR_PUSH(&frames->lines, (struct script_line){.kind = kind});
+    VECTOR_PUSH(&frames->lines, (struct script_line){.kind = (uint8_t)kind});
     VECTOR_PUSH(&frames->texts, text);
 }
 
-// `perf inject --jit` writes each function to a file jitted-PID-N.so.
 static bool is_jit(struct text path, uint32_t *pid) {
-    *pid = perf_map_pid(path);
-    struct text name = text_base_name(path);
-    struct text digits;
-    uint64_t number;
-    if (text_strip_prefix(&name, "jitted-") && text_split(&name, '-', &digits) &&
-        text_to_u64(digits, &number) && number <= UINT32_MAX)
-        *pid = (uint32_t)number;
+    *pid = MAX(perf_map_pid(path), perf_jitted_pid(path));
     return *pid || text_is(path, "//anon") || text_starts_with(path, "[JIT]");
 }
 
@@ -210,9 +203,86 @@ static void descend_in_setting(struct script_frames *frames, const struct script
     }
 }
 
-stack_id script_frames_stack(struct script_frames *frames, const struct script_chain *chain) {
+static struct script_spot learn_spot(struct script_frames *frames, uint32_t line) {
+    struct script_frame parsed;
+    script_parse_frame(frames->texts.items[line], &parsed);
+    library_id library = add_library(frames->builder, &parsed);
+    bool is_native = frames->builder->profile->libraries.items[library].kind == LIBRARY_NATIVE;
+    return (struct script_spot){.address = parsed.has_library_offset ? parsed.library_offset
+                                                                     : parsed.address,
+                                .library = is_native ? library : 0,
+                                .is_kernel = is_kernel(&parsed),
+                                .is_inlined = parsed.inlined};
+}
+
+// Valid until the spot of another line is asked for.
+static inline struct script_spot *spot_of(struct script_frames *frames, uint32_t line) {
+    VECTOR_EXTEND(&frames->spot_of_line, (size_t)line + 1);
+    uint32_t *number = &frames->spot_of_line.items[line];
+    if (UNLIKELY(!*number)) {
+        VECTOR_PUSH(&frames->spots, learn_spot(frames, line));
+        *number = (uint32_t)frames->spots.len;
+    }
+    return &frames->spots.items[*number - 1];
+}
+
+// The entry of the function that the one at `at` was inlined into, or else `at` itself.
+static size_t physical_entry(struct script_frames *frames, const struct script_chain *chain,
+                             size_t at) {
+    for (; at + 1 < chain->count; at++) {
+        struct script_spot spot = *spot_of(frames, chain->entries[at].frame);
+        // With source lines, the word "inlined" moves to those, and no library is printed.
+        bool is_inlined = spot.is_inlined || (chain->entries[at].place && !spot.library);
+        if (!is_inlined || spot_of(frames, chain->entries[at + 1].frame)->address != spot.address)
+            break;
+    }
+    return at;
+}
+
+static size_t count_kernel_entries(struct script_frames *frames, const struct script_chain *chain) {
+    size_t count = 0;
+    while (count < chain->count && spot_of(frames, chain->entries[count].frame)->is_kernel)
+        count++;
+    return count;
+}
+
+// perf applies its limit to the user frames alone where it unwinds them itself.
+static uint32_t recorded_depth(struct script_frames *frames, const struct script_chain *chain) {
+    if (LIKELY(chain->count < PERF_USUAL_CHAIN_LIMIT))
+        return !chain->in_header && chain->count;
+    size_t kernel = count_kernel_entries(frames, chain), user = 0;
+    for (size_t at = kernel; at < chain->count; at = physical_entry(frames, chain, at) + 1)
+        user++;
+    return (uint32_t)(user == PERF_USUAL_CHAIN_LIMIT ? user : user + kernel);
+}
+
+// Returns the frame that is missing just outside the entry `*leaf`, or 0.
+static frame_id find_skipped(struct script_frames *frames, const struct script_chain *chain,
+                             size_t *leaf, bool *is_lacking) {
+    *leaf = physical_entry(frames, chain, count_kernel_entries(frames, chain));
+    if (*leaf + 1 >= chain->count)
+        return 0;
+    uint32_t line = chain->entries[*leaf].frame;
+    if (!script_leaves_is_frameless(&frames->leaves, spot_of(frames, line))) {
+        frames->lines.items[line].is_sound_leaf = true;
+        return 0;
+    }
+    size_t next = physical_entry(frames, chain, *leaf + 1);
+    struct script_spot caller = *spot_of(frames, chain->entries[next].frame);
+    return script_leaves_caller(&frames->leaves, spot_of(frames, line), &caller, is_lacking);
+}
+
+stack_id script_frames_stack(struct script_frames *frames, const struct script_chain *chain,
+                             struct chain_facts *facts) {
+    *facts = (struct chain_facts){.depth = recorded_depth(frames, chain)};
+    size_t leaf = 0;
+    frame_id restored = 0;
+    if (chain->count > 1 && !frames->lines.items[chain->entries[0].frame].is_sound_leaf)
+        restored = find_skipped(frames, chain, &leaf, &facts->lacks_caller);
     frames->depth = 0;
     for (size_t at = chain->count; at-- > 0;) {
+        if (UNLIKELY(restored) && at == leaf)
+            descend(frames, restored);
         frame_id simple = frames->lines.items[chain->entries[at].frame].simple;
         if (LIKELY(simple && !chain->entries[at].place))
             descend(frames, simple);
@@ -222,7 +292,25 @@ stack_id script_frames_stack(struct script_frames *frames, const struct script_c
     return frames->depth ? frames->path.items[frames->depth - 1].stack : 0;
 }
 
+static library_id library_of_line(struct script_frames *frames, uint32_t line) {
+    frame_id simple = frames->lines.items[line].simple;
+    return simple ? frames->builder->profile->frames.items[simple].library
+                  : spot_of(frames, line)->library;
+}
+
+void script_frames_finish(struct script_frames *frames) {
+    for (uint32_t line = 1; frames->leaves.restored.len && line < frames->lines.len; line++)
+        if (frames->lines.items[line].kind == SCRIPT_FRAME &&
+            script_leaves_restored_in(&frames->leaves, library_of_line(frames, line)))
+            script_leaves_learn_name(&frames->leaves, spot_of(frames, line),
+                                     frames->texts.items[line]);
+    script_leaves_name_rest(&frames->leaves);
+}
+
 void script_frames_free(struct script_frames *frames) {
+    script_leaves_free(&frames->leaves);
+    vector_free(&frames->spots);
+    vector_free(&frames->spot_of_line);
     vector_free(&frames->lines);
     vector_free(&frames->texts);
     vector_free(&frames->runs);

@@ -1,8 +1,8 @@
 // From the frame lines of a sample to its stack.
 #pragma once
 
-#include "read/builder.h"
-#include "read/perf_script/line.h"
+#include "read/perf_chain_faults.h"
+#include "read/perf_script/leaves.h"
 #include "read/spellings.h"
 
 enum script_line_kind { SCRIPT_FRAME, SCRIPT_PLACE, SCRIPT_UNREADABLE };
@@ -13,17 +13,21 @@ struct script_entry {
 };
 
 struct script_line {
-    enum script_line_kind kind;
     frame_id simple; // its one frame, once it is known to depend on nothing around it
+    uint8_t kind;
+    bool is_sound_leaf; // a chain that starts with it is known to skip no caller
 };
 
 struct script_frames {
     struct builder *builder;
     bool chains_have_offsets;
+    struct script_leaves leaves;
 
     // The rest is private.
     VECTOR(struct script_line) lines; // by a spelling's meaning, as is the next
     VECTOR(struct text) texts;
+    u32_vector spot_of_line; // counted from 1; 0 until it is needed
+    VECTOR(struct script_spot) spots;
     VECTOR(struct script_run) runs;
     u32_vector run_frames;
     struct id_map run_of_key;
@@ -38,7 +42,7 @@ static inline enum script_line_kind script_frames_classify(struct script_frames 
                                                            struct spelling *line) {
     if (UNLIKELY(!line->meaning))
         script_frames_learn(frames, line);
-    return frames->lines.items[line->meaning].kind;
+    return (enum script_line_kind)frames->lines.items[line->meaning].kind;
 }
 
 static inline struct text script_frames_text(const struct script_frames *frames, uint32_t line) {
@@ -53,5 +57,8 @@ struct script_chain {
     uint64_t time;
 };
 
-stack_id script_frames_stack(struct script_frames *frames, const struct script_chain *chain);
+stack_id script_frames_stack(struct script_frames *frames, const struct script_chain *chain,
+                             struct chain_facts *facts);
+// Names the callers that were restored.
+void script_frames_finish(struct script_frames *frames);
 void script_frames_free(struct script_frames *frames);

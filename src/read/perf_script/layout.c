@@ -13,6 +13,7 @@ struct survey {
     size_t fitting, unfitting; // lines
     bool has_sample;
     bool omits_events;  // so what looks like one is part of a name, as in `tmux: server 12`
+    bool omits_ids;     // likewise, as in `123 cycles:`
     bool is_simpleperf; // whose addresses are those of the symbol table
 };
 
@@ -43,6 +44,7 @@ static bool parse_any_header(struct text line, struct script_header *header) {
 static void note_sample(struct survey *survey, const struct script_header *header) {
     survey->has_sample = true;
     survey->omits_events |= header->has_ids && style_of(header) == STYLE_BARE;
+    survey->omits_ids |= style_of(header) == STYLE_EVENT;
     survey->layout.style = MAX(survey->layout.style, style_of(header));
 }
 
@@ -88,6 +90,8 @@ struct script_layout script_find_layout(struct text head, bool whole) {
     }
     if (survey.omits_events && survey.layout.style == STYLE_EVENT)
         survey.layout.style = STYLE_BARE;
+    if (survey.omits_ids && survey.layout.style == STYLE_ID_EVENT)
+        survey.layout.style = STYLE_EVENT;
     // A bare header counts as unfitting, so there may be one for each frame.
     bool telling = survey.layout.style >= STYLE_ID_EVENT;
     survey.layout.recognized =

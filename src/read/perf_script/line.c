@@ -7,6 +7,7 @@ enum {
     PERIOD_WIDTH = 10,
     ADDRESS_WIDTH = 17,
     CHAIN_ADDRESS_WIDTH = 20, // where the tab before a frame has become spaces
+    COMM_WIDTH = 16,          // where there are no call chains
     ADDRESS_DIGITS_MIN = 8,   // too many for a command that happens to be hexadecimal, like dd
     PERIOD_DIGITS_MAX = 11,
     WORDS_MAX = 20, // before the time or the event
@@ -87,18 +88,37 @@ static bool time_follows(struct text rest) {
     return false;
 }
 
+// Whether a word is an id or a period, though the room for a missing name or a short id before it
+// makes it as wide as an address.
+static bool is_wide_number(struct word word, struct text rest) {
+    if (!is_digits(word.text) || word.text.len > PERIOD_DIGITS_MAX)
+        return false;
+    struct word next = take_word(&rest);
+    if (is_event(next.text) || is_cpu(next.text))
+        return true;
+    for (; next.text.len; next = take_word(&rest))
+        if (is_address(next))
+            return true;
+    return false;
+}
+
 static bool starts_like_chain_frame(struct text line) {
     struct word first = take_word(&line);
     if (first.text.len < ADDRESS_DIGITS_MIN && first.width < CHAIN_ADDRESS_WIDTH)
         return false;
     if (!is_hex(first.text))
         return false;
-    if (first.width >= CHAIN_ADDRESS_WIDTH) // as is the tid of a thread without a name
-        return !is_digits(first.text) || !time_follows(line);
+    if (first.width == COMM_WIDTH + 1 + ADDRESS_WIDTH) // the only field of a thread without a name
+        return false;
+    if (first.width >= CHAIN_ADDRESS_WIDTH)
+        return !is_digits(first.text) || !(time_follows(line) || is_wide_number(first, line));
     if (first.width == ADDRESS_WIDTH ||
+        (first.width == COMM_WIDTH && first.text.len < COMM_WIDTH) ||
         (is_digits(first.text) && first.text.len <= PERIOD_DIGITS_MAX))
         return false;
-    return !is_ids(take_word(&line).text);
+    struct text rest = line;
+    struct text second = take_word(&rest).text;
+    return !time_follows(line) && !is_ids(second) && !(is_event(second) && !rest.len);
 }
 
 // -F +misc prints letters such as K or U, and -F +tod a date and a time of day.
@@ -115,9 +135,10 @@ static size_t drop_extras(const struct word *words, size_t count) {
 
 // Reads the words before the time, event or frame from the right, since comm may hold anything.
 static void read_owner(struct script_header *header, const struct word *words, size_t count) {
+    bool starts_with_name_or_id = count == 1 && words[0].width > PERIOD_DIGITS_MAX &&
+                                  words[0].width != COMM_WIDTH + 1 + PERIOD_WIDTH;
     if (count && !header->has_time && words[count - 1].width >= PERIOD_WIDTH &&
-        !(count == 1 && words[0].width > PERIOD_DIGITS_MAX) &&
-        text_to_u64(words[count - 1].text, &header->period)) {
+        !starts_with_name_or_id && text_to_u64(words[count - 1].text, &header->period)) {
         header->has_period = true;
         count--;
     }
@@ -152,7 +173,8 @@ static struct text read_after_time(struct script_header *header, struct text res
         rest = after;
         word = take_word(&after);
     }
-    header->is_record = text_starts_with(word.text, "PERF_RECORD_");
+    header->is_record = text_starts_with(word.text, "PERF_RECORD_") ||
+                        text_is(word.text, "metric:") || text_is(word.text, "DEFERRED");
     if (!is_event(word.text))
         return rest;
     header->event = text_head(word.text, word.text.len - 1);
@@ -169,13 +191,15 @@ static size_t find_event(const struct word *words, size_t count) {
             return i;
         first = MIN(first, i);
     }
-    return first;
+    return count && is_event(words[count - 1].text) ? count - 1 : first;
 }
 
 static bool read_untimed(struct text line, enum header_style style, const struct word *words,
                          size_t count, struct script_header *header) {
     size_t stop = 0;
-    while (stop < count && !is_address(words[stop]))
+    while (stop < count &&
+           (!is_address(words[stop]) ||
+            is_wide_number(words[stop], text_between(text_end(words[stop].text), text_end(line)))))
         stop++;
     header->is_record = text_find(line, "PERF_RECORD_");
     size_t event = style == STYLE_BARE ? stop : find_event(words, stop);
@@ -264,8 +288,21 @@ static void read_library(struct script_frame *frame, struct text library) {
         frame->library = library;
 }
 
+// -F +brstackinsn lists instructions, each with its address between tabs.
+static bool is_instruction(struct text line) {
+    return line.len > ADDRESS_WIDTH && line.data[0] == '\t' && line.data[1] != ' ' &&
+           line.data[ADDRESS_WIDTH] == '\t';
+}
+
+// -F +phys_addr follows a call chain on a line of its own, narrower than any frame.
+static bool is_data_address(struct text line) {
+    return line.len == ADDRESS_WIDTH - 1 && line.data[0] == ' ' && is_hex(text_trim(line));
+}
+
 bool script_parse_frame(struct text line, struct script_frame *frame) {
     *frame = (struct script_frame){0};
+    if (is_instruction(line) || is_data_address(line))
+        return false;
     bool indented = line.len && char_is_space(line.data[0]);
     struct text address = text_take_word(&line);
     if (!text_to_hex(address, &frame->address))

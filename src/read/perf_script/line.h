@@ -19,7 +19,7 @@ struct script_header {
     struct text time_word;
     uint64_t period, time;
     bool has_ids, has_period, has_time;
-    bool is_record; // a PERF_RECORD_ line, which is no sample
+    bool is_record; // a PERF_RECORD_ line or a metric, which is no sample
 };
 
 // Fails if the line lacks what the style has, or is a frame of a call chain.

@@ -132,7 +132,7 @@ static uint32_t event_of(struct script *script, const struct header *header) {
 }
 
 // Where a call chain follows, an address on the header's line is not the sampled one.
-static stack_id stack_of(struct script *script) {
+static stack_id stack_of(struct script *script, struct chain_facts *facts) {
     const struct header *header = &script->header;
     struct script_chain chain = {script->chain.items, script->chain.len, false, header->has_time,
                                  header->time};
@@ -144,7 +144,7 @@ static stack_id stack_of(struct script *script) {
         chain.count = 1;
         chain.in_header = true;
     }
-    return script_frames_stack(&script->frames, &chain);
+    return script_frames_stack(&script->frames, &chain, facts);
 }
 
 static void add_sample(struct script *script, uint32_t number) {
@@ -152,20 +152,22 @@ static void add_sample(struct script *script, uint32_t number) {
     const struct header *header = &script->header;
     double period = (double)header->period;
     bool has_cpu = script_event_has_cpu(event);
-    if (number == script->events.weights.items[0].event) { // the default weight describes the file
+    // The default weight describes the file.
+    if (script_weight_counts(&script->events, script->events.weights.items, number)) {
         script->has_chains |= script->chain.len > 0;
         script->clock_time += has_cpu ? period : 0;
         script->counted_samples++;
     }
+    struct chain_facts facts;
     // perf sums up waits when recording ends, and gives them times far in the future.
     struct sample sample = {.thread = thread_of(script->builder, header),
-                            .stack = stack_of(script),
+                            .stack = stack_of(script, &facts),
                             .count = 1,
                             .time = (double)header->time,
                             .has_time = header->has_time && header->time < (uint64_t)INT64_MAX,
                             .cpu = has_cpu ? period : 0,
                             .state = event->clock};
-    script_events_weigh(&script->events, number, sample, period);
+    script_events_weigh(&script->events, number, sample, period, facts);
 }
 
 // Where events are printed, a header without one was cut off. In the bare style any text passes for
@@ -283,6 +285,7 @@ static bool finish(struct script *script, struct input *in) {
                      "and keep ip among the fields of perf script");
     if (script->counted_samples > 0)
         builder_source(builder)->interval = round(script->clock_time / script->counted_samples);
+    script_frames_finish(&script->frames);
     return script_events_finish(&script->events);
 }
 
@@ -309,13 +312,14 @@ static bool read_script(struct input *in, struct builder *builder) {
     if (!layout.recognized)
         layout = layout_of_head(in, LONG_HEAD_BYTES);
     SCOPED(script_free)
-    struct script script = {
-        .builder = builder,
-        .path = in->path,
-        .layout = layout,
-        .workers = NEW_ZEROED(struct worker_tables, CHUNK_WORKERS_MAX),
-        .frames = {.builder = builder, .chains_have_offsets = layout.chains_have_offsets},
-        .events = {.builder = builder}};
+    struct script script = {.builder = builder,
+                            .path = in->path,
+                            .layout = layout,
+                            .workers = NEW_ZEROED(struct worker_tables, CHUNK_WORKERS_MAX),
+                            .frames = {.builder = builder,
+                                       .chains_have_offsets = layout.chains_have_offsets,
+                                       .leaves.builder = builder},
+                            .events = {.builder = builder}};
     builder_source(builder)->producer = builder_string(builder, text_of("perf"));
     struct chunk_handler handler = {&script, sizeof(struct scanned), scan_chunk, merge_chunk,
                                     free_scanned};

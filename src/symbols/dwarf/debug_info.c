@@ -46,6 +46,10 @@ static void index_unit(struct debug_info *info, Dwarf_Die *root, uint64_t size) 
                              (next = dwarf_ranges(root, next, &base, &start, &end)) > 0;)
         if (range_holds(info->elf->code, start))
             VECTOR_PUSH(&info->ranges, (struct address_range){start, end, info->units.len});
+    // The one unit that `perf inject --jit` writes has a line table, and says no more.
+    if (size == info->image.sections[DWARF_INFO].len && !dwarf_hasattr(root, DW_AT_name) &&
+        !info->ranges.len && dwarf_hasattr(root, DW_AT_stmt_list))
+        VECTOR_PUSH(&info->ranges, info->elf->code);
     VECTOR_PUSH(&info->units, (struct unit){dwarf_dieoffset(root), size});
     info->has_skeletons = info->has_skeletons || is_skeleton(root);
 }

@@ -161,6 +161,7 @@ const char *line_table_path(struct line_table *table, uint64_t index, struct are
 struct machine {
     struct cursor program;
     uint64_t address, file, line;
+    line_files *files; // NULL if those that the program defines have been added
 
     struct address_range code;
     const uint64_t *addresses;
@@ -214,6 +215,10 @@ static void run_extended(struct machine *machine) {
     } else if (opcode == DW_LNE_set_address) {
         machine->address =
             cursor_left(&operation) == 8 ? cursor_u64(&operation) : cursor_u32(&operation);
+    } else if (opcode == DW_LNE_define_file && machine->files) {
+        struct line_file file = {.name = cursor_string(&operation)};
+        file.folder = cursor_uleb(&operation);
+        VECTOR_PUSH(machine->files, file);
     }
 }
 
@@ -245,10 +250,11 @@ static void run_standard(struct machine *machine, const struct line_table *table
     }
 }
 
-bool line_table_find(const struct line_table *table, struct address_range code,
-                     const uint64_t *addresses, size_t count, struct line_row *rows) {
+bool line_table_find(struct line_table *table, struct address_range code, const uint64_t *addresses,
+                     size_t count, struct line_row *rows) {
     enum { OVERLAPS_MAX = 1000 };
     struct machine machine = {.program = table->program,
+                              .files = table->was_run ? NULL : &table->files,
                               .file = 1,
                               .line = 1,
                               .code = code,
@@ -269,5 +275,6 @@ bool line_table_find(const struct line_table *table, struct address_range code,
             run_extended(&machine);
         }
     }
+    table->was_run = true;
     return !machine.program.overrun && machine.steps_left;
 }

@@ -21,6 +21,7 @@ struct line_table {
     struct text operand_counts; // of the standard opcodes, from 1
     uint8_t instruction_size, line_range, first_special;
     int8_t line_base;
+    bool was_run;
 };
 
 struct line_row {
@@ -39,5 +40,5 @@ const char *line_table_path(struct line_table *table, uint64_t file, struct aren
 
 // Fills in the zeroed row of each of the ascending addresses. Sequences that start outside `code`
 // are of functions that the linker discarded. False if the program is damaged.
-bool line_table_find(const struct line_table *table, struct address_range code,
-                     const uint64_t *addresses, size_t count, struct line_row *rows);
+bool line_table_find(struct line_table *table, struct address_range code, const uint64_t *addresses,
+                     size_t count, struct line_row *rows);

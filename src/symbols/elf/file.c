@@ -97,6 +97,16 @@ static void restore_offsets(struct elf_file *elf) {
     }
 }
 
+// Before version 6.1, `perf inject --jit` wrote its objects with no segments.
+static void add_code_as_segment(struct elf_file *elf) {
+    const struct elf_section *text = elf_section_named(elf, ".text");
+    if (text)
+        VECTOR_PUSH(&elf->segments, (struct elf_segment){.address = text->address,
+                                                         .offset = text->offset,
+                                                         .size = text->size,
+                                                         .executable = true});
+}
+
 struct elf_file *elf_file_open(struct byte_source bytes) {
     WATCH_LIBRARY_ALLOCATIONS;
     SCOPED(elf_handle_close) struct elf_handle handle = elf_handle_open(&bytes);
@@ -116,6 +126,8 @@ struct elf_file *elf_file_open(struct byte_source bytes) {
     read_segments(elf, handle.elf);
     if (elf->cut_short || !elf->segments.len)
         memory_check_library();
+    if (!elf->segments.len && header.e_type == ET_DYN)
+        add_code_as_segment(elf);
     if (!elf->sections.len)
         elf->has_code = !elf->cut_short;
     else if (!elf->has_code)

@@ -12,6 +12,14 @@ uint32_t perf_map_pid(struct text path) {
     return named ? (uint32_t)pid : 0;
 }
 
+uint32_t perf_jitted_pid(struct text path) {
+    struct text name = text_base_name(path), digits;
+    uint64_t pid;
+    bool named = text_strip_prefix(&name, "jitted-") && text_split(&name, '-', &digits) &&
+                 text_to_u64(digits, &pid) && pid <= UINT32_MAX;
+    return named ? (uint32_t)pid : 0;
+}
+
 static bool take_hex(struct text *rest, uint64_t *value) {
     return text_to_hex(text_take_word(rest), value);
 }

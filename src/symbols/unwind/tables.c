@@ -3,6 +3,9 @@
 #include "symbols/elf/handle.h"
 #include "symbols/elf/symbols.h"
 
+#include <dwarf.h>
+#include <stdlib.h>
+
 // A file's .debug_frame. Opening it reads all the DWARF, so that waits until it is needed.
 struct debug_frames {
     const struct byte_source *unopened; // NULL once it has been tried
@@ -16,6 +19,7 @@ struct unwind_tables {
     struct elf_handle handle; // the same file, for libdw
     Dwarf_CFI *eh_frame;
     struct debug_frames debug[2]; // of the binary, and of its debug file
+    address_ranges stubs;         // offsets into the file
 };
 
 void unwind_tables_drop(struct unwind_tables **handle) {
@@ -29,6 +33,7 @@ void unwind_tables_drop(struct unwind_tables **handle) {
     if (tables->eh_frame)
         dwarf_cfi_end(tables->eh_frame);
     elf_handle_close(&tables->handle);
+    vector_free(&tables->stubs);
     memory_free(tables);
     *handle = NULL;
 }
@@ -57,6 +62,12 @@ struct unwind_tables *unwind_tables_open(const struct object_set *files,
     tables->debug[0].unopened = file_if_it_has_debug_frame(files->code);
     if (files->debug != files->code)
         tables->debug[1].unopened = file_if_it_has_debug_frame(files->debug);
+    VECTOR_EACH (section, &code->sections) {
+        if (elf_section_is_stubs(section))
+            VECTOR_PUSH(&tables->stubs,
+                        (struct address_range){.start = section->offset,
+                                               .end = section->offset + section->size});
+    }
     open_eh_frame(tables);
     if (!tables->handle.elf)
         unwind_tables_drop(&tables);
@@ -80,22 +91,52 @@ static Dwarf_Frame *frame_at(Dwarf_CFI *cfi, uint64_t address) {
     return cfi && dwarf_cfi_addrframe(cfi, address, &frame) == 0 ? frame : NULL;
 }
 
-Dwarf_Frame *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offset) {
-    uint64_t address;
-    if (!elf_offset_to_address(tables->code, file_offset, &address))
-        return NULL;
+static Dwarf_Frame *find_frame(struct unwind_tables *tables, uint64_t address, bool in_debug_too) {
     WATCH_LIBRARY_ALLOCATIONS;
     Dwarf_Frame *frame = frame_at(tables->eh_frame, address);
-    for (size_t i = 0; !frame && i < COUNT_OF(tables->debug); i++)
+    for (size_t i = 0; !frame && in_debug_too && i < COUNT_OF(tables->debug); i++)
         frame = frame_at(debug_frames_of(&tables->debug[i]), address);
     if (!frame)
         memory_check_library();
     return frame;
 }
 
+Dwarf_Frame *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offset) {
+    uint64_t address;
+    bool is_code = elf_offset_to_address(tables->code, file_offset, &address);
+    return is_code ? find_frame(tables, address, true) : NULL;
+}
+
+static bool is_found_by_stack_pointer(Dwarf_Frame *frame) {
+    enum { X86_64_STACK_POINTER = 7 };
+    Dwarf_Op *ops;
+    size_t count;
+    return dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 && ops->atom == DW_OP_bregx &&
+           ops->number == X86_64_STACK_POINTER;
+}
+
+static bool returns_by_link_register(Dwarf_Frame *frame) {
+    Dwarf_Op room[3], *ops = NULL;
+    size_t count = 0;
+    int column = dwarf_frame_info(frame, NULL, NULL, NULL);
+    return dwarf_frame_register(frame, column, room, &ops, &count) == 0 && !count && !ops;
+}
+
+// On x86-64 .debug_frame is not asked, since Go's goes by the stack pointer even in a frame.
+struct frame_run unwind_tables_frame_run(struct unwind_tables *tables, uint64_t address) {
+    bool is_arm = tables->code->machine == EM_AARCH64;
+    Dwarf_Frame *frame = find_frame(tables, address, is_arm);
+    struct frame_run run = {0};
+    if (frame && dwarf_frame_info(frame, &run.start, &run.end, NULL) >= 0)
+        run.is_frameless =
+            is_arm ? returns_by_link_register(frame) : is_found_by_stack_pointer(frame);
+    free(frame);
+    return run;
+}
+
 bool unwind_tables_is_stub(const struct unwind_tables *tables, uint64_t file_offset) {
-    VECTOR_EACH (section, &tables->code->sections) {
-        if (elf_section_is_stubs(section) && file_offset - section->offset < section->size)
+    VECTOR_EACH (stubs, &tables->stubs) {
+        if (range_holds(*stubs, file_offset))
             return true;
     }
     return false;

@@ -15,5 +15,13 @@ void unwind_tables_drop(struct unwind_tables **tables); // *tables may be NULL
 
 // The unwind rules at an offset into the library's file, or NULL. The caller passes them to free().
 Dwarf_Frame *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offset);
+
+// A run of code that one rule covers.
+struct frame_run {
+    uint64_t start, end; // virtual addresses; empty if no rule is known
+    bool is_frameless;   // there is no frame for a walk by frame pointers to find
+};
+struct frame_run unwind_tables_frame_run(struct unwind_tables *tables, uint64_t address);
+
 // Whether the offset is in a stub for calling another library, which some linkers do not describe.
 bool unwind_tables_is_stub(const struct unwind_tables *tables, uint64_t file_offset);
