@@ -64,15 +64,12 @@ void ranges_flatten(address_ranges *ranges) {
 }
 
 const struct address_range *ranges_find(const address_ranges *ranges, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = ranges->len; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < ranges->len && ranges->items[low].start <= address ? &ranges->items[low] : NULL;
+    if (!ranges->len)
+        return NULL;
+    const struct address_range *range = ranges->items;
+    for (size_t count = ranges->len, half; (half = count / 2); count -= half)
+        range += range[half].start <= address ? half : 0;
+    return range_holds(*range, address) ? range : NULL;
 }
 
 size_t addresses_search(const uint64_t *addresses, size_t count, uint64_t address) {

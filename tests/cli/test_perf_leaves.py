@@ -27,9 +27,11 @@ push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16; mov %rsp, %rbp; .cfi_d
 .endm
 FUNCTION _start; ENTER
     call sign; start_sign: call verify; start_verify: call *%rax; start_pointer:
-    call forward; start_forward: call stranger; start_stranger: END
+    call forward; start_forward: call stranger; start_stranger:
+    call hop; start_hop: END
 FUNCTION sign; ENTER; sign_body: call mix; sign_mix: call verify; sign_verify: END
 FUNCTION verify; ENTER; verify_body: call mix; call mix; END
+FUNCTION hop; .byte 0xeb, verify - . - 1; END
 FUNCTION forward; .byte 0xe9; .long verify - . - 4; END
 FUNCTION stranger; ENTER; stranger_body: call *%rax; END
 FUNCTION mix; nop; ret; END
@@ -77,7 +79,12 @@ def in_both_formats(app, leaf, return_address):
 
 @pytest.mark.parametrize(
     "call, caller",
-    [("start_sign", "sign"), ("start_verify", "verify"), ("start_forward", "verify")],
+    [
+        ("start_sign", "sign"),
+        ("start_verify", "verify"),
+        ("start_forward", "verify"),
+        ("start_hop", "verify"),
+    ],
 )
 def test_the_caller_of_a_frameless_leaf_is_restored(app, call, caller):
     for profile in in_both_formats(app, "mix", getattr(app, call)):

@@ -6,8 +6,9 @@
 #include "symbols/symbolizer.h"
 #include "symbols/unwind/tables.h"
 
-// x86-64's direct call and jump are an opcode and a distance of four bytes.
-enum { OPCODE_CALL = 0xE8, OPCODE_JUMP = 0xE9, BRANCH_BYTES = 5, FUNCTION_BYTES_MAX = 1 << 20 };
+// x86-64's direct branches are an opcode and a distance: of one byte in a short jump, else of four.
+enum { OPCODE_CALL = 0xE8, OPCODE_JUMP = 0xE9, OPCODE_SHORT_JUMP = 0xEB };
+enum { BRANCH_BYTES = 5, SHORT_JUMP_BYTES = 2, FUNCTION_BYTES_MAX = 1 << 20 };
 
 struct library_code {
     struct unwind_tables *tables; // NULL if the file was not found
@@ -161,12 +162,17 @@ static uint64_t target_of(const char *instruction, uint64_t end) {
 static void add_branches(struct call_graph *graph, const struct code_function_entry *function,
                          struct address_range binary_code) {
     const char *code = graph->code.data;
-    for (size_t at = 0; at + BRANCH_BYTES <= graph->code.len; at++) {
+    for (size_t at = 0; at < graph->code.len; at++) {
         uint8_t opcode = (uint8_t)code[at];
-        if (opcode != OPCODE_CALL && opcode != OPCODE_JUMP)
+        bool is_short = opcode == OPCODE_SHORT_JUMP;
+        size_t size = is_short ? SHORT_JUMP_BYTES : BRANCH_BYTES;
+        if ((opcode != OPCODE_CALL && opcode != OPCODE_JUMP && !is_short) ||
+            size > graph->code.len - at)
             continue;
-        uint64_t end = function->start + at + BRANCH_BYTES;
-        struct branch branch = {end, target_of(code + at, end), opcode == OPCODE_CALL};
+        uint64_t end = function->start + at + size;
+        uint64_t target =
+            is_short ? end + (uint64_t)(int8_t)code[at + 1] : target_of(code + at, end);
+        struct branch branch = {end, target, opcode == OPCODE_CALL};
         bool stays = branch.target > function->start && branch.target < function->end;
         if (!stays && range_holds(binary_code, branch.target))
             VECTOR_PUSH(&graph->branches, branch);
