@@ -1,10 +1,12 @@
 #include "record/call_paths.h"
 
 #include "platform/registers.h"
+#include "record/prologue.h"
 
 enum {
     WORD = sizeof(uint64_t),
     FRAMES_MAX = OBSERVED_STACK_BYTES_MAX / WORD + OBSERVED_KERNEL_FRAMES_MAX + 2,
+    FRAME_POINTER_GUESSES_MAX = 16,
     PERCENT_TOLERATED = 1, // some samples cannot be unwound, as in the middle of an exec
 };
 
@@ -26,6 +28,7 @@ void call_paths_free(struct call_paths *paths) {
     unwinder_drop(&paths->unwinder);
     frames_free(&paths->frames);
     vector_free(&paths->path);
+    id_map_free(&paths->local_bytes_of_frame);
 }
 
 // NULL if the address is not code.
@@ -78,6 +81,40 @@ static enum unwind_result walk(struct call_paths *paths, struct unwind_state *st
     return result;
 }
 
+static uint32_t local_bytes(struct call_paths *paths, frame_id frame) {
+    const struct builder *builder = builder_of(paths);
+    uint32_t *known = id_map_at(&paths->local_bytes_of_frame, frame);
+    if (!*known && paths->machine == UNWIND_X86_64)
+        *known = prologue_local_bytes(builder->naming, builder->profile, frame) + 1;
+    return MAX(*known, 1) - 1;
+}
+
+// The kernel does not show a blocked thread's frame pointer, and the walk has come to a function
+// that needs it. It points just below the return address, so each word that could be one is tried
+// until the walk gets through. Locals are passed over, since they may hold those of earlier calls.
+static void walk_by_guessing(struct call_paths *paths, struct unwind_state *stuck,
+                             bool stack_is_full) {
+    frame_id frame = VECTOR_LAST(&paths->path);
+    size_t known_frames = paths->path.len, guesses = 0;
+    uint64_t record = stuck->registers[REGISTER_STACK] + local_bytes(paths, frame);
+    for (uint64_t caller;
+         guesses < FRAME_POINTER_GUESSES_MAX && unwind_read(stuck, record + WORD, WORD, &caller);
+         record += WORD) {
+        if (!code_at(paths, caller))
+            continue;
+        guesses++;
+        struct unwind_state state = *stuck;
+        unwind_set_register(&state, REGISTER_FRAME, record);
+        enum unwind_result result = unwinder_step(paths->unwinder, frame, &state);
+        if (result != UNWIND_STEPPED)
+            continue;
+        result = walk(paths, &state);
+        if (result == UNWIND_OUTERMOST || (result == UNWIND_OUT_OF_STACK && stack_is_full))
+            return;
+        paths->path.len = known_frames;
+    }
+}
+
 static void count_outcome(struct unwind_counts *counts, const struct observation *seen,
                           const struct unwind_state *state, enum unwind_result result) {
     if (result == UNWIND_OUTERMOST)
@@ -107,6 +144,8 @@ static void add_user_frames(struct call_paths *paths, const struct observation *
                                               registers.values[REGISTER_PC]));
     if (seen->kind == SEEN_RUNNING)
         count_outcome(&paths->counts, seen, &state, result);
+    else if (result == UNWIND_LOST && !(state.known >> REGISTER_FRAME & 1))
+        walk_by_guessing(paths, &state, seen->stack_is_full);
 }
 
 stack_id call_paths_find(struct call_paths *paths, const struct observation *seen) {

@@ -206,6 +206,7 @@ struct profile *collector_finish(struct collector **handle, const struct recordi
     }
     free_parts(collector);
     string_id path = builder_string(builder, text_of(facts->path));
+    builder_warn_of_empty_weights(builder);
     struct profile *profile = profile_load_finish(builder, builder_end_file(builder));
     if (profile)
         profile->sources.items[0].path = path;

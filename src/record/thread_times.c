@@ -54,19 +54,15 @@ static void add(struct thread_times *times, const struct thread_time *thread, st
     VECTOR_EACH (kept, &builder->kept) {
         sample.column = kept->column;
         sample.weight = weights[kept->offer];
-        if (sample.weight > 0)
+        if (sample.weight > 0 && sample.state == CPU_WAITING && !sample.stack)
+            builder_add_waiting(builder, sample);
+        else if (sample.weight > 0)
             builder_add(builder, &sample);
     }
 }
 
 static void add_wait(struct thread_times *times, const struct thread_time *thread, stack_id stack,
                      uint64_t length, uint64_t end) {
-    if (!stack) {
-        struct builder *builder = builder_of(times);
-        struct function function = {.name = builder_string(builder, text_of("[waiting]"))};
-        struct frame frame = {.site.function = profile_add_function(builder->profile, function)};
-        stack = builder_stack(builder, 0, builder_frame(builder, frame));
-    }
     struct sample sample = {.stack = stack,
                             .time = (double)(end - length),
                             .duration = (double)length,
