@@ -16,9 +16,13 @@ def is_permitted(folder: Path) -> bool:
     return True
 
 
-def record(folder: Path) -> Path:
-    source = Path(__file__).with_name("dwarf_workload.cpp")
-    workload, recording = folder / "workload", folder / "perf.data"
+def build(folder: Path) -> Path:
+    source, workload = Path(__file__).with_name("dwarf_workload.cpp"), folder / "workload"
     execute(["g++", "-O2", "-g", "-fomit-frame-pointer", "-pthread", source, "-o", workload])
+    return workload
+
+
+def record(folder: Path) -> Path:
+    workload, recording = build(folder), folder / "perf.data"
     execute([*RECORD, "-o", recording, "-F", "4000", "-m", "16M", "--call-graph=dwarf", workload])
     return recording

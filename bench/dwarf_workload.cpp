@@ -1,5 +1,6 @@
 // Optimized, without frame pointers: recursion, callbacks from libc, a frame of varying size,
-// libstdc++, system calls, the vdso and a second thread.
+// libstdc++, system calls, the vdso and a second thread. Given a number, it does that many rounds
+// on one thread instead, and prints when it began and ended.
 #include <algorithm>
 #include <alloca.h>
 #include <cmath>
@@ -34,12 +35,27 @@ APART long count_words(int count) {
     }
     return words.size();
 }
+static long one_round() {
+    return descend(22) + sort_numbers(500) + count_words(200);
+}
+static void print_time() {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    fprintf(stderr, "%ld.%09ld\n", now.tv_sec, now.tv_nsec);
+}
 APART void work() {
     volatile long sum = 0;
     for (timespec used{}; used.tv_sec < 3; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used))
-        sum = sum + descend(22) + sort_numbers(500) + count_words(200);
+        sum = sum + one_round();
 }
-int main() {
+int main(int argc, char **argv) {
+    if (argc > 1) {
+        print_time();
+        for (long left = atol(argv[1]); left > 0; left--)
+            one_round();
+        print_time();
+        return 0;
+    }
     std::thread other(work);
     work();
     other.join();
