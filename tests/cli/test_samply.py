@@ -25,6 +25,7 @@ def test_sleep_without_samples_is_waiting():
     assert in_ms(document, *WALL, "--on-cpu") == {"wake_up": 3, "crunch": 27}
     assert in_ms(document, *WALL, "--time", "100ms..300ms") == {"[waiting]": 200}
     assert in_ms(document, *WALL, "--by", "library")["[waiting]"] == 980
+    assert in_ms(from_samply([bursts()], interval=None), *WALL)["[waiting]"] == 980
     assert weights(top(document)) == {"wake_up": 3, "crunch": 27}
     assert weights(top(document, *WALL), "count") == {"main": 30, "wake_up": 3, "crunch": 27}
 
