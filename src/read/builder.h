@@ -91,6 +91,8 @@ weight_id builder_other_weight(struct builder *builder, const char *name);
 // An empty weight gets a warning that names those that have data. The builder sees only the kept
 // ones and the number of samples, so after offering weights a reader tells it of the others.
 void builder_note_data(struct builder *builder, const char *name);
+// The same for all that one sample weighs, by offer.
+void builder_note_weights(struct builder *builder, const double *weights);
 
 // Valid until another weight is kept.
 static inline struct weight *builder_weight(const struct builder *builder, weight_id column) {
@@ -154,8 +156,8 @@ static inline void builder_add_weighed(struct builder *builder, struct sample sa
         sample.weight = weights[kept->offer];
         builder_add(builder, &sample);
     }
-    for (size_t i = 0; !builder_has_weight(builder) && i < builder->offers.len; i++)
-        builder->offers.items[i].has_data |= sample.stack && weights[i] != 0;
+    if (!builder_has_weight(builder) && sample.stack)
+        builder_note_weights(builder, weights);
 }
 // Adds time asleep to "[waiting]", and so sets the sample's stack and CPU state.
 void builder_add_waiting(struct builder *builder, struct sample sample);

@@ -105,6 +105,11 @@ void builder_note_data(struct builder *builder, const char *name) {
     }
 }
 
+void builder_note_weights(struct builder *builder, const double *weights) {
+    for (size_t i = 0; i < builder->offers.len; i++)
+        builder->offers.items[i].has_data |= weights[i] != 0;
+}
+
 // Appends their names.
 static void list_weights_with_data(struct builder *builder, struct buffer *names) {
     if (builder_part(builder, 0)->has_samples && builder->profile->samples.columns.items[0].held)

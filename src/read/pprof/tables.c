@@ -54,8 +54,8 @@ static uint64_t id_of(const struct pprof_file *file, struct text message) {
 static bool add_row(struct pprof_file *file, struct pprof_table *table, const char *what,
                     struct text message) {
     uint64_t id = id_of(file, message);
-    const struct pprof_row *known = id ? pprof_table_find(table, id) : NULL;
-    if (known && !text_equal(known->message, message))
+    uint32_t known = id ? pprof_table_number(table, id) : 0;
+    if (known && !text_equal(table->rows.items[known - 1].message, message))
         return pprof_fail(file, message, "%s %" PRIu64 " is defined twice" JOINED, what, id);
     if (known) {
         file->bend = "repeats some definitions word for word, and the repeats were passed over";
