@@ -17,6 +17,13 @@ static void erase(void *context) {
     (void)ignored;
 }
 
+void progress_draw(const char *line) {
+    if (line)
+        fprintf(stderr, ERASE_LINE "profq: %s", line);
+    else
+        erase(NULL);
+}
+
 // Returns false once it is time to stop.
 static bool wait_for(struct progress *progress, long milliseconds) {
     struct timespec until;

@@ -20,3 +20,6 @@ struct progress {
 void progress_start(struct progress *progress, const char *const *paths, size_t count);
 // Erases the line. Does nothing to one that was never started.
 void progress_stop(struct progress *progress);
+
+// For other work than a load, on a terminal: replaces the line, or with NULL erases it.
+void progress_draw(const char *line);

@@ -9,11 +9,17 @@ const char *gate_verdict_name(enum gate_verdict verdict) {
     return names[verdict];
 }
 
+static double percent_of(const struct gate *gate, const struct diff *diff,
+                         const struct estimate *estimate) {
+    return estimate == gate->run ? 100 * estimate->delta / estimate->before
+                                 : diff_percent(diff, estimate->delta);
+}
+
 // Returns whether the estimate fails the gate. Of two causes the graver stands, then a row rather
 // than the whole, which says less, and then the larger.
 static bool weigh(struct gate *gate, const struct diff *diff, const struct estimate *estimate,
                   const struct change *change) {
-    if (!(diff_percent(diff, estimate->delta) > gate->limit + 1e-9))
+    if (!(percent_of(gate, diff, estimate) > gate->limit + 1e-9))
         return false;
     enum gate_verdict verdict = estimate->verdict == VERDICT_SLOWER ? GATE_FAILED : GATE_UNDECIDED;
     if (verdict == gate->verdict ? change && estimate->delta > gate->cause->delta
@@ -26,21 +32,25 @@ static bool weigh(struct gate *gate, const struct diff *diff, const struct estim
 }
 
 static struct gate judge_gate(const struct diff *diff, struct diff_question question) {
-    struct gate gate = {.limit = question.fail_above, .strict = question.strict};
+    struct gate gate = {.limit = question.fail_above,
+                        .strict = question.strict,
+                        .run = question.run,
+                        .run_name = question.run_name};
     VECTOR_EACH (change, &diff->changes) {
         gate.failed += weigh(&gate, diff, &change->estimate, change);
     }
     VECTOR_EACH (caller, &diff->callers) {
         gate.failed_callers += weigh(&gate, diff, &caller->change.estimate, &caller->change);
     }
-    gate.whole_failed = weigh(&gate, diff, &diff->whole, NULL);
+    gate.whole_failed = gate.run && weigh(&gate, diff, gate.run, NULL);
+    gate.whole_failed |= weigh(&gate, diff, &diff->whole, NULL);
     return gate;
 }
 
 bool diff_answer(struct diff_result *result, const struct comparison *comparison,
                  struct diff_question question, struct error *err) {
     // A recording that failed would pass for a great improvement.
-    if (!isnan(question.fail_above) && comparison->empty_run)
+    if (!isnan(question.fail_above) && comparison->empty_run && !question.run)
         return error_set(err, STATUS_BAD_INPUT, "%s: %s, so --fail-above has nothing to judge",
                          comparison->empty_run,
                          comparison->empty_run_has_samples ? "the chosen weight is empty"
@@ -73,9 +83,9 @@ void diff_explain_gate(const struct diff_result *result, const char *label, stru
     if (gate->culprit)
         buffer_printf(out, "'%.200s'%s", label, gate->culprit->is_total ? " with its callees" : "");
     else
-        buffer_add_string(out, "the whole profile");
+        buffer_printf(out, "the %s", gate->cause == gate->run ? gate->run_name : "whole profile");
     buffer_add_string(out, failed ? " is slower" : " looks slower");
-    double percent = diff_percent(diff, gate->cause->delta);
+    double percent = percent_of(gate, diff, gate->cause);
     if (isfinite(percent))
         buffer_printf(out, " by %.2f%% of the total before", percent);
     size_t over = gate->failed + gate->failed_callers;

@@ -7,6 +7,10 @@ struct diff_question {
     double fail_above; // percent of the "before" total; NAN is no gate
     size_t limit;      // of rows; 0 is all
     bool strict;       // an undecided gate is an error, as a failed one is
+    // May be NULL: a figure of the runs themselves, such as their wall time, which the gate judges
+    // like the whole profile.
+    const struct estimate *run;
+    const char *run_name;
 };
 
 enum gate_verdict { GATE_PASSED, GATE_FAILED, GATE_UNDECIDED };
@@ -23,6 +27,8 @@ struct gate {
     // the whole profile.
     const struct estimate *cause;
     const struct change *culprit;
+    const struct estimate *run; // as in the question
+    const char *run_name;
 };
 
 // "passed", "failed" or "undecided".

@@ -26,6 +26,16 @@ unsigned host_cores(void) {
     return (unsigned)MAX(CPU_COUNT(&allowed), 1);
 }
 
+unsigned host_core(unsigned place) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 0;
+    for (unsigned core = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &allowed) && !place--)
+            return core;
+    return 0;
+}
+
 uint64_t host_memory(void) {
     uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     LOCAL_BUFFER(limit);

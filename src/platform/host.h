@@ -8,6 +8,8 @@
 
 // The cores that this process may use; at least 1.
 unsigned host_cores(void);
+// The number of the one at this place among them.
+unsigned host_core(unsigned place);
 // The machine's memory in bytes, or the container's limit if that is lower.
 uint64_t host_memory(void);
 

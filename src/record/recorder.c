@@ -54,6 +54,18 @@ bool record_check_weight(const char *weight, struct error *err) {
                                 weight, buffer_string(&names));
 }
 
+bool record_check_rate(size_t rate, struct error *err) {
+    return (rate && rate <= RECORD_RATE_MAX) ||
+           error_set(err, STATUS_USAGE, "--rate: %zu is not from 1 to %d", rate, RECORD_RATE_MAX);
+}
+
+struct session *record_base_new(const struct request *request, struct error *err) {
+    struct request whole = *request;
+    whole.selection = (struct selection){0};
+    whole.symbols.no_inline = false;
+    return session_new(&whole, KEEP_EVERYTHING, err);
+}
+
 static bool refuse_command(const struct recorder *recorder, int code, struct error *err) {
     return error_set(err, STATUS_COMMAND_FAILED, "cannot run '%s': %s",
                      buffer_string(&recorder->program), strerror(code));

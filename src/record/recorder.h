@@ -50,6 +50,11 @@ bool record_check_exit(const struct record_outcome *outcome, const char *command
 // Fails unless `weight` is NULL or one that recordings have.
 bool record_check_weight(const char *weight, struct error *err);
 
+bool record_check_rate(size_t rate, struct error *err);
+
+// A base for recordings that keep everything, whatever the request selects.
+struct session *record_base_new(const struct request *request, struct error *err);
+
 struct recorder;
 
 // `base` comes from session_new, need not be loaded, and must outlive the recorder and its session.

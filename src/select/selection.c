@@ -36,6 +36,12 @@ bool selection_check(const struct selection *selection, const struct limits *lim
            check_list("--only-file", &selection->only_files, limits, err);
 }
 
+bool selection_drops_samples(const struct selection *selection) {
+    return selection->time.spelled || selection->on_cpu || selection->tags.len ||
+           selection->threads.len || selection->pids.len || selection->binary ||
+           selection->focus.len || selection->ignore.len || selection->root;
+}
+
 bool selection_names_ids(const struct selection *selection) {
     VECTOR_EACH (thread, &selection->threads) {
         if (char_is_digit(**thread))

@@ -40,5 +40,8 @@ bool selection_check(const struct selection *selection, const struct limits *lim
 // What a profile must keep for this selection to be made of it, as enum keep.
 unsigned selection_needs(const struct selection *selection);
 
+// Whether any of the weight may be left out, and not only moved to other functions.
+bool selection_drops_samples(const struct selection *selection);
+
 // Whether it chooses threads by number. If not, those of one name in several files are one.
 bool selection_names_ids(const struct selection *selection);

@@ -75,6 +75,10 @@ void diff_free(struct diff *diff);
 // The row of a run's function. NULL if no sample holds it, or if rows are not functions.
 const struct change *diff_change_of(const struct diff *diff, size_t run, function_id function);
 
+static inline bool diff_any_part_changed(const struct diff *diff) {
+    return diff->slower || diff->faster || diff->callers.len;
+}
+
 // The tested row with the widest interval, or NULL.
 const struct change *diff_noisiest(const struct diff *diff);
 // A figure as a percentage of the whole "before" side; infinite if that is empty.

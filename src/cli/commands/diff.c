@@ -1,18 +1,11 @@
 // profq diff: what changed beyond noise, and a gate on it.
 #include "output/results/diff.h"
-#include "cli/delivery.h"
+#include "cli/diff_options.h"
 #include "cli/loading.h"
-#include "cli/picture_options.h"
-
-#include <math.h>
 
 struct settings {
     string_vector files[SIDE_COUNT];
-    struct grouping_key key;
-    struct diff_options options; // but for the key
-    double fail_above;
-    enum { UNDECIDED_PASS, UNDECIDED_FAIL } undecided;
-    struct picture_settings picture;
+    struct diff_settings diff;
 };
 
 static bool choose_runs(const struct invocation *invocation, struct comparison_question *question) {
@@ -32,32 +25,17 @@ static bool choose_runs(const struct invocation *invocation, struct comparison_q
     return true;
 }
 
-static bool open_picture(struct rendering *to, const struct invocation *invocation) {
-    const struct settings *settings = invocation->settings;
-    if (settings->key.by != BY_FUNCTION || invocation->shared.format != FORMAT_TEXT)
-        return error_set(invocation->err, STATUS_USAGE,
-                         "-o %s is a flame graph of functions, so it takes no --by or --format",
-                         invocation->shared.output);
-    return picture_open(to, invocation, &settings->picture);
-}
-
 static bool run(struct invocation *invocation) {
-    struct settings *settings = invocation->settings;
-    settings->options.by = settings->key.by;
-    settings->options.tag = settings->key.tag;
-    settings->picture.kind = picture_kind_of(invocation->shared.output);
-    bool draws = settings->picture.kind != PICTURE_NONE;
+    struct diff_settings *settings = &((struct settings *)invocation->settings)->diff;
     SCOPED(rendering_free) struct rendering to = {0};
-    if (settings->undecided == UNDECIDED_FAIL && isnan(settings->fail_above))
-        return error_set(invocation->err, STATUS_USAGE, "--undecided fail needs --fail-above");
-    if (draws && !open_picture(&to, invocation))
+    if (!diff_settings_finish(settings, invocation, &to))
         return false;
+    bool draws = diff_settings_draw(settings);
     struct comparison_question runs = {.options = settings->options, .keep_runs = draws};
     SCOPED(comparison_free) struct comparison comparison = {0};
     if (!choose_runs(invocation, &runs) || !load_comparison(&comparison, invocation, runs))
         return false;
-    struct diff_question question = {settings->fail_above, invocation->shared.top,
-                                     settings->undecided == UNDECIDED_FAIL};
+    struct diff_question question = diff_settings_question(settings, invocation);
     struct diff_result result;
     if (!diff_answer(&result, &comparison, question, invocation->err) ||
         (!draws && !delivery_open(&to, invocation)))
@@ -74,17 +52,9 @@ static bool run(struct invocation *invocation) {
 static const struct option options[] = {
     {"before", 0, OPTION_FILES, AT(files[SIDE_BEFORE]), "PROFILE", "runs of the old program"},
     {"after", 0, OPTION_FILES, AT(files[SIDE_AFTER]), "PROFILE", "runs of the new program"},
-    {"paired", 0, OPTION_FLAG, AT(options.paired), NULL,
+    {"paired", 0, OPTION_FLAG, AT(diff.options.paired), NULL,
      "the n-th run before goes with the n-th after"},
-    {"metric", 0, OPTION_CHOICE, AT(options.metric), "self|total", "total includes callees"},
-    {"by", 0, OPTION_GROUPING, AT(key), GROUPING_WORDS, "what a row is"},
-    {"normalize", 0, OPTION_FLAG, AT(options.normalize), NULL,
-     "compare shares, for runs of different length"},
-    {"fail-above", 0, OPTION_NUMBER, AT(fail_above), "PCT",
-     "exit 1 if anything is significantly slower by over PCT% of the total before"},
-    {"undecided", 0, OPTION_CHOICE, AT(undecided), "pass|fail",
-     "whether to exit 1 if a slowdown over PCT may be noise"},
-    PICTURE_OPTIONS(AT(picture)),
+    DIFF_OPTIONS(AT(diff)),
     {0},
 };
 
@@ -110,8 +80,7 @@ const struct command diff_command = {
     .examples = examples,
     .max_operands = SIZE_MAX,
     .options = options,
-    .default_settings =
-        &(const struct settings){.fail_above = (double)NAN, .picture = PICTURE_DEFAULTS},
+    .default_settings = &(const struct settings){.diff = DIFF_DEFAULTS},
     .settings_size = sizeof(struct settings),
     .shared_groups = OPTIONS_USUAL,
     .default_top = 20,

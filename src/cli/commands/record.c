@@ -35,22 +35,13 @@ static bool check(const struct invocation *invocation) {
                          "usage: profq record -- COMMAND..., or profq record --attach PID");
     if (settings->attach > INT32_MAX)
         return error_set(err, STATUS_USAGE, "--attach: %zu is not a process id", settings->attach);
-    if (!settings->rate || settings->rate > RECORD_RATE_MAX)
-        return error_set(err, STATUS_USAGE, "--rate: %zu is not from 1 to %d", settings->rate,
-                         RECORD_RATE_MAX);
+    if (!record_check_rate(settings->rate, err))
+        return false;
     if (strcmp(settings->output, "-") == 0)
         return error_set(err, STATUS_USAGE, "-o needs a file, since the summary is printed");
     const struct request *request = &invocation->request;
     return record_check_weight(request->selection.weight, err) &&
            selection_check(&request->selection, &request->read.input.limits, err);
-}
-
-// The file gets everything; the selection is for the summary alone.
-static struct session *new_base(const struct invocation *invocation) {
-    struct request whole = invocation->request;
-    whole.selection = (struct selection){0};
-    whole.symbols.no_inline = false;
-    return session_new(&whole, KEEP_EVERYTHING, invocation->err);
 }
 
 static struct recorder *start(const struct invocation *invocation, const struct session *base) {
@@ -165,7 +156,8 @@ static bool run(struct invocation *invocation) {
         return false;
     // Opened first, so that a bad destination does not cost a run.
     SCOPED(sink_drop) struct sink *file = delivery_open_path(invocation, settings->output);
-    SCOPED(session_drop) struct session *base = file ? new_base(invocation) : NULL;
+    SCOPED(session_drop)
+    struct session *base = file ? record_base_new(&invocation->request, invocation->err) : NULL;
     if (!base)
         return false;
     if (text_ends_with(text_of(settings->output), ".gz"))

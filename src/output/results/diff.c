@@ -139,10 +139,6 @@ static void add_tables(struct page *page, const struct diff_result *result) {
     document_add_more(&page->document, result->rows, diff->listed, group_plural(key.by));
 }
 
-static bool any_part_changed(const struct diff *diff) {
-    return diff->slower || diff->faster || diff->callers.len;
-}
-
 // "+8.0% in all (+2.1% to +14.0%)". Shares have no interval for it, since their whole is fixed.
 static void add_whole_change(const struct diff *diff, struct buffer *out) {
     double before = fabs(diff->totals[SIDE_BEFORE]);
@@ -166,7 +162,7 @@ void diff_describe_whole(const struct diff *diff, struct buffer *out) {
         buffer_add_string(out, "No verdict: the noise is unknown; ");
     else if (diff->whole.verdict != VERDICT_SAME && !diff->options.normalize)
         buffer_printf(out, "Result: %s, ", verdict_name(diff->whole.verdict));
-    else if (!any_part_changed(diff))
+    else if (!diff_any_part_changed(diff))
         buffer_add_string(out, "Result: no significant change; ");
     else
         buffer_add_string(out, diff->options.normalize
@@ -176,11 +172,14 @@ void diff_describe_whole(const struct diff *diff, struct buffer *out) {
 }
 
 static void add_headline(struct page *page) {
+    LOCAL_BUFFER(whole);
+    diff_describe_whole(page->diff, &whole);
+    document_add(&page->document, BLOCK_HEADING, "%s", whole.data);
+}
+
+static void add_counts(struct page *page) {
     const struct diff *diff = page->diff;
     const char *things = group_plural(diff->options.by);
-    LOCAL_BUFFER(whole);
-    diff_describe_whole(diff, &whole);
-    document_add(&page->document, BLOCK_HEADING, "%s", whole.data);
     if (diff->slower || diff->faster)
         document_add(&page->document, BLOCK_LINE,
                      "Significant changes in %s: %zu slower, %zu faster", things, diff->slower,
@@ -190,7 +189,7 @@ static void add_headline(struct page *page) {
                      things);
 }
 
-static void add_scope(struct page *page) {
+static void add_sides(struct page *page) {
     const struct comparison *comparison = page->comparison;
     const struct diff *diff = page->diff;
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
@@ -208,8 +207,11 @@ static void add_scope(struct page *page) {
             buffer_add_string(&line, ", paired with those before");
         document_add(&page->document, BLOCK_LINE, "%s", line.data);
     }
+}
+
+static void add_filters(struct page *page) {
     LOCAL_BUFFER(filters);
-    request_spell_filters(comparison->request, &filters);
+    request_spell_filters(page->comparison->request, &filters);
     if (filters.len)
         document_add(&page->document, BLOCK_FILTERS, "Filters:%s", filters.data);
 }
@@ -259,18 +261,25 @@ static void add_sensitivity(struct page *page) {
                  diff->tested > 1 ? "; in the others it is less" : "");
 }
 
-static void write_document(const struct diff_result *result, struct rendering *to) {
+void diff_render_framed(const struct diff_result *result, const struct diff_frame *frame,
+                        struct rendering *to) {
     const struct comparison *comparison = result->comparison;
     const struct diff *diff = &comparison->diff;
     SCOPED(page_free)
     struct page page = {.to = to, .comparison = comparison, .diff = diff};
     if (diff->options.by == BY_FUNCTION)
         page.labels = diff_labels(page.diff, rows_to_label(diff), to->full_names);
-    add_headline(&page);
-    add_scope(&page);
+    if (!frame)
+        add_headline(&page);
+    else if (to->format != FORMAT_CSV)
+        frame->open(&page.document, frame->context);
+    add_counts(&page);
+    if (!frame)
+        add_sides(&page);
+    add_filters(&page);
     if (!isnan(result->gate.limit))
         add_gate(&page, result);
-    if (!any_part_changed(diff))
+    if (!frame && !diff_any_part_changed(diff))
         add_sensitivity(&page);
     add_tables(&page, result);
     if (result->rows)
@@ -282,11 +291,16 @@ static void write_document(const struct diff_result *result, struct rendering *t
                      isnan(diff->whole.low)
                          ? ""
                          : " A change is significant if its interval leaves out zero.");
+    if (frame) {
+        add_sensitivity(&page);
+        frame->close(&page.document, frame->context);
+    }
+    const struct warnings *warnings = frame ? frame->warnings : &comparison->warnings;
     // A pull-request comment has no standard error beside it.
     bool is_comment = to->format == FORMAT_MARKDOWN;
     if (is_comment)
-        document_add_warnings(&page.document, &comparison->warnings);
-    render_document(to, &page.document, is_comment ? NULL : &comparison->warnings);
+        document_add_warnings(&page.document, warnings);
+    render_document(to, &page.document, is_comment ? NULL : warnings);
 }
 
 static void write_json(const struct diff_result *result, struct rendering *to) {
@@ -299,5 +313,5 @@ void diff_render(const struct diff_result *result, struct rendering *to) {
     if (to->format == FORMAT_JSON)
         write_json(result, to);
     else
-        write_document(result, to);
+        diff_render_framed(result, NULL, to);
 }

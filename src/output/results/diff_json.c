@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static void put_estimate(struct json_writer *json, const struct estimate *estimate) {
+void json_put_estimate(struct json_writer *json, const struct estimate *estimate) {
     json_put_number(json, "before", estimate->before);
     json_put_number(json, "after", estimate->after);
     json_put_number(json, "delta", estimate->delta);
@@ -28,7 +28,7 @@ static void put_summary(struct json_writer *json, const struct comparison *compa
         json_end_object(json);
     }
     json_put_object(json, "whole");
-    put_estimate(json, &diff->whole);
+    json_put_estimate(json, &diff->whole);
     json_end_object(json);
     json_put_integer(json, "tested", (int64_t)diff->tested);
     json_put_integer(json, "slower", (int64_t)diff->slower);
@@ -58,7 +58,7 @@ static void put_change(struct json_writer *json, const struct change *change) {
     json_put_known_string(json, "library", change->library);
     json_put_known_string(json, "file", change->file);
     json_put_known_number(json, "line", change->line);
-    put_estimate(json, &change->estimate);
+    json_put_estimate(json, &change->estimate);
     json_put_string(json, "presence", presence_name(change->presence));
     json_end_object(json);
 }
