@@ -81,7 +81,7 @@ def with_profq(profq: Path, case: Case, old: str, new: str) -> Outcome:
 def with_hyperfine(case: Case, old: str, new: str, folder: Path) -> Outcome:
     """Its interval is too narrow if anything, since it takes the normal quantile."""
     began = time.monotonic()
-    subprocess.run([old], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(old.split(), stdout=subprocess.DEVNULL, check=True)
     runs = max(3, int(case.seconds / (time.monotonic() - began) / 2) - 1)
     export = folder / "hyperfine.json"
     words = ["hyperfine", "-N", "--warmup=1", f"--runs={runs}", f"--export-json={export}", old, new]
@@ -125,6 +125,7 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", metavar="DIR")
     parser.add_argument("--profq", type=Path, default=PROFQ)
     parser.add_argument("--neighbours", type=int, default=1, help="busy processes to start")
+    parser.add_argument("--rounds", type=int, default=2000, help="of the program's work in a run")
     parser.add_argument("--only", default="", help="the cases whose names hold this")
     arguments = parser.parse_args()
     source = arguments.shared / "corpus/repeated/ledger.c"
@@ -136,7 +137,8 @@ def main() -> None:
             build = ["cc", "-O2", "-g", f"-DEXTRA={extra}", str(source), "-o", f"{name}/{extra:02}"]
             subprocess.run(build, check=True)
         for case in in_mixed_order([case for case in CASES if arguments.only in str(case)]):
-            old, new = f"{name}/00", f"{name}/{case.extra:02}"
+            old, new = (f"{name}/{extra:02} {arguments.rounds}" for extra in (0, case.extra))
+            began = time.monotonic()
             outcome = (
                 with_hyperfine(case, old, new, folder)
                 if case.how == "hyperfine"
@@ -144,7 +146,8 @@ def main() -> None:
             )
             outcomes[case].append(outcome)
             print(
-                f"{case}: {'FOUND' if outcome.hit else 'nothing'}; {outcome.pairs} pairs; "
+                f"{case}: {'FOUND' if outcome.hit else 'nothing'}; {outcome.pairs} pairs in "
+                f"{time.monotonic() - began:.0f} s; "
                 f"{outcome.low:+.2f}% to {outcome.high:+.2f}%; load {os.getloadavg()[0]:.1f}; "
                 f"{outcome.found}",
                 flush=True,

@@ -348,12 +348,6 @@ def test_usage(tmp_path):
     ],
 )
 def test_the_ci_recipe(tmp_path, new, status, verdict):
-    """Recording takes rights, so this perf copies its "program", which is a profile."""
-    stand_in = tmp_path / "bin" / "perf"
-    stand_in.parent.mkdir()
-    stand_in.write_text('#!/bin/sh\nwhile [ "$1" != -o ]; do shift; done\ncp "$4" "$2"\n')
-    stand_in.chmod(0o755)
     _, old, _, new = write_runs(tmp_path, [BASE], [new])
-    done, comment = run_recipe(tmp_path, old, new)
-    assert done.returncode == status and verdict in comment and "mean of 5 runs" in comment
-    assert ("Budgets" in done.stdout) == (status == 0)
+    done, comment = run_recipe(tmp_path, f"cp {old} {{out}}", f"cp {new} {{out}}", "--runs=5")
+    assert done.returncode == status and verdict in comment and "5 pairs of runs" in comment

@@ -1,4 +1,4 @@
-"""Runs the CI recipe of docs/diff.md with the real perf, which needs the right to record."""
+"""Runs the CI recipe of docs/diff.md for its full time, on two real builds."""
 
 from fixtures.native import tool
 from fixtures.runs import run_recipe
