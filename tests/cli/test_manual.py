@@ -139,7 +139,9 @@ def test_every_example_in_help_is_right_usage(folder):
         assert examples, command
         for example in examples:
             words = shlex.split(example[example.index("profq ") :].split(" | ")[0].split(" > ")[0])
-            status = USAGE if words[1] == "view" else BAD_INPUT
+            if "--attach" in words:  # that id may be any process's
+                continue
+            status = {"view": USAGE, "record": 5, "compare": 5}.get(words[1], BAD_INPUT)
             done = run(*words[1:], status=status, cwd=folder)
             assert ("needs a terminal" in done.stderr) == (status == USAGE), (example, done.stderr)
 

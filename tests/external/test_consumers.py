@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -58,31 +59,46 @@ def test_go_tool_pprof(profile, tmp_path):
     assert_same(found, profile)
 
 
-def test_firefox_profiler(profile, tmp_path):
-    out = tmp_path / "out.json.gz"
-    run("convert", profile, "-o", out)
-    variables = {"PROFILER_CLI_NO_SYMBOLICATE": "1", "PROFILER_CLI_SESSION_DIR": str(tmp_path)}
+@contextmanager
+def firefox_profiler(path):
+    """Gives a function that asks the viewer about that file."""
+    variables = {"PROFILER_CLI_NO_SYMBOLICATE": "1", "PROFILER_CLI_SESSION_DIR": str(path.parent)}
 
     def cli(*args, check=True):
         program = HERE / "node_modules" / ".bin" / "profiler-cli"
         return tool(program, *args, "--session", "test", check=check, **variables)
 
-    scale = 10**6 if top(profile)["unit"] == "nanoseconds" else 1
-    found = Counter()
     try:
         # On a busy machine `load` stops waiting for its daemon, which starts all the same.
-        loaded = cli("load", out, check=False)
+        loaded = cli("load", path, check=False)
         assert not loaded.returncode or "did not become ready" in loaded.stderr, loaded.stderr
         deadline = time.monotonic() + STARTUP_SECONDS
         while cli("status", check=time.monotonic() > deadline).returncode:
             time.sleep(0.5)
-        for thread in json.loads(cli("thread", "list", "--json").stdout)["threads"]:
-            query = ["thread", "functions", "--thread", thread["threadHandle"], "--include-idle"]
-            for row in json.loads(cli(*query, "--limit", 10**6, "--json").stdout)["functions"]:
-                found[row["name"]] += row["selfSamples"] * scale
+        yield lambda *args: json.loads(cli(*args, "--json").stdout)
     finally:
         cli("stop", check=False)
+
+
+def test_firefox_profiler(profile, tmp_path):
+    out = tmp_path / "out.json.gz"
+    run("convert", profile, "-o", out)
+    scale = 10**6 if top(profile)["unit"] == "nanoseconds" else 1
+    found = Counter()
+    with firefox_profiler(out) as ask:
+        for thread in ask("thread", "list")["threads"]:
+            query = ["thread", "functions", "--thread", thread["threadHandle"], "--include-idle"]
+            for row in ask(*query, "--limit", 10**6)["functions"]:
+                found[row["name"]] += row["selfSamples"] * scale
     assert_same(found, profile)
+
+
+def test_firefox_profiler_shows_a_recorded_wait(tmp_path):
+    out = tmp_path / "out.json.gz"
+    run("record", "-o", out, "--", "sleep", "0.3")
+    with firefox_profiler(out) as ask:
+        (waits,) = ask("thread", "markers", "--thread", "t-0")["byType"]
+    assert waits["markerName"] == "Waiting" and waits["durationStats"]["max"] > 299
 
 
 def test_speedscope(profile, tmp_path):

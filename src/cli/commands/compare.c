@@ -180,8 +180,7 @@ static const char *const examples[] = {
     "Wall time, CPU time, peak memory, and the functions that explain a change.",
     "profq compare --together --fail-above 2 ./old ./new",
     "A gate for CI that holds on a busy machine.",
-    "profq compare 'py-spy record -f raw -o {out} python old.py' 'py-spy record -f raw -o {out} "
-    "python new.py'",
+    "profq compare './old -cpuprofile {out}' './new -cpuprofile {out}'",
     "With another profiler, which writes each run's profile to {out}.",
     NULL,
 };

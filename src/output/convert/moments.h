@@ -2,8 +2,8 @@
 // differ only in their weight are one moment.
 #pragma once
 
+#include "model/firefox_extension.h"
 #include "output/convert/flat.h"
-#include "read/firefox/extension_keys.h"
 
 // The weight that was chosen, then those that tell how the threads spent their time.
 struct timed_weights {

@@ -2,8 +2,8 @@
 // sample's count, duration, CPU state and tags.
 #pragma once
 
+#include "model/firefox_extension.h"
 #include "read/firefox/column.h"
-#include "read/firefox/extension_keys.h"
 #include "read/json_values.h"
 
 struct saved_warning {
