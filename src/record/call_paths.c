@@ -1,13 +1,14 @@
 #include "record/call_paths.h"
 
 #include "platform/registers.h"
-#include "record/prologue.h"
+#include "record/frame_code.h"
 
 enum {
     WORD = sizeof(uint64_t),
     FRAMES_MAX = OBSERVED_STACK_BYTES_MAX / WORD + OBSERVED_KERNEL_FRAMES_MAX + 2,
     FRAME_POINTER_GUESSES_MAX = 16,
-    PERCENT_TOLERATED = 1, // some samples cannot be unwound, as in the middle of an exec
+    FRAMES_TO_TRUST_A_GUESS = 8, // if they do not reach the start of the stack
+    PERCENT_TOLERATED = 1,       // some samples cannot be unwound, as in the middle of an exec
 };
 
 _Static_assert((int)REGISTER_PC == (int)UNWIND_PC, "both number the registers alike");
@@ -29,6 +30,7 @@ void call_paths_free(struct call_paths *paths) {
     frames_free(&paths->frames);
     vector_free(&paths->path);
     id_map_free(&paths->local_bytes_of_frame);
+    id_map_free(&paths->start_of_frame);
 }
 
 // NULL if the address is not code.
@@ -65,6 +67,15 @@ static bool step_out_of_python_trampoline(const struct call_paths *paths,
     return false;
 }
 
+static enum stack_start starts_a_stack(struct call_paths *paths, frame_id frame) {
+    const struct builder *builder = builder_of(paths);
+    uint32_t *known = id_map_at(&paths->start_of_frame, frame);
+    if (!*known)
+        *known = frame_code_start(builder->naming, builder->profile, frame) + 1;
+    paths->met_go |= *known - 1 == START_GO;
+    return (enum stack_start)(*known - 1);
+}
+
 static enum unwind_result walk(struct call_paths *paths, struct unwind_state *state) {
     enum unwind_result result = UNWIND_STEPPED;
     while (result == UNWIND_STEPPED && paths->path.len < FRAMES_MAX) {
@@ -75,6 +86,8 @@ static enum unwind_result walk(struct call_paths *paths, struct unwind_state *st
         bool is_generated = code && code->kind == CODE_ANONYMOUS;
         frame_id frame = frames_find(&paths->frames, &paths->context, MODE_USER, address);
         VECTOR_PUSH(&paths->path, frame);
+        if (state->is_caller && starts_a_stack(paths, frame) == START_GO)
+            return UNWIND_OUTERMOST;
         if (!is_generated || !step_out_of_python_trampoline(paths, state))
             result = unwinder_step(paths->unwinder, frame, state);
     }
@@ -85,7 +98,7 @@ static uint32_t local_bytes(struct call_paths *paths, frame_id frame) {
     const struct builder *builder = builder_of(paths);
     uint32_t *known = id_map_at(&paths->local_bytes_of_frame, frame);
     if (!*known && paths->machine == UNWIND_X86_64)
-        *known = prologue_local_bytes(builder->naming, builder->profile, frame) + 1;
+        *known = frame_code_local_bytes(builder->naming, builder->profile, frame) + 1;
     return MAX(*known, 1) - 1;
 }
 
@@ -109,15 +122,19 @@ static void walk_by_guessing(struct call_paths *paths, struct unwind_state *stuc
         if (result != UNWIND_STEPPED)
             continue;
         result = walk(paths, &state);
-        if (result == UNWIND_OUTERMOST || (result == UNWIND_OUT_OF_STACK && stack_is_full))
+        bool ends_at_zero = !state.registers[REGISTER_PC]; // as any stray word may
+        bool is_long = paths->path.len - known_frames >= FRAMES_TO_TRUST_A_GUESS;
+        if (result == UNWIND_OUTERMOST ? !ends_at_zero || is_long
+                                       : result == UNWIND_OUT_OF_STACK && stack_is_full && is_long)
             return;
         paths->path.len = known_frames;
     }
 }
 
-static void count_outcome(struct unwind_counts *counts, const struct observation *seen,
+static void count_outcome(struct call_paths *paths, const struct observation *seen,
                           const struct unwind_state *state, enum unwind_result result) {
-    if (result == UNWIND_OUTERMOST)
+    struct unwind_counts *counts = &paths->counts;
+    if (result == UNWIND_OUTERMOST || starts_a_stack(paths, VECTOR_LAST(&paths->path)))
         return;
     if (state->missing_library) {
         counts->without_binary++;
@@ -143,7 +160,7 @@ static void add_user_frames(struct call_paths *paths, const struct observation *
         VECTOR_PUSH(&paths->path, frames_find(&paths->frames, &paths->context, MODE_USER,
                                               registers.values[REGISTER_PC]));
     if (seen->kind == SEEN_RUNNING)
-        count_outcome(&paths->counts, seen, &state, result);
+        count_outcome(paths, seen, &state, result);
     else if (result == UNWIND_LOST && !(state.known >> REGISTER_FRAME & 1))
         walk_by_guessing(paths, &state, seen->stack_is_full);
 }

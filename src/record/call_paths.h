@@ -18,7 +18,8 @@ struct call_paths {
     struct frame_context context; // of the observation at hand
     u32_vector path;              // its frames, innermost first
     struct unwind_counts counts;
-    struct id_map local_bytes_of_frame; // plus 1
+    bool met_go;
+    struct id_map local_bytes_of_frame, start_of_frame; // plus 1
 };
 
 void call_paths_init(struct call_paths *paths, struct machine *machine);

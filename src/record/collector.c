@@ -177,7 +177,6 @@ static void describe_source(struct builder *builder, const struct recording_fact
     source->product = builder_string(builder, text_of(facts->product));
     source->interval = (double)interval;
     source->duration = (double)facts->duration;
-    builder->profile->unwound = true;
 }
 
 // Leaves only the builder.
@@ -200,6 +199,8 @@ struct profile *collector_finish(struct collector **handle, const struct recordi
     thread_times_finish(&collector->times, facts->duration);
     describe_source(builder, facts, collector->times.interval);
     warn_of_gaps(collector, facts->gaps);
+    // The check for cut stacks expects one first frame in each thread, and Go has several.
+    builder->profile->unwound = !collector->paths.met_go;
     VECTOR_EACH (dump, &collector->jitdumps) {
         naming_notice_mapping(builder->naming, builder->profile, dump->pid,
                               profile_string(builder->profile, dump->path));

@@ -387,3 +387,30 @@ def test_stacks_pass_through_the_trampolines_of_python(each):
     names = frames[frames.index("main") + 1 :]
     assert names[::2] == ["evaluate"] * 3 and "outer" in names[1] and "inner" in names[3]
     assert not Path(map_path).exists()
+
+
+# Go keeps frame pointers, and nothing says that its stacks end at this function.
+GOROUTINE = r"""
+__attribute__((section(".go.buildinfo"), used)) const char build_info[] = "Go";
+volatile unsigned sink;
+__attribute__((noinline)) void work(void) {
+    for (unsigned i = 0; i < 100000000; i++)
+        sink += i;
+}
+void start(void) __asm__("runtime.goexit.abi0");
+__attribute__((noinline)) void start(void) {
+    work();
+    sink++;
+}
+int main(void) {
+    start();
+    return 0;
+}
+"""
+
+
+def test_a_stack_of_go_ends_where_its_goroutine_starts(perf):
+    program = perf.folder / "app"
+    subprocess.run(["cc", "-O1", "-xc", "-", "-o", program], input=GOROUTINE.encode(), check=True)
+    assert not [code for code in codes(perf.json(program)) if "unwind" in code or "stacks" in code]
+    assert Counter(stacks(perf.file)).most_common(1)[0][0] == "runtime.goexit.abi0;work"
