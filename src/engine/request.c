@@ -46,6 +46,8 @@ const struct option request_select_options[] = {
      "threads that ran this binary, which becomes the main one"},
     {"time", 0, OPTION_TEXT, AT(selection.time.spelled), "FROM..TO",
      "this time since the first sample: 1.5s..4s"},
+    {"during", 0, OPTION_LIST, AT(selection.during), "MARKER",
+     "samples inside the markers of this name"},
     {"on-cpu", 0, OPTION_FLAG, AT(selection.on_cpu), NULL, "not the samples of waiting threads"},
     {"tag", 0, OPTION_LIST, AT(selection.tags), "KEY=VALUE", "samples with this label"},
     {"focus", 0, OPTION_LIST, AT(selection.focus), "RE", "stacks that hold a matching function"},
@@ -104,16 +106,17 @@ bool parse_time(struct text text, double *nanoseconds) {
     return text.len == 0;
 }
 
-static bool parse_time_range(struct time_range *range, struct error *err) {
+bool request_parse_range(const char *option, struct time_range *range, struct error *err) {
     const char *spelled = range->spelled;
     const char *dots = strstr(spelled, "..");
     range->to = HUGE_VAL;
     if (!dots || !parse_time(text_between(spelled, dots), &range->from) ||
         !parse_time(text_of(dots + 2), &range->to))
         return error_set(err, STATUS_USAGE,
-                         "--time: '%s' is not a range such as 1.5s..4s, 200ms.. or ..2m", spelled);
+                         "%s: '%s' is not a range such as 1.5s..4s, 200ms.. or ..2m", option,
+                         spelled);
     return range->from < range->to ||
-           error_set(err, STATUS_USAGE, "--time: '%s' does not end after it starts", spelled);
+           error_set(err, STATUS_USAGE, "%s: '%s' does not end after it starts", option, spelled);
 }
 
 static bool parse_limit(const char *spelled, struct limits *limits, struct error *err) {
@@ -149,7 +152,8 @@ bool request_finish(struct request *request, struct error *err) {
         if (!parse_limit(*limit, &read->input.limits, err))
             return false;
     }
-    return !request->selection.time.spelled || parse_time_range(&request->selection.time, err);
+    return !request->selection.time.spelled ||
+           request_parse_range("--time", &request->selection.time, err);
 }
 
 void request_free(struct request *request) {

@@ -32,6 +32,8 @@ bool parse_time(struct text text, double *nanoseconds);
 struct request request_default(void);
 // Parses the time range and the limits, and copies options that two stages need to both.
 bool request_finish(struct request *request, struct error *err);
+// Fills `from` and `to` from the range's spelling.
+bool request_parse_range(const char *option, struct time_range *range, struct error *err);
 void request_free(struct request *request);
 
 // Appends the options that decide which samples and stacks are shown, as they would be typed, each

@@ -41,6 +41,7 @@ void profile_drop(struct profile **handle) {
     stack_tree_free(&profile->stacks);
     sample_table_free(&profile->samples);
     sample_table_free(&profile->stackless);
+    marker_tables_free(&profile->marked);
     warnings_free(&profile->warnings);
     free_indexes(profile);
     memory_free(profile);

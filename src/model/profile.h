@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/string_pool.h"
+#include "model/markers.h"
 #include "model/samples.h"
 #include "model/weight.h"
 
@@ -145,7 +146,8 @@ struct profile {
     string_id asked_weight;             // the name that chose the default; 0 if none did
     struct sample_table samples;
     struct sample_table stackless; // samples without a stack, which are in no total
-    unsigned kept;                 // enum keep
+    struct marker_tables marked;
+    unsigned kept; // enum keep
 
     bool unwound;           // stacks came from a native unwinder, which can stop short
     u32_vector listed_tags; // some of the "key=value" strings that samples carry, kept or not

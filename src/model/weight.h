@@ -69,6 +69,7 @@ enum keep {
     KEEP_PLACES = 1 << 5,     // source files and lines of native code, even under --no-inline
     KEEP_SELF_LINES = 1 << 6, // self weight by source line, even where that takes an estimate
     KEEP_SQUARES = 1 << 7,    // the sum of squared weights by row, which measures sampling error
+    KEEP_MARKERS = 1 << 8,    // and counters
     KEEP_LINES = KEEP_PLACES | KEEP_SELF_LINES,
-    KEEP_EVERYTHING = (1 << 8) - 1,
+    KEEP_EVERYTHING = (1 << 9) - 1,
 };

@@ -2,6 +2,7 @@
 
 #include "names/demangle.h"
 #include "names/source_path.h"
+#include "read/builder_markers.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -212,6 +213,7 @@ bool builder_end_file(struct builder *builder) {
         return error_set(builder->err, STATUS_BAD_INPUT,
                          "%s: a name of %zu bytes is too long" LIMIT_HINT("name-length"),
                          builder->path, builder->profile->strings.longest, limits->name_length);
+    builder_end_markers(builder);
     struct source *source = builder_source(builder);
     const struct weight_part *part = builder_part(builder, 0);
     if (source->duration == 0 && !part->times_estimated && isfinite(part->end - part->start))
@@ -224,6 +226,7 @@ void builder_free(struct builder *builder) {
     vector_free(&builder->offers);
     hash_index_free(&builder->thread_index);
     id_map_free(&builder->threads_of_file);
+    id_map_free(&builder->counters_of_file);
     id_map_free(&builder->prefetched);
     id_map_free(&builder->known_tags);
     id_map_free(&builder->weight_of_name);

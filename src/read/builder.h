@@ -45,6 +45,8 @@ struct builder {
     bool several_files;
     struct hash_index thread_index;
     struct id_map threads_of_file, prefetched, known_tags, weight_of_name;
+    struct id_map counters_of_file;
+    uint64_t skipped_markers;
     VECTOR(struct tag) tags;
     struct buffer scratch;
     const char *path;

@@ -51,7 +51,9 @@ bool selection_names_ids(const struct selection *selection) {
 }
 
 unsigned selection_needs(const struct selection *selection) {
-    return (selection->time.spelled ? KEEP_TIMES : 0U) | (selection->tags.len ? KEEP_TAGS : 0U) |
+    return (selection_is_timed(selection) ? KEEP_TIMES : 0U) |
+           (selection->during.len ? KEEP_MARKERS | KEEP_THREAD_IDS : 0U) |
+           (selection->tags.len ? KEEP_TAGS : 0U) |
            (selection_names_ids(selection) ? KEEP_THREAD_IDS : 0U) |
            (selection->mine || selection->only_files.len ? KEEP_PLACES : 0U);
 }

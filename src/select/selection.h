@@ -10,6 +10,7 @@
 struct time_range {
     const char *spelled; // as the user gave it; NULL if there is no range
     double from, to;
+    double scale; // if not 0, multiplies the weights, to compare ranges of different length
 };
 
 struct selection {
@@ -17,6 +18,7 @@ struct selection {
 
     // Samples. Every list that is not empty must be satisfied.
     struct time_range time;
+    string_vector during; // any: the name or the detail of a marker that covers the sample
     bool on_cpu;
     string_vector tags; // "key=value": any value given for a key will do, and every key must match
     string_vector threads; // any: part of a thread's name, or its id
@@ -36,6 +38,11 @@ struct selection {
 // Finds the slips that show without a profile, so that they do not cost a load.
 bool selection_check(const struct selection *selection, const struct limits *limits,
                      struct error *err);
+
+// Whether it chooses samples by when they were taken.
+static inline bool selection_is_timed(const struct selection *selection) {
+    return selection->time.spelled || selection->during.len;
+}
 
 // What a profile must keep for this selection to be made of it, as enum keep.
 unsigned selection_needs(const struct selection *selection);

@@ -64,6 +64,7 @@ void subset_drop(struct subset **subset) {
         memory_free(own->order);
     memory_free(own->subtree_weights);
     memory_free(own);
+    windows_free(&(*subset)->during);
     memory_free((*subset)->thread_selected);
     warnings_free(&(*subset)->warnings);
     warnings_free(&(*subset)->doubts);

@@ -6,6 +6,7 @@
 #include "model/profile.h"
 #include "select/row_list.h"
 #include "select/selection.h"
+#include "select/windows.h"
 
 // A stack node in depth-first order. Its descendants are the entries between it and `end`.
 struct ordered_node {
@@ -19,6 +20,7 @@ struct subset {
     const struct weight *weight;
     weight_id weight_id;
     struct time_range time;
+    struct windows during;
 
     const struct frame *frames;
     const struct site *inlined;

@@ -3,16 +3,24 @@
 
 #include "select/subset.h"
 
-// Moves the entry's time to count from its file's first sample, and cuts it to the range, which
-// may be unset. False if nothing of it is left.
-bool time_range_cut(const struct time_range *range, const struct weight *weight,
-                    struct time_entry *entry);
+// Goes through a log, and cuts its samples to the subset's --time and --during. A sample that lasts
+// may come in several pieces. Start with `subset`, `rows` and `log.log` set.
+struct cut_samples {
+    const struct subset *subset;
+    const struct row *rows; // those that the log refers to
+    struct time_log_reader log;
+
+    const struct time_entry *entry; // private: the one that may have more pieces, from `resume` on
+    double resume;
+};
+
+// The piece's `time` counts from its file's first sample.
+bool cut_samples_next(struct cut_samples *samples, struct time_entry *piece);
 
 // Goes through the samples that the selection left, in the order they were read. There are none
 // unless the profile has KEEP_TIMES.
 struct timed_samples {
-    const struct subset *subset;
-    struct time_log_reader log;
+    struct cut_samples cut;
     uint32_t *row_numbers; // by the profile's row: the subset's, counted from 1
 };
 

@@ -52,12 +52,15 @@ static bool check_files(struct filter *filter) {
     if (selection_needs(selection) & ~filter->profile->kept & (KEEP_TIMES | KEEP_TAGS))
         return error_set(filter->err, STATUS_USAGE,
                          "times or tags were not kept; start over with --time or --tag");
+    if (selection_needs(selection) & ~filter->profile->kept & KEEP_MARKERS)
+        return error_set(filter->err, STATUS_USAGE,
+                         "markers were not kept; start over with --during");
     for (size_t source = 0; source < weight->parts.len; source++) {
         const struct weight_part *part = &weight->parts.items[source];
         const char *path = path_of(filter, source);
-        if (selection->time.spelled && !part->has_times && part->has_samples)
-            return error_set(filter->err, STATUS_USAGE,
-                             "%s: has no sample times, which --time needs", path);
+        if (selection_is_timed(selection) && !part->has_times && part->has_samples)
+            return error_set(filter->err, STATUS_USAGE, "%s: has no sample times, which %s needs",
+                             path, selection->time.spelled ? "--time" : "--during");
         if (selection->time.spelled && part->times_estimated)
             warnings_add(warnings, "estimated-times",
                          "%s: has no sample times, so --time went by the running sum of each "
@@ -99,15 +102,12 @@ static bool *match_tag_sets(const struct filter *filter) {
     return matches;
 }
 
-static struct weight_column sum_time_range(const struct filter *filter,
+static struct weight_column sum_time_range(const struct filter *filter, const struct row *rows,
                                            const struct weight_column *whole) {
     struct weight_column part = {0};
     VECTOR_RESERVE(&part.weights, whole->weights.len);
-    struct time_log_reader log = {.log = &whole->log};
-    for (const struct time_entry *logged; (logged = time_log_next(&log));) {
-        struct time_entry entry = *logged;
-        if (!time_range_cut(&filter->selection->time, filter->subset->weight, &entry))
-            continue;
+    struct cut_samples samples = {.subset = filter->subset, .rows = rows, .log.log = &whole->log};
+    for (struct time_entry entry; cut_samples_next(&samples, &entry);) {
         weight_column_add(&part, entry.row, entry.weight, entry.count, entry.cpu);
         if (whole->squares.len)
             weight_column_add_square(&part, entry.row, entry.weight, entry.count);
@@ -122,8 +122,8 @@ static struct row_list choose_rows(const struct filter *filter, const struct sam
                                    struct weight_column *sums, struct row_store *store) {
     const struct selection *selection = filter->selection;
     const struct weight_column *column = &table->columns.items[filter->subset->weight_id];
-    if (selection->time.spelled) {
-        *sums = sum_time_range(filter, column);
+    if (selection_is_timed(selection)) {
+        *sums = sum_time_range(filter, table->keys.rows.items, column);
         column = sums;
     }
     bool has_cpu = filter->subset->weight->has_cpu && column->cpu.len == column->weights.len;
@@ -175,6 +175,8 @@ bool filter_weigh(struct filter *filter) {
     subset->weight = &profile->weights.items[subset->weight_id];
     if (!check_files(filter))
         return false;
+    subset->during =
+        windows_make(profile, subset->weight, &filter->selection->during, &subset->warnings);
     const struct weight_column *column = &profile->samples.columns.items[subset->weight_id];
     for (size_t row = 0; row < column->weights.len; row++)
         subset->whole += weight_column_get(column, row);
@@ -222,7 +224,11 @@ void filter_explain_emptiness(struct filter *filter) {
         return;
     const struct weight_part *first = &subset->weight->parts.items[0];
     double duration = fmax(filter->profile->sources.items[0].duration, first->end - first->start);
-    if (subset->time.spelled && !subset->weighed.len)
+    if (subset->during.profile && !subset->weighed.len)
+        warnings_add(&subset->warnings, "no-match",
+                     "the filters leave no samples; most markers cover only their own thread, "
+                     "which --during then needs samples of");
+    else if (subset->time.spelled && !subset->weighed.len)
         warnings_add(&subset->warnings, "no-match",
                      "the filters leave no samples; --time is %s, and the profile lasts %s",
                      subset->time.spelled, number_weight(duration, UNIT_NANOSECONDS).text);

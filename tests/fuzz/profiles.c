@@ -36,7 +36,7 @@ static void compare_with_spare_load(struct text bytes, struct read_options optio
                                     uint64_t choices) {
     struct selection selection = {.weight = weight, .on_cpu = !fuzz_choose(&choices, 4)};
     if (!fuzz_choose(&choices, 3))
-        selection.time = (struct time_range){"1us..3ms", 1e3, 3e6};
+        selection.time = (struct time_range){.spelled = "1us..3ms", .from = 1e3, .to = 3e6};
     const char *tag =
         full->listed_tags.len ? profile_string(full, full->listed_tags.items[0]) : NULL;
     if (tag && !fuzz_choose(&choices, 2))
