@@ -1,5 +1,5 @@
 // Adding markers and counters. A reader looks for them only under KEEP_MARKERS, and adds them after
-// their thread's samples. One that is damaged is left out with a warning, and never fails the load.
+// their thread's samples. One without a usable time is left out with a warning.
 #pragma once
 
 #include "read/builder.h"

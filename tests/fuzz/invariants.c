@@ -1,6 +1,7 @@
 // What must hold of every profile that a reader accepts.
 #include "analysis/call_tree.h"
 #include "analysis/health/health.h"
+#include "analysis/timeline/markers.h"
 #include "analysis/totals.h"
 #include "names/labels.h"
 #include "targets.h"
@@ -59,6 +60,55 @@ static void check_samples(const struct profile *profile) {
     }
 }
 
+static void check_markers(const struct profile *profile) {
+    const struct marker_tables *tables = &profile->marked;
+    size_t strings = string_pool_count(&profile->strings);
+    REQUIRE(profile->kept & KEEP_MARKERS || !(tables->markers.len + tables->readings.len));
+    VECTOR_EACH (marker, &tables->markers) {
+        REQUIRE(isfinite(marker->start + marker->duration) && marker->duration >= 0);
+        REQUIRE(marker->name && marker->name < strings && marker->detail < strings);
+        REQUIRE(marker->thread < profile->threads.len && marker->source < profile->sources.len);
+        REQUIRE(marker->reach != REACH_FILE || !marker->thread);
+    }
+    VECTOR_EACH (counter, &tables->counters) {
+        REQUIRE(counter->name && counter->name < strings && counter->pid < strings);
+        REQUIRE(counter->source < profile->sources.len);
+    }
+    VECTOR_EACH (reading, &tables->readings) {
+        REQUIRE(reading->counter < tables->counters.len);
+        REQUIRE(isfinite(reading->time) && isfinite(reading->value));
+    }
+}
+
+// Returns how many markers the subset has.
+static size_t check_marker_totals(const struct subset *subset) {
+    SCOPED(marker_totals_free) struct marker_totals totals = marker_totals_compute(subset);
+    size_t count = 0;
+    VECTOR_EACH (total, &totals.markers) {
+        count += total->count;
+        REQUIRE(total->longest >= 0 && total->longest <= total->total && isfinite(total->total));
+    }
+    VECTOR_EACH (range, &totals.counters) {
+        REQUIRE(range->min <= fmin(range->first, range->last));
+        REQUIRE(range->max >= fmax(range->first, range->last));
+    }
+    return count;
+}
+
+static void check_during(const struct profile *profile, uint64_t *choices) {
+    const struct marker_tables *tables = &profile->marked;
+    if (!tables->markers.len)
+        return;
+    const char *name = profile_string(
+        profile, tables->markers.items[fuzz_choose(choices, tables->markers.len)].name);
+    struct selection selection = {.during = {.items = &name, .len = 1}};
+    struct error err = {0};
+    SCOPED(subset_drop)
+    struct subset *subset = subset_new(profile, &selection, &fuzz_input_options.limits, &err);
+    REQUIRE(subset ? isfinite(subset->total) && check_marker_totals(subset) <= tables->markers.len
+                   : !profile->weights.items[0].parts.items[0].has_times);
+}
+
 // Sums in another order round differently.
 static bool agree(const struct subset *subset, double a, double b) {
     return fabs(a - b) <= 1e-9 * subset->magnitude;
@@ -91,6 +141,7 @@ static void check_call_tree(const struct subset *subset, bool inverted) {
 void fuzz_check_profile(const struct profile *profile, uint64_t choices) {
     check_tables(profile);
     check_samples(profile);
+    check_markers(profile);
     struct selection selection = {.mine = !fuzz_choose(&choices, 3)};
     selection.no_inline = !fuzz_choose(&choices, 4);
     selection.collapse_recursion = !fuzz_choose(&choices, 4);
@@ -101,6 +152,8 @@ void fuzz_check_profile(const struct profile *profile, uint64_t choices) {
     check_totals(subset, BY_CRATE);
     check_totals(subset, fuzz_choose(&choices, BY_CATEGORY + 1));
     check_call_tree(subset, fuzz_choose(&choices, 2));
+    REQUIRE(check_marker_totals(subset) == profile->marked.markers.len);
+    check_during(profile, &choices);
 
     SCOPED(warnings_free) struct warnings warnings = {0};
     health_check(subset, &(struct symbol_options){0}, &warnings);

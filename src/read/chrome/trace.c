@@ -158,6 +158,7 @@ static void trace_free(struct trace *trace) {
     vector_free(&trace->arguments.tags);
     vector_free(&trace->async_edges);
     id_map_free(&trace->async_frames);
+    vector_free(&trace->marks);
     vector_free(&trace->pieces);
     node_tree_free(&trace->stack_frames);
     vector_free(&trace->samples);
@@ -165,7 +166,10 @@ static void trace_free(struct trace *trace) {
 
 static bool read_trace(struct input *in, struct builder *builder) {
     SCOPED(trace_free) struct trace trace = {.in = in, .builder = builder, .origin = NO_INSTANT};
-    return parse(&trace) && add_kept_weights(&trace);
+    if (!parse(&trace) || !add_kept_weights(&trace))
+        return false;
+    trace_add_markers(&trace);
+    return true;
 }
 
 static const char *const keys[] = {"traceEvents", "stackFrames", "*.ph", NULL};

@@ -40,6 +40,18 @@ struct async_edge {
     bool is_llvm;
 };
 
+// An event as markers and counters see it. These are kept beside the spans, which reading uses up.
+struct trace_mark {
+    struct instant time;
+    union {
+        double amount; // an X's microseconds, or a counter's value
+        uint64_t key;  // that the two of an async pair share
+    };
+    string_id name;
+    uint32_t thread;
+    char phase, scope;
+};
+
 // The `args` of the event being read, as tags.
 struct trace_arguments {
     struct buffer text;           // keys and values, one after another
@@ -83,6 +95,7 @@ struct trace {
     bool spans_may_overlap; // by their producer's design
     uint64_t unusable_spans, async_left_out;
 
+    VECTOR(struct trace_mark) marks;
     VECTOR(struct profile_piece) pieces;
     struct node_tree stack_frames;
     VECTOR(struct trace_sample) samples;
@@ -123,6 +136,11 @@ void trace_async_add(struct trace *trace, struct async_edge edge);
 void trace_async_pair(struct trace *trace);
 // Moves those of the thread's async spans that nest to its `spans`. Its edges must be paired.
 void trace_async_admit(struct trace *trace, struct trace_thread *thread, const double_vector *ends);
+
+// A C event's values are in the trace's `arguments`, and its `id` is part of their names.
+void trace_keep_mark(struct trace *trace, struct trace_mark mark, string_id id);
+// Once the weights have been added.
+void trace_add_markers(struct trace *trace);
 
 // Leaves one PIECE_WHOLE for each profile that has samples.
 void trace_join_profiles(struct trace *trace);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 struct event {
-    char phase;
+    char phase, scope;
     string_id name, category, pid, tid, id;
     struct instant time;
     double duration, thread_duration;
@@ -105,7 +105,9 @@ static void parse_argument(struct trace *trace, struct event *event, struct node
 }
 
 static void parse_arguments(struct trace *trace, struct event *event, struct node_parser *parser) {
-    event->has_tags = trace_arguments_begin(trace);
+    bool may_be_counter =
+        builder_keeps(trace->builder, KEEP_MARKERS) && (!event->phase || event->phase == 'C');
+    event->has_tags = trace_arguments_begin(trace) || may_be_counter;
     struct text key;
     for (bool any = enter_if_object(&parser->json); any && json_next_key(&parser->json, &key);)
         parse_argument(trace, event, parser, key);
@@ -134,6 +136,13 @@ static char parse_phase(struct json *json) {
     return phase.data[0];
 }
 
+static char parse_scope(struct json *json) {
+    if (json_peek(json) == '"')
+        return parse_phase(json);
+    json_skip(json);
+    return '\0';
+}
+
 static void parse_members(struct trace *trace, struct event *event, struct node_parser *parser) {
     struct json *json = &parser->json;
     struct text key;
@@ -160,6 +169,8 @@ static void parse_members(struct trace *trace, struct event *event, struct node_
             parse_arguments(trace, event, parser);
         else if (text_is(key, "id2"))
             event->id = parse_scoped_id(parser);
+        else if (text_is(key, "s"))
+            event->scope = parse_scope(json);
         else
             json_skip(json);
     }
@@ -221,19 +232,23 @@ static void keep_span(struct trace *trace, const struct event *event) {
         VECTOR_PUSH(&thread->edge_tags, (struct call_event){start, frame, tags});
 }
 
+static uint64_t async_key(const struct event *event) {
+    return hash_pair(id_pair(event->pid, event->id), id_pair(event->category, event->name));
+}
+
 static void keep_async_edge(struct trace *trace, const struct event *event) {
     if (!instant_is_known(event->time)) {
         trace->unusable_spans++;
         return;
     }
-    struct async_edge edge = {
-        .time = event->time,
-        .key = hash_pair(id_pair(event->pid, event->id), id_pair(event->category, event->name)),
-        .thread = trace_thread_index(trace, event->pid, event->tid),
-        .frame = event->phase == 'b' ? add_frame(trace->builder, event) : 0,
-        .tags = tags_of(trace, event),
-        .is_llvm = event->category == event->name &&
-                   text_is(profile_text(trace->builder->profile, event->id), "0")};
+    struct async_edge edge = {.time = event->time,
+                              .key = async_key(event),
+                              .thread = trace_thread_index(trace, event->pid, event->tid),
+                              .frame = event->phase == 'b' ? add_frame(trace->builder, event) : 0,
+                              .tags = tags_of(trace, event),
+                              .is_llvm =
+                                  event->category == event->name &&
+                                  text_is(profile_text(trace->builder->profile, event->id), "0")};
     trace_async_add(trace, edge);
 }
 
@@ -253,11 +268,29 @@ static void keep_piece(struct trace *trace, struct event *event, enum piece_kind
     VECTOR_PUSH(&trace->pieces, piece);
 }
 
+static void keep_mark(struct trace *trace, const struct event *event) {
+    if (!event->phase || !strchr("XBEbeSFiInRC", event->phase) ||
+        event->piece.profile.tree.nodes.len)
+        return;
+    struct trace_mark mark = {.time = event->time,
+                              .key = async_key(event),
+                              .name = event->name,
+                              .thread = trace_thread_index(trace, event->pid, event->tid),
+                              .phase = event->phase,
+                              .scope = event->scope};
+    if (event->phase == 'X')
+        mark.amount = isnan(event->duration) ? event->thread_duration : event->duration;
+    if (event->phase != 'C' || event->has_tags)
+        trace_keep_mark(trace, mark, event->id);
+}
+
 static void keep_event(struct trace *trace, struct event *event) {
     struct text name = profile_text(trace->builder->profile, event->name);
     const struct cpu_profile *profile = &event->piece.profile;
     if (is_summary(event, name))
         return;
+    if (builder_keeps(trace->builder, KEEP_MARKERS))
+        keep_mark(trace, event);
     if (text_is(name, "CpuProfile") && profile->tree.nodes.len)
         keep_piece(trace, event, PIECE_WHOLE);
     else if (event->phase == 'B' || event->phase == 'E' || event->phase == 'X')

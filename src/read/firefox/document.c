@@ -220,6 +220,8 @@ void firefox_parse_holder(struct firefox_parser *parser, struct firefox_holder *
             parse_table(parser, holder, (enum table_name)table);
         else if (text_is(key, "stringArray"))
             parse_strings(parser, &holder->strings);
+        else if (text_is(key, "markers") && builder_keeps(parser->builder, KEEP_MARKERS))
+            firefox_parse_markers(parser, &holder->markers);
         else if (text_is(key, "libs"))
             firefox_parse_libraries(parser, holder);
         else if (text_is(key, "name"))
@@ -240,6 +242,7 @@ void firefox_holder_free(struct firefox_holder *holder) {
         for (size_t column = 0; column < COL_COUNT; column++)
             column_free(&holder->tables[table].columns[column]);
     extension_columns_free(&holder->extension);
+    firefox_markers_free(&holder->markers);
     buffer_free(&holder->name);
     buffer_free(&holder->process);
     buffer_free(&holder->pid);

@@ -4,6 +4,7 @@
 
 #include "base/workers.h"
 #include "read/firefox/extension.h"
+#include "read/firefox/markers.h"
 #include "read/firefox/slabs.h"
 #include "read/mozilla.h"
 
@@ -78,6 +79,7 @@ struct firefox_holder {
     struct firefox_table tables[TABLE_COUNT];
     struct firefox_strings strings;
     struct extension_columns extension; // of the samples
+    struct firefox_markers markers;
     VECTOR(struct firefox_library) libraries;
     bool has_libraries;
     struct buffer name, process, pid, tid;

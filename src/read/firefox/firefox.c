@@ -16,6 +16,7 @@ struct reading {
     size_t surveyed; // of those
     struct delta_survey deltas;
     struct thread_adder adder;
+    firefox_counter_vector counters;
 };
 
 static void reading_free(struct reading *reading) {
@@ -24,6 +25,7 @@ static void reading_free(struct reading *reading) {
         firefox_holder_free(thread);
     }
     vector_free(&reading->waiting);
+    firefox_counters_free(&reading->counters);
     firefox_holder_free(&reading->shared);
     vector_free(&reading->meta.categories);
     extension_free(&reading->meta.extension);
@@ -98,6 +100,8 @@ static void read_top_level(struct reading *reading) {
         } else if (text_is(key, "shared") && !reading->has_shared) {
             firefox_parse_holder(parser, &reading->shared);
             reading->has_shared = true;
+        } else if (text_is(key, "counters") && builder_keeps(parser->builder, KEEP_MARKERS)) {
+            firefox_parse_counters(parser, &reading->counters);
         } else if (text_is(key, "threads")) {
             read_threads(reading);
         } else {
@@ -160,6 +164,7 @@ static bool read_profile(struct input *in, struct builder *builder, struct slabs
     if (!add_waiting(&reading, true) || !thread_adder_wait(&reading.adder))
         return false;
     describe_source(&reading);
+    firefox_add_counters(builder, &reading.counters);
     return thread_adder_finish(&reading.adder);
 }
 

@@ -33,6 +33,7 @@ struct thread_adder thread_adder_make(struct input *in, struct builder *builder,
 
 void thread_adder_free(struct thread_adder *adder) {
     task_join(&adder->task);
+    vector_free(&adder->message_steps);
     vector_free(&adder->own_stacks);
     vector_free(&adder->shared_stacks);
 }
@@ -117,6 +118,7 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
             return;
         context.own = thread;
         saved_samples_add(&context, stacks, &adder->saved_offers);
+        firefox_add_markers(&context, thread, &adder->message_steps);
         return;
     }
     enum firefox_weight first = default_weight(adder);
@@ -135,6 +137,7 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
         if (!firefox_add_samples(&context, stacks, weight, column))
             return;
     }
+    firefox_add_markers(&context, thread, &adder->message_steps);
 }
 
 // Allocation tables may not have been parsed, so what they hold beyond allocations is not known.
@@ -211,6 +214,7 @@ static void describe_weight(const struct thread_adder *adder, enum firefox_weigh
 }
 
 bool thread_adder_finish(struct thread_adder *adder) {
+    mozilla_add_messages(adder->builder, &adder->message_steps);
     if (adder->samples == SAMPLES_SAVED)
         return true;
     if (adder->per_cpu_threads)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "read/mozilla.h"
+#include "read/mozilla_markers.h"
 
 // The columns of all tables that matter here.
 enum gecko_column {
@@ -14,6 +15,11 @@ enum gecko_column {
     COLUMN_LOCATION,
     COLUMN_LINE,
     COLUMN_CATEGORY,
+    COLUMN_NAME,
+    COLUMN_START,
+    COLUMN_END,
+    COLUMN_PHASE,
+    COLUMN_CHANGE,
     COLUMN_COUNT,
 };
 
@@ -27,7 +33,8 @@ struct gecko_table {
 struct gecko_thread {
     struct thread identity;
     string_id process_type;
-    struct gecko_table samples, stacks, frames;
+    struct gecko_table samples, stacks, frames, markers;
+    struct marker_payloads payloads;
     VECTOR(struct text) strings; // most are of markers, so they stay out of the profile
 };
 
@@ -47,10 +54,16 @@ struct gecko_meta {
     string_id default_category;
 };
 
+struct gecko_counter {
+    string_id name, category;
+    struct gecko_table samples;
+};
+
 struct gecko_process {
     struct gecko_meta meta;
     VECTOR(struct gecko_mapping) mappings;
     VECTOR(struct gecko_thread) threads;
+    VECTOR(struct gecko_counter) counters;
 };
 
 struct gecko_document {
@@ -69,6 +82,19 @@ struct gecko_thread gecko_parse_thread(struct json *json, struct builder *builde
 void gecko_parse_meta(struct json *json, struct builder *builder, struct gecko_meta *meta);
 void gecko_parse_mappings(struct json *json, struct builder *builder,
                           struct gecko_process *process);
+
+void gecko_parse_counters(struct json *json, struct builder *builder,
+                          struct gecko_process *process);
+// `payloads` gets the cells that are objects, and may be NULL.
+void gecko_parse_table(struct json *json, struct gecko_table *table,
+                       struct marker_payloads *payloads);
+void gecko_table_free(struct gecko_table *table);
+
+// All but `thread`, `interval` and `shift`.
+struct marker_rows gecko_marker_rows(const struct builder *builder,
+                                     const struct gecko_thread *thread);
+// `shift` is the nanoseconds from the process's clock to the file's.
+void gecko_add_counters(struct builder *builder, const struct gecko_process *process, double shift);
 
 // NAN if the column is absent, or if the row stops before it.
 double gecko_cell(const struct gecko_table *table, size_t row, enum gecko_column column);

@@ -11,6 +11,7 @@ struct weighing {
     struct input *in;
     struct builder *builder;
     struct gecko_meta outermost; // borrows its categories
+    message_step_vector *message_steps;
 };
 
 // A child process takes what it does not say itself from the outermost one.
@@ -101,12 +102,17 @@ static double time_until_next(const struct gecko_table *table, size_t row) {
     return isfinite(length) ? length : 0;
 }
 
+// Nanoseconds from a process's clock to the outermost one's.
+static double shift_of(const struct weighing *weighing, const struct gecko_meta *meta) {
+    double shift = meta->start_time - weighing->outermost.start_time;
+    return isnan(shift) ? 0 : round(shift * NANOSECONDS_PER_MILLISECOND);
+}
+
 static bool add_samples(const struct weighing *weighing, struct gecko_stacks *stacks,
                         thread_id thread) {
     const struct gecko_table *table = &stacks->thread->samples;
     const struct gecko_meta *meta = stacks->meta;
-    double shift = meta->start_time - weighing->outermost.start_time;
-    shift = isnan(shift) ? 0 : round(shift * NANOSECONDS_PER_MILLISECOND);
+    double shift = shift_of(weighing, meta);
     double interval = round(meta->interval * NANOSECONDS_PER_MILLISECOND);
     double latest = NAN;
     for (size_t row = 0; row < table->row_ends.len; row++) {
@@ -144,17 +150,23 @@ static bool add_process(const struct weighing *weighing, struct gecko_process *p
             .in = weighing->in, .locator = &locator, .meta = &meta, .thread = thread};
         struct thread identity = thread->identity;
         identity.process = identity.process ? identity.process : thread->process_type;
-        if (!gecko_stacks_begin(&stacks) ||
-            !add_samples(weighing, &stacks, builder_thread(weighing->builder, identity)))
+        struct marker_rows markers = gecko_marker_rows(weighing->builder, thread);
+        markers.thread = builder_thread(weighing->builder, identity);
+        markers.interval = meta.interval;
+        markers.shift = shift_of(weighing, &meta);
+        if (!gecko_stacks_begin(&stacks) || !add_samples(weighing, &stacks, markers.thread))
             return false;
+        mozilla_add_markers(weighing->builder, &markers, weighing->message_steps);
         gecko_thread_free(thread);
     }
+    gecko_add_counters(weighing->builder, process, shift_of(weighing, &meta));
     return true;
 }
 
 static bool read_gecko(struct input *in, struct builder *builder) {
     SCOPED(gecko_document_free) struct gecko_document document = {0};
-    struct weighing weighing = {.in = in, .builder = builder};
+    SCOPED(vector_free) message_step_vector steps = {0};
+    struct weighing weighing = {.in = in, .builder = builder, .message_steps = &steps};
     if (!gecko_parse(&document, in, builder) || !describe_file(&weighing, &document))
         return false;
     bool any_thread = false;
@@ -163,6 +175,7 @@ static bool read_gecko(struct input *in, struct builder *builder) {
         if (!add_process(&weighing, process))
             return false;
     }
+    mozilla_add_messages(builder, &steps);
     return any_thread || weighing.outermost.present ||
            input_fail(in, "'meta' and 'threads' are missing");
 }

@@ -81,6 +81,8 @@ static void parse_member(struct parser *parser, struct json *json, struct text k
         gecko_parse_meta(json, parser->builder, &process->meta);
     else if (text_is(key, "libs"))
         parse_libs(json, parser->builder, process);
+    else if (text_is(key, "counters") && builder_keeps(parser->builder, KEEP_MARKERS))
+        gecko_parse_counters(json, parser->builder, process);
     else if (text_is(key, "threads"))
         parse_threads(parser, json, process);
     else
@@ -135,6 +137,10 @@ void gecko_document_free(struct gecko_document *document) {
         VECTOR_EACH (thread, &process->threads) {
             gecko_thread_free(thread);
         }
+        VECTOR_EACH (counter, &process->counters) {
+            gecko_table_free(&counter->samples);
+        }
+        vector_free(&process->counters);
         vector_free(&process->threads);
         vector_free(&process->mappings);
         vector_free(&process->meta.categories);

@@ -3,9 +3,11 @@
 #include <math.h>
 
 static const char *const column_names[COLUMN_COUNT] = {
-    [COLUMN_STACK] = "stack",   [COLUMN_TIME] = "time",         [COLUMN_CPU] = "threadCPUDelta",
-    [COLUMN_PREFIX] = "prefix", [COLUMN_FRAME] = "frame",       [COLUMN_LOCATION] = "location",
-    [COLUMN_LINE] = "line",     [COLUMN_CATEGORY] = "category",
+    [COLUMN_STACK] = "stack",     [COLUMN_TIME] = "time",         [COLUMN_CPU] = "threadCPUDelta",
+    [COLUMN_PREFIX] = "prefix",   [COLUMN_FRAME] = "frame",       [COLUMN_LOCATION] = "location",
+    [COLUMN_LINE] = "line",       [COLUMN_CATEGORY] = "category", [COLUMN_NAME] = "name",
+    [COLUMN_START] = "startTime", [COLUMN_END] = "endTime",       [COLUMN_PHASE] = "phase",
+    [COLUMN_CHANGE] = "count",
 };
 
 static void parse_schema(struct json *json, struct gecko_table *table) {
@@ -33,22 +35,28 @@ static double parse_cell(struct json *json) {
     return HUGE_VAL;
 }
 
-static void parse_rows(struct json *json, struct gecko_table *table) {
+static void parse_rows(struct json *json, struct gecko_table *table,
+                       struct marker_payloads *payloads) {
     for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
-        for (json_enter_array(json); json_next_item(json);)
-            VECTOR_PUSH(&table->cells, parse_cell(json));
+        for (json_enter_array(json); json_next_item(json);) {
+            bool is_payload = payloads && json_peek(json) == '{';
+            if (is_payload)
+                marker_payloads_parse(payloads, json, table->row_ends.len);
+            VECTOR_PUSH(&table->cells, is_payload ? HUGE_VAL : parse_cell(json));
+        }
         VECTOR_PUSH(&table->row_ends, table->cells.len);
     }
 }
 
-static void parse_table(struct json *json, struct gecko_table *table) {
+void gecko_parse_table(struct json *json, struct gecko_table *table,
+                       struct marker_payloads *payloads) {
     table->offset = input_offset(json->in);
     struct text key;
     for (bool any = json_enter_optional_object(json); any && json_next_key(json, &key);) {
         if (text_is(key, "schema"))
             parse_schema(json, table);
         else if (text_is(key, "data"))
-            parse_rows(json, table);
+            parse_rows(json, table, payloads);
         else
             json_skip(json);
     }
@@ -77,11 +85,14 @@ struct gecko_thread gecko_parse_thread(struct json *json, struct builder *builde
         else if (text_is(key, "pid"))
             thread.identity.pid = json_id(json, builder);
         else if (text_is(key, "samples"))
-            parse_table(json, &thread.samples);
+            gecko_parse_table(json, &thread.samples, NULL);
         else if (text_is(key, "stackTable"))
-            parse_table(json, &thread.stacks);
+            gecko_parse_table(json, &thread.stacks, NULL);
         else if (text_is(key, "frameTable"))
-            parse_table(json, &thread.frames);
+            gecko_parse_table(json, &thread.frames, NULL);
+        else if (text_is(key, "markers") && builder_keeps(builder, KEEP_MARKERS) &&
+                 json_peek(json) == '{')
+            gecko_parse_table(json, &thread.markers, &thread.payloads);
         else if (text_is(key, "stringTable"))
             parse_strings(json, &thread, strings);
         else
@@ -98,11 +109,16 @@ double gecko_cell(const struct gecko_table *table, size_t row, enum gecko_column
     return table->cells.items[start + position - 1];
 }
 
+void gecko_table_free(struct gecko_table *table) {
+    vector_free(&table->cells);
+    vector_free(&table->row_ends);
+}
+
 void gecko_thread_free(struct gecko_thread *thread) {
-    struct gecko_table *tables[] = {&thread->samples, &thread->stacks, &thread->frames};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        vector_free(&tables[i]->cells);
-        vector_free(&tables[i]->row_ends);
-    }
+    gecko_table_free(&thread->samples);
+    gecko_table_free(&thread->stacks);
+    gecko_table_free(&thread->frames);
+    gecko_table_free(&thread->markers);
+    marker_payloads_free(&thread->payloads);
     vector_free(&thread->strings);
 }

@@ -37,6 +37,7 @@ enum jfr_role {
 };
 
 struct jfr_field {
+    struct text name;
     uint64_t type_id;
     struct jfr_type *type;
     enum jfr_role role;

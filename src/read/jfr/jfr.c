@@ -1,6 +1,7 @@
 // Java Flight Recorder files, from the JDK or async-profiler. One chunk is held at a time.
 #include "read/jfr/constants.h"
 #include "read/jfr/first_allocations.h"
+#include "read/jfr/markers.h"
 #include "read/jfr/survey.h"
 #include "read/reader.h"
 
@@ -129,8 +130,6 @@ static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
                                       .builder = recording->builder,
                                       .process = recording->survey.process,
                                       .pid = recording->survey.pid};
-    if (!recording->start_nanoseconds)
-        recording->start_nanoseconds = chunk->start_nanoseconds;
     recording->lost_bytes += recording->survey.lost_bytes;
     if (!recording->targets.len)
         list_targets(recording);
@@ -175,8 +174,13 @@ static bool read_chunks(struct recording *recording, struct input *in) {
             ahead += chunk.bytes.len;
             continue;
         }
+        if (usable && !recording->start_nanoseconds)
+            recording->start_nanoseconds = chunk.start_nanoseconds;
         if (usable && recording->weight)
             read_samples(recording, &chunk);
+        if (usable && builder_keeps(recording->builder, KEEP_MARKERS))
+            jfr_add_markers(&chunk, &recording->survey, recording->builder,
+                            recording->start_nanoseconds);
         if (chunk.unfinished && !recording->unfinished) {
             recording->unfinished = true;
             recording->unfinished_at = input_offset(in);

@@ -131,7 +131,8 @@ static void add_type(struct metadata *metadata, const struct element *element) {
 }
 
 static void add_field(struct metadata *metadata, const struct element *element) {
-    struct jfr_field field = {.type_id = parse_id(metadata, element->class_id),
+    struct jfr_field field = {.name = element->name,
+                              .type_id = parse_id(metadata, element->class_id),
                               .role = role_of(element->name),
                               .pooled = element->pooled,
                               .is_array = element->is_array};

@@ -148,6 +148,20 @@ bool jfr_read_record(struct jfr_chunk *chunk, const struct jfr_type *type, struc
     return finish_reading(chunk, start, cursor);
 }
 
+bool jfr_read_named(struct jfr_chunk *chunk, const struct jfr_type *type, struct cursor *cursor,
+                    const char *const *names, struct jfr_value *values, size_t count) {
+    const char *start = cursor->pos;
+    memset(values, 0, count * sizeof *values);
+    for (size_t i = 0; i < type->field_count && !cursor->overrun; i++) {
+        const struct jfr_field *field = &chunk->fields.items[type->first_field + i];
+        struct jfr_value value = take_field(chunk, field, cursor);
+        for (size_t wanted = 0; field->name.len && wanted < count; wanted++)
+            if (text_is(field->name, names[wanted]))
+                values[wanted] = value;
+    }
+    return finish_reading(chunk, start, cursor);
+}
+
 static struct jfr_entry *find_in_pool(const struct jfr_chunk *chunk, const struct jfr_type *type,
                                       uint64_t key) {
     uint32_t number = type ? id_map_get(&type->pool, key) : 0;

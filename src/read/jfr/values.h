@@ -39,6 +39,10 @@ struct jfr_record {
 bool jfr_read_record(struct jfr_chunk *chunk, const struct jfr_type *type, struct cursor *cursor,
                      struct jfr_record *record);
 
+// The same by name, for the fields of rarer events. An empty name asks for none.
+bool jfr_read_named(struct jfr_chunk *chunk, const struct jfr_type *type, struct cursor *cursor,
+                    const char *const *names, struct jfr_value *values, size_t count);
+
 // The pool entry that the value refers to. NULL if it is null, missing or not a reference.
 struct jfr_entry *jfr_find_entry(const struct jfr_chunk *chunk, const struct jfr_value *value);
 

@@ -1,0 +1,53 @@
+// The markers of Firefox's raw format and of the processed one, put together from their rows as the
+// Firefox Profiler does it, so that both count the same.
+#pragma once
+
+#include "read/builder_markers.h"
+#include "read/mozilla_payloads.h"
+
+// Times are milliseconds, and a cell that is absent is NAN. Old versions have only `time`, and new
+// ones the three after it.
+struct marker_row {
+    double name, time, start, end, phase;
+};
+
+// One thread's markers.
+struct marker_rows {
+    const void *table; // for the two functions
+    struct marker_row (*row)(const void *table, size_t row);
+    struct text (*string)(const void *table, size_t index);
+    size_t row_count, string_count;
+    const struct marker_payloads *payloads;
+    thread_id thread;
+    struct text pid;
+    double first_sample, last_sample, interval; // milliseconds; the first two may be NAN
+    double shift;                               // nanoseconds, from its clock to the file's
+};
+
+// One step of a message between processes, which waits for those of the other threads.
+struct message_step {
+    uint64_t message;
+    double time;
+    string_id name;
+    thread_id thread;
+    unsigned order;
+};
+
+typedef VECTOR(struct message_step) message_step_vector;
+
+void mozilla_add_markers(struct builder *builder, const struct marker_rows *rows,
+                         message_step_vector *steps);
+// Once every thread has been added.
+void mozilla_add_messages(struct builder *builder, message_step_vector *steps);
+
+// A counter's rows are changes, so its readings are their running sum.
+struct mozilla_counter {
+    struct counter_series counter;
+    double sum;
+};
+
+struct mozilla_counter mozilla_counter(struct builder *builder, struct text name,
+                                       struct text category, string_id pid);
+// `time` is nanoseconds.
+void mozilla_counter_add(struct builder *builder, struct mozilla_counter *counter, double time,
+                         double change);
