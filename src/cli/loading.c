@@ -34,7 +34,8 @@ bool load_comparison(struct comparison *comparison, const struct invocation *inv
     SCOPED(vector_free) string_vector paths = {0};
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         question.sides[side].bytes_read = &progress.bytes_read;
-        for (size_t run = 0; run < question.sides[side].count; run++)
+        bool is_read = side == SIDE_BEFORE || !question.spans.one_file;
+        for (size_t run = 0; is_read && run < question.sides[side].count; run++)
             VECTOR_PUSH(&paths, question.sides[side].paths[run]);
     }
     if (!invocation->shared.quiet)

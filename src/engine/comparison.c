@@ -100,13 +100,21 @@ static void run_free(struct comparison_run *run) {
     vector_free(&run->hide);
 }
 
-static bool run_open(struct comparison_run *run, const struct session *base,
-                     struct profile_files file, struct error *err) {
-    run->session = session_open_beside(base, file, err);
-    if (!run->session)
+static bool run_open(struct comparison *comparison, const struct comparison_question *question,
+                     enum side which, size_t index, struct error *err) {
+    const struct comparison_side *side = &comparison->sides[which];
+    struct comparison_run *run = &side->runs[index];
+    struct profile_files file = {&side->paths[index], 1, question->sides[which].bytes_read};
+    const struct session *session =
+        question->spans.one_file ? comparison->sides[SIDE_BEFORE].runs->session : NULL;
+    if (!session)
+        session = run->session = session_open_beside(side->base, file, err);
+    struct request request = side->base->request;
+    if (!session ||
+        (comparison->spans.given && !spans_select(&comparison->spans, which, side->run_count,
+                                                  session->profile, &request.selection.time, err)))
         return false;
-    struct request request = base->request;
-    const char *interruption = runtime_interruption(run->session->profile);
+    const char *interruption = runtime_interruption(session->profile);
     if (interruption) {
         VECTOR_EACH (pattern, &request.selection.hide) {
             VECTOR_PUSH(&run->hide, *pattern);
@@ -114,7 +122,7 @@ static bool run_open(struct comparison_run *run, const struct session *base,
         VECTOR_PUSH(&run->hide, interruption);
         request.selection.hide = run->hide;
     }
-    return query_open(&run->query, run->session, &request, (struct needs){0}, err);
+    return query_open(&run->query, session, &request, (struct needs){0}, err);
 }
 
 static bool load_side(struct comparison *comparison, const struct comparison_question *question,
@@ -123,13 +131,14 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
     side->runs = NEW_ZEROED(struct comparison_run, side->run_count);
     side->base =
         session_new(question->requests[which] ? question->requests[which] : comparison->request,
-                    grouping_needs(question->options.by) | KEEP_SQUARES, err);
+                    grouping_needs(question->options.by) | KEEP_SQUARES |
+                        (comparison->spans.given ? KEEP_TIMES : 0U),
+                    err);
     if (!side->base)
         return false;
     for (size_t run = 0; run < side->run_count; run++) {
-        struct profile_files file = {&side->paths[run], 1, question->sides[which].bytes_read};
         const struct query *query = &side->runs[run].query;
-        if (!run_open(&side->runs[run], side->base, file, err) ||
+        if (!run_open(comparison, question, which, run, err) ||
             !check_weight(comparison, query, err))
             return false;
         check_rate(comparison, query->profile);
@@ -144,7 +153,7 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
             comparison->empty_run_has_samples = query->profile->sources.items[0].has_samples;
         }
         diff_add_run(&comparison->diff, which, query->subset);
-        if (!question->keep_runs)
+        if (!question->keep_runs && !question->spans.one_file)
             run_free(&side->runs[run]);
     }
     return true;
@@ -173,7 +182,7 @@ static bool check_pairs(const struct comparison *comparison, struct error *err) 
 static void check_harness(struct comparison *comparison) {
     const double *totals = comparison->diff.totals;
     const struct harness *harness = comparison->sides[SIDE_AFTER].harness;
-    if (harness && comparison->sides[SIDE_BEFORE].harness &&
+    if (harness && comparison->sides[SIDE_BEFORE].harness && !comparison->spans.as_rates &&
         (comparison->diff.whole.verdict == VERDICT_SAME ||
          MAX(totals[SIDE_BEFORE], totals[SIDE_AFTER]) <=
              LENGTH_RATIO * MIN(totals[SIDE_BEFORE], totals[SIDE_AFTER])))
@@ -189,7 +198,8 @@ static void check_lengths(struct comparison *comparison) {
     double least = MIN(diff->totals[SIDE_BEFORE], diff->totals[SIDE_AFTER]);
     double most = MAX(diff->totals[SIDE_BEFORE], diff->totals[SIDE_AFTER]);
     bool one_way = diff->slower + diff->faster > 1 && !(diff->slower && diff->faster);
-    if (!diff->options.normalize && one_way && least > 0 && most > LENGTH_RATIO * least)
+    if (!diff->options.normalize && !comparison->spans.as_rates && one_way && least > 0 &&
+        most > LENGTH_RATIO * least)
         warnings_add(&comparison->warnings, "lengths-differ",
                      "one side has %.1f times the weight of the other; if the runs did different "
                      "amounts of work, compare shares with --normalize",
@@ -213,10 +223,11 @@ static void check_inlining(struct comparison *comparison) {
 }
 
 static void free_runs(struct comparison *comparison) {
-    for (struct comparison_side *side = comparison->sides; side < comparison->sides + SIDE_COUNT;
-         side++)
+    for (size_t which = SIDE_COUNT; which-- > 0;) { // "after" may borrow a session of "before"
+        struct comparison_side *side = &comparison->sides[which];
         for (size_t run = 0; side->runs && run < side->run_count; run++)
             run_free(&side->runs[run]);
+    }
 }
 
 bool comparison_open(struct comparison *comparison, const struct request *request,
@@ -226,7 +237,10 @@ bool comparison_open(struct comparison *comparison, const struct request *reques
         comparison->sides[side] = (struct comparison_side){
             .paths = question->sides[side].paths, .run_count = question->sides[side].count};
     SCOPED(vector_free) flaw_vector flaws = {0};
-    if (!check_standard_input(comparison, err) || !check_pairs(comparison, err) ||
+    if (!spans_begin(&comparison->spans, &question->spans, request, question->options.normalize,
+                     err) ||
+        (!question->spans.one_file && !check_standard_input(comparison, err)) ||
+        !check_pairs(comparison, err) ||
         !load_side(comparison, question, SIDE_BEFORE, &flaws, err) ||
         !load_side(comparison, question, SIDE_AFTER, &flaws, err))
         return false;

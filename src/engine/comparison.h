@@ -3,17 +3,19 @@
 
 #include "analysis/diff/diff.h"
 #include "engine/query.h"
+#include "engine/spans.h"
 
 struct comparison_question {
     struct profile_files sides[SIDE_COUNT]; // each needs a file
     // A side's own, in place of the comparison's: with another time range, say. May be NULL.
     const struct request *requests[SIDE_COUNT];
+    struct span_question spans;
     struct diff_options options;
     bool keep_runs; // else each run is freed as soon as it can be
 };
 
 struct comparison_run {
-    struct session *session;
+    struct session *session; // NULL where the query is of the other side's
     struct query query;
     string_vector hide; // private: the request's patterns, and one more
 };
@@ -34,6 +36,7 @@ struct comparison {
     const struct request *request;
     struct comparison_side sides[SIDE_COUNT];
     struct diff diff; // `diff.changes` are the rows, and `diff.scales` each side's scale
+    struct spans spans;
 
     enum unit unit;
     const char *weight;    // its name in the first run

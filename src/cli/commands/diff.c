@@ -5,6 +5,7 @@
 
 struct settings {
     string_vector files[SIDE_COUNT];
+    struct span_question spans;
     struct diff_settings diff;
 };
 
@@ -13,13 +14,19 @@ static bool choose_runs(const struct invocation *invocation, struct comparison_q
     const string_vector *operands = &invocation->operands;
     size_t before = settings->files[SIDE_BEFORE].len;
     size_t after = settings->files[SIDE_AFTER].len;
-    if (operands->len ? operands->len != SIDE_COUNT || before || after : !before || !after)
+    question->spans = settings->spans;
+    question->spans.one_file = operands->len == 1 && settings->spans.spelled[SIDE_BEFORE] &&
+                               settings->spans.spelled[SIDE_AFTER];
+    size_t wanted = question->spans.one_file ? 1 : SIDE_COUNT;
+    if (operands->len ? operands->len != wanted || before || after : !before || !after)
         return error_set(invocation->err, STATUS_USAGE,
                          "usage: profq diff BEFORE AFTER, or profq diff --before PROFILE... "
-                         "--after PROFILE...");
+                         "--after PROFILE..., or profq diff PROFILE --before-time FROM..TO "
+                         "--after-time FROM..TO");
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         const string_vector *files = &settings->files[side];
-        question->sides[side].paths = operands->len ? &operands->items[side] : files->items;
+        question->sides[side].paths =
+            operands->len ? &operands->items[side % wanted] : files->items;
         question->sides[side].count = operands->len ? 1 : files->len;
     }
     return true;
@@ -52,6 +59,12 @@ static bool run(struct invocation *invocation) {
 static const struct option options[] = {
     {"before", 0, OPTION_FILES, AT(files[SIDE_BEFORE]), "PROFILE", "runs of the old program"},
     {"after", 0, OPTION_FILES, AT(files[SIDE_AFTER]), "PROFILE", "runs of the new program"},
+    {"before-time", 0, OPTION_TEXT, AT(spans.spelled[SIDE_BEFORE]), "FROM..TO",
+     "this span of the runs before"},
+    {"after-time", 0, OPTION_TEXT, AT(spans.spelled[SIDE_AFTER]), "FROM..TO",
+     "this span of the runs after; with both, one profile will do"},
+    {"spans", 0, OPTION_CHOICE, AT(spans.measure), "auto|rate|sum",
+     "whether spans of different length are scaled to one"},
     {"paired", 0, OPTION_FLAG, AT(diff.options.paired), NULL,
      "the n-th run before goes with the n-th after"},
     DIFF_OPTIONS(AT(diff)),
@@ -65,6 +78,8 @@ static const char *const examples[] = {
     "Fail a CI job if a function, or all together, add over 2% to the run.",
     "profq diff old.data new.data --symbol-path old/ --symbol-path new/",
     "Each side takes its symbols from its own build.",
+    "profq diff perf.data --before-time 0..2s --after-time 8s..9s",
+    "What differs between two spans of one run.",
     "profq diff old.json.gz new.json.gz -o diff.html",
     "A flame graph, coloured where the change is significant; also as .svg.",
     NULL,

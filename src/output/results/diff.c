@@ -189,6 +189,33 @@ static void add_counts(struct page *page) {
                      things);
 }
 
+void diff_describe_span(const struct spans *spans, enum side side, struct buffer *out) {
+    if (!spans->given)
+        return;
+    const char *spelled = spans->ranges[side].spelled;
+    buffer_printf(out, ", %s%s (%s", strcmp(spelled, "..") ? "during " : "",
+                  strcmp(spelled, "..") ? spelled : "whole",
+                  number_weight(spans->lengths[side], UNIT_NANOSECONDS).text);
+    if (spans->scaled && spans->lengths[side] != spans->reference)
+        buffer_printf(out, ", scaled to %s",
+                      number_weight(spans->reference, UNIT_NANOSECONDS).text);
+    buffer_add_char(out, ')');
+}
+
+static void add_span_method(struct page *page) {
+    const struct spans *spans = &page->comparison->spans;
+    if (spans->scaled)
+        document_add(&page->document, BLOCK_FILTERS,
+                     "The spans differ in length, so all weights are per %s. If they did the same "
+                     "work, use --spans sum.",
+                     number_weight(spans->reference, UNIT_NANOSECONDS).text);
+    else if (spans->lengths[SIDE_BEFORE] != spans->lengths[SIDE_AFTER] && !spans->as_rates &&
+             !page->diff->options.normalize)
+        document_add(&page->document, BLOCK_FILTERS,
+                     "The spans differ in length, and their sums are compared as they are. For "
+                     "weight per time, use --spans rate.");
+}
+
 static void add_sides(struct page *page) {
     const struct comparison *comparison = page->comparison;
     const struct diff *diff = page->diff;
@@ -203,10 +230,12 @@ static void add_sides(struct page *page) {
             buffer_printf(&line, ", the mean of %zu runs", diff->run_counts[side]);
         else
             buffer_printf(&line, " in %s", comparison->sides[side].paths[0]);
+        diff_describe_span(&comparison->spans, side, &line);
         if (side == SIDE_AFTER && diff->options.paired)
             buffer_add_string(&line, ", paired with those before");
         document_add(&page->document, BLOCK_LINE, "%s", line.data);
     }
+    add_span_method(page);
 }
 
 static void add_filters(struct page *page) {

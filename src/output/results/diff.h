@@ -21,6 +21,8 @@ void diff_render_framed(const struct diff_result *result, const struct diff_fram
 
 // Appends the first line of a result: what happened to the whole profile.
 void diff_describe_whole(const struct diff *diff, struct buffer *out);
+// Appends ", during 2s..3s (1.00 s, scaled to 2.00 s)", or nothing if there are no spans.
+void diff_describe_span(const struct spans *spans, enum side side, struct buffer *out);
 
 // For a result that is diff's with more keys: writes all but "schema" and "warnings" into the open
 // object.

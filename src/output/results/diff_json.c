@@ -19,12 +19,18 @@ static void put_summary(struct json_writer *json, const struct comparison *compa
     json_put_filters(json, comparison->request);
     json_put_string(json, "metric", diff->options.metric == METRIC_TOTAL ? "total" : "self");
     json_put_bool(json, "normalized", diff->options.normalize);
+    json_put_known_number(json, "scaled_to",
+                          comparison->spans.scaled ? round(comparison->spans.reference) : 0);
     json_put_bool(json, "paired", diff->options.paired);
     json_put_bool(json, "counts_known", diff->counts_known);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         json_put_object(json, side_name(side));
         json_put_integer(json, "runs", (int64_t)diff->run_counts[side]);
         json_put_number(json, "total", diff->totals[side]);
+        if (comparison->spans.given) {
+            json_put_string(json, "time", comparison->spans.ranges[side].spelled);
+            json_put_number(json, "length", round(comparison->spans.lengths[side]));
+        }
         json_end_object(json);
     }
     json_put_object(json, "whole");

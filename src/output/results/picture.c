@@ -74,6 +74,7 @@ static void describe_side(const struct comparison *comparison, enum side which,
         buffer_printf(out, " per run in %s and %zu more", side->paths[0], side->run_count - 1);
     else
         buffer_printf(out, " in %s", side->paths[0]);
+    diff_describe_span(&comparison->spans, which, out);
 }
 
 static void describe_outcome(const struct diff *diff, struct buffer *out) {
