@@ -21,7 +21,7 @@ struct open_marker {
 struct joiner {
     struct builder *builder;
     const struct marker_rows *rows;
-    message_step_vector *steps;
+    struct mozilla_markers *file;
     double first, last; // the thread's time, to which a marker that lacks an end is cut
     VECTOR(struct open_marker) opened;
     struct id_map by_name, by_request; // the innermost that is open, as a place from 1
@@ -110,7 +110,7 @@ static void keep_step(const struct joiner *joiner, const struct marker_payload *
         .order = payload->sending         ? sender_step
                  : payload->transfer_ends ? STEP_ARRIVED
                                           : STEP_RECEIVED};
-    VECTOR_PUSH(joiner->steps, step);
+    VECTOR_PUSH(&joiner->file->steps, step);
 }
 
 static void join_row(struct joiner *joiner, struct marker_row row,
@@ -159,14 +159,19 @@ static void visit_rows(struct joiner *joiner, void visit(struct joiner *, struct
 }
 
 void mozilla_add_markers(struct builder *builder, const struct marker_rows *rows,
-                         message_step_vector *steps) {
+                         struct mozilla_markers *file) {
     struct joiner joiner = {.builder = builder,
                             .rows = rows,
-                            .steps = steps,
+                            .file = file,
                             .first = rows->first_sample,
                             .last = rows->last_sample + rows->interval};
     if (isnan(rows->first_sample))
         visit_rows(&joiner, widen_to_row);
+    if (rows->row_count) {
+        double first = nanoseconds(&joiner, joiner.first), last = nanoseconds(&joiner, joiner.last);
+        file->first = file->thread_count ? fmin(file->first, first) : first;
+        file->last = file->thread_count++ ? fmax(file->last, last) : last;
+    }
     visit_rows(&joiner, join_row);
     VECTOR_EACH (open, &joiner.opened) {
         if (!open->closed)
@@ -206,16 +211,54 @@ static void add_message(struct builder *builder, const struct message_step *cons
     }
 }
 
-void mozilla_add_messages(struct builder *builder, message_step_vector *steps) {
-    VECTOR_SORT(steps, compare_steps, NULL);
-    for (size_t at = 0; at < steps->len;) {
+static void add_messages(struct builder *builder, struct mozilla_markers *file) {
+    VECTOR_SORT(&file->steps, compare_steps, NULL);
+    for (size_t at = 0; at < file->steps.len;) {
         const struct message_step *by_order[STEP_COUNT] = {0};
-        uint64_t message = steps->items[at].message;
-        for (; at < steps->len && steps->items[at].message == message; at++)
-            if (!by_order[steps->items[at].order])
-                by_order[steps->items[at].order] = &steps->items[at];
+        uint64_t message = file->steps.items[at].message;
+        for (; at < file->steps.len && file->steps.items[at].message == message; at++)
+            if (!by_order[file->steps.items[at].order])
+                by_order[file->steps.items[at].order] = &file->steps.items[at];
         add_message(builder, by_order);
     }
+}
+
+// Firefox keeps markers longer than samples, and a process may write some before it is sampled.
+static void drop_outside(struct builder *builder, double first, double last) {
+    struct marker_tables *tables = &builder->profile->marked;
+    uint32_t source = (uint32_t)builder->profile->sources.len - 1;
+    size_t kept = 0, dropped = 0;
+    bool any_lasted = false;
+    VECTOR_EACH (marker, &tables->markers) {
+        bool outside = marker->source == source &&
+                       (marker->start > last || marker->start + marker->duration < first);
+        dropped += outside;
+        any_lasted |= outside && marker->duration > 0;
+        if (!outside)
+            tables->markers.items[kept++] = *marker;
+    }
+    tables->markers.len = kept;
+    if (any_lasted)
+        builder_warn(builder, "skipped-markers",
+                     "markers before or after the recorded time: %zu; they were left out", dropped);
+}
+
+void mozilla_finish_markers(struct builder *builder, struct mozilla_markers *file, double start,
+                            double end, double interval) {
+    add_messages(builder, file);
+    const struct weight_part *samples = builder_part(builder, 0);
+    if (file->thread_count && end > 0)
+        drop_outside(builder, round(start * NANOSECONDS_PER_MILLISECOND),
+                     round(end * NANOSECONDS_PER_MILLISECOND));
+    else if (file->thread_count && samples->has_times)
+        drop_outside(builder, fmin(file->first, samples->start),
+                     fmax(file->last, samples->end + interval * NANOSECONDS_PER_MILLISECOND));
+    else if (file->thread_count)
+        drop_outside(builder, file->first, file->last);
+}
+
+void mozilla_markers_free(struct mozilla_markers *file) {
+    vector_free(&file->steps);
 }
 
 struct mozilla_counter mozilla_counter(struct builder *builder, struct text name,

@@ -33,12 +33,21 @@ struct message_step {
     unsigned order;
 };
 
-typedef VECTOR(struct message_step) message_step_vector;
+// What one file's threads leave for its end. Zeros are the start.
+struct mozilla_markers {
+    VECTOR(struct message_step) steps;
+    size_t thread_count;
+    double first, last; // nanoseconds: the time of those threads
+};
+
+void mozilla_markers_free(struct mozilla_markers *file);
 
 void mozilla_add_markers(struct builder *builder, const struct marker_rows *rows,
-                         message_step_vector *steps);
-// Once every thread has been added.
-void mozilla_add_messages(struct builder *builder, message_step_vector *steps);
+                         struct mozilla_markers *file);
+// Once every thread has been added. Drops the markers that lie wholly outside the recording. That
+// is from `start` to `end`, in milliseconds, unless `end` is 0; else it is the threads' time.
+void mozilla_finish_markers(struct builder *builder, struct mozilla_markers *file, double start,
+                            double end, double interval);
 
 // A counter's rows are changes, so its readings are their running sum.
 struct mozilla_counter {

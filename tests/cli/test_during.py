@@ -76,7 +76,7 @@ def test_names_that_select_nothing_say_why():
     assert "only instants" in warning(top(MOZILLA["v58"], "--during", "Tick"), "no-match")
     bare = top(firefox.rich(49), "--during", "Paint")
     assert "none is recorded" in warning(bare, "no-match")
-    elsewhere = top(markers.processed(other=[("Gap", 990, 995, 1, None)]), "--during", "Gap")
+    elsewhere = top(markers.processed(other=[("Gap", 1002.2, 1002.8, 1, None)]), "--during", "Gap")
     assert "own thread" in warning(elsewhere, "no-match")
 
 
@@ -90,6 +90,16 @@ def test_damaged_markers_are_left_out_with_a_warning_where_markers_are_read():
     result = top(profile, "--during", "Paint")
     assert result["total"] == 3 and ": 2;" in warning(result, "skipped-markers")
     assert "skipped-markers" not in codes(top(profile))
+
+
+@pytest.mark.parametrize("meta, total", [({}, 3), ({"profilingEndTime": 1002.5}, 2)])
+def test_markers_outside_the_recorded_time_are_left_out(meta, total):
+    rows = [("Paint", 990, 995), ("Paint", 999, 1002), ("Paint", 1009, 1020), ("Paint", 1011, 1012)]
+    profile = markers.processed(main=[(*row, 1, None) for row in rows])
+    profile["meta"] |= meta and {"profilingStartTime": 1000} | meta
+    result = top(profile, "--during", "Paint")
+    assert result["total"] == total
+    assert f"recorded time: {5 - total};" in warning(result, "skipped-markers")
 
 
 def test_the_output_names_the_filter():

@@ -293,6 +293,10 @@ void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta
             meta->version = json_integer(json);
         else if (text_is(key, "interval"))
             meta->interval = json_take_null(json) ? 0 : json_double(json);
+        else if (text_is(key, "profilingStartTime"))
+            meta->profiling_start = json_amount(json);
+        else if (text_is(key, "profilingEndTime"))
+            meta->profiling_end = json_amount(json);
         else if (text_is(key, "product"))
             builder_source(parser->builder)->product = parse_name(parser);
         else if (text_is(key, "importedFrom"))

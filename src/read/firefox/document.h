@@ -89,10 +89,10 @@ void firefox_holder_free(struct firefox_holder *holder);
 
 struct firefox_meta {
     bool present;
-    int64_t version; // -1 if there is none
-    double interval; // milliseconds
-    double cpu_unit; // nanoseconds; 0 for cycles
-    double cpu_max;  // of a delta, in that unit, where the deltas are periods; else 0
+    int64_t version;                                 // -1 if there is none
+    double interval, profiling_start, profiling_end; // milliseconds; 0 if absent
+    double cpu_unit;                                 // nanoseconds; 0 for cycles
+    double cpu_max; // of a delta, in that unit, where the deltas are periods; else 0
     bool times_are_bytes;
     bool times_are_made_up; // by profq, for sums of samples
     bool from_samply;       // it has a key that the browser does not write, or samply's title

@@ -80,7 +80,7 @@ static double sum_of(const struct number_column *column) {
 }
 
 void firefox_add_markers(const struct stack_context *context, const struct firefox_holder *thread,
-                         message_step_vector *steps) {
+                         struct mozilla_markers *file) {
     if (!thread->markers.name.len || context->meta->times_are_bytes)
         return;
     const struct number_column *times = &thread->tables[TABLE_SAMPLES].columns[COL_TIME];
@@ -100,7 +100,7 @@ void firefox_add_markers(const struct stack_context *context, const struct firef
                                               : deltas->len ? sum_of(deltas)
                                                             : (double)NAN,
                                .interval = context->meta->interval};
-    mozilla_add_markers(context->builder, &rows, steps);
+    mozilla_add_markers(context->builder, &rows, file);
 }
 
 static void parse_counter_samples(struct firefox_parser *parser, struct firefox_counter *counter) {

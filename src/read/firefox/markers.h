@@ -16,7 +16,7 @@ struct firefox_markers {
 void firefox_parse_markers(struct firefox_parser *parser, struct firefox_markers *markers);
 void firefox_markers_free(struct firefox_markers *markers);
 void firefox_add_markers(const struct stack_context *context, const struct firefox_holder *thread,
-                         message_step_vector *steps);
+                         struct mozilla_markers *file);
 
 struct firefox_counter {
     struct buffer name, category, pid;

@@ -33,7 +33,7 @@ struct thread_adder thread_adder_make(struct input *in, struct builder *builder,
 
 void thread_adder_free(struct thread_adder *adder) {
     task_join(&adder->task);
-    vector_free(&adder->message_steps);
+    mozilla_markers_free(&adder->markers);
     vector_free(&adder->own_stacks);
     vector_free(&adder->shared_stacks);
 }
@@ -118,7 +118,7 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
             return;
         context.own = thread;
         saved_samples_add(&context, stacks, &adder->saved_offers);
-        firefox_add_markers(&context, thread, &adder->message_steps);
+        firefox_add_markers(&context, thread, &adder->markers);
         return;
     }
     enum firefox_weight first = default_weight(adder);
@@ -137,7 +137,7 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
         if (!firefox_add_samples(&context, stacks, weight, column))
             return;
     }
-    firefox_add_markers(&context, thread, &adder->message_steps);
+    firefox_add_markers(&context, thread, &adder->markers);
 }
 
 // Allocation tables may not have been parsed, so what they hold beyond allocations is not known.
@@ -214,7 +214,9 @@ static void describe_weight(const struct thread_adder *adder, enum firefox_weigh
 }
 
 bool thread_adder_finish(struct thread_adder *adder) {
-    mozilla_add_messages(adder->builder, &adder->message_steps);
+    const struct firefox_meta *meta = adder->meta;
+    mozilla_finish_markers(adder->builder, &adder->markers, meta->profiling_start,
+                           meta->profiling_end, meta->interval);
     if (adder->samples == SAMPLES_SAVED)
         return true;
     if (adder->per_cpu_threads)

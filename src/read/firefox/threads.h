@@ -18,7 +18,7 @@ struct thread_adder {
     // The rest is private.
     struct firefox_holder current;
     struct error err;
-    message_step_vector message_steps;
+    struct mozilla_markers markers;
     u32_vector own_stacks, shared_stacks;
     enum firefox_weight own;      // that of the first thread with samples; as `asked` until then
     enum firefox_weight declared; // by the last thread, for a file that has no samples

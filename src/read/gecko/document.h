@@ -48,8 +48,9 @@ struct gecko_meta {
     bool present;
     bool is_traced; // a row is an entry to or exit from a JavaScript function, not a sample
     string_id version, product;
-    double start_time, interval; // milliseconds; NAN if absent
-    double cpu_unit;             // nanoseconds; 0 if unknown, or if CPU use is counted in cycles
+    double start_time, interval;           // milliseconds; NAN if absent
+    double profiling_start, profiling_end; // milliseconds; 0 if absent
+    double cpu_unit; // nanoseconds; 0 if unknown, or if CPU use is counted in cycles
     u32_vector categories;
     string_id default_category;
 };

@@ -11,7 +11,7 @@ struct weighing {
     struct input *in;
     struct builder *builder;
     struct gecko_meta outermost; // borrows its categories
-    message_step_vector *message_steps;
+    struct mozilla_markers *markers;
 };
 
 // A child process takes what it does not say itself from the outermost one.
@@ -156,7 +156,7 @@ static bool add_process(const struct weighing *weighing, struct gecko_process *p
         markers.shift = shift_of(weighing, &meta);
         if (!gecko_stacks_begin(&stacks) || !add_samples(weighing, &stacks, markers.thread))
             return false;
-        mozilla_add_markers(weighing->builder, &markers, weighing->message_steps);
+        mozilla_add_markers(weighing->builder, &markers, weighing->markers);
         gecko_thread_free(thread);
     }
     gecko_add_counters(weighing->builder, process, shift_of(weighing, &meta));
@@ -165,8 +165,8 @@ static bool add_process(const struct weighing *weighing, struct gecko_process *p
 
 static bool read_gecko(struct input *in, struct builder *builder) {
     SCOPED(gecko_document_free) struct gecko_document document = {0};
-    SCOPED(vector_free) message_step_vector steps = {0};
-    struct weighing weighing = {.in = in, .builder = builder, .message_steps = &steps};
+    SCOPED(mozilla_markers_free) struct mozilla_markers markers = {0};
+    struct weighing weighing = {.in = in, .builder = builder, .markers = &markers};
     if (!gecko_parse(&document, in, builder) || !describe_file(&weighing, &document))
         return false;
     bool any_thread = false;
@@ -175,7 +175,8 @@ static bool read_gecko(struct input *in, struct builder *builder) {
         if (!add_process(&weighing, process))
             return false;
     }
-    mozilla_add_messages(builder, &steps);
+    mozilla_finish_markers(builder, &markers, weighing.outermost.profiling_start,
+                           weighing.outermost.profiling_end, weighing.outermost.interval);
     return any_thread || weighing.outermost.present ||
            input_fail(in, "'meta' and 'threads' are missing");
 }

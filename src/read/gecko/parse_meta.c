@@ -32,6 +32,10 @@ void gecko_parse_meta(struct json *json, struct builder *builder, struct gecko_m
             meta->product = json_name(json, builder);
         else if (text_is(key, "startTime"))
             meta->start_time = json_amount(json);
+        else if (text_is(key, "profilingStartTime"))
+            meta->profiling_start = json_amount(json);
+        else if (text_is(key, "profilingEndTime"))
+            meta->profiling_end = json_amount(json);
         else if (text_is(key, "interval"))
             meta->interval = json_amount(json);
         else if (text_is(key, "categories"))
