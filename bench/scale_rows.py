@@ -102,4 +102,18 @@ def many_files(inputs: Inputs, scratch: Path) -> list[Result]:
     return [merge(binary, kind, scratch) for kind in ("samply", "perf-data")]
 
 
-ROWS = [tenfold, many_files, huge]
+def unlike_runs(inputs: Inputs, scratch: Path) -> list[Result]:
+    """No two runs share a function, so a table of every run and row would be nearly empty."""
+    functions = 200
+    paths = [scratch / f"{run:04}.folded" for run in range(MANY)]
+    for run, path in enumerate(paths):
+        lines = (f"main;run{run}_function{at} {1 + at % 50}\n" for at in range(functions))
+        path.write_text("".join(lines))
+    sides: list[str | Path] = ["--before", *paths[::2], "--after", *paths[1::2]]
+    comparing = Runs([PROFQ, "diff", "--json", *sides], scratch / "diff.json")
+    adding = counting(paths, scratch / "top.json")
+    job = f"`diff` of {MANY:,} runs, each with {functions} functions of its own"
+    return [growth(job, comparing, "`top`", adding, rounds=3)]
+
+
+ROWS = [tenfold, many_files, unlike_runs, huge]

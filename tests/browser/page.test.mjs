@@ -140,6 +140,18 @@ await test("a pruned page says so, and its figures are exact or marked as bounds
     assert.match(await page.textContent("#table tbody td:nth-child(3)"), /^≥ /);
   }));
 
+await test("a diff colours the caller that explains a spread slowdown", () => {
+  const side = (each) =>
+    writeProfile(Array.from({ length: 50 }, (_, at) => `main;render;step${at} ${each}\n`).join(""));
+  return withPage(["diff", side(40), side(56)], async (page) => {
+    assert.deepEqual(await frameAt(page, 2, 0.5), ["render", 2000, 2800, 800]);
+    assert.equal(await colorAt(page, 2, 0.5), SLOWER_COLOR);
+    assert.notEqual(await colorAt(page, 1, 0.5), SLOWER_COLOR);
+    await page.click("#show-table");
+    assert.match(await page.textContent("#table"), /render with its callees/);
+  });
+});
+
 await test("a diff has diff's figures, and colour only where they are significant", () => {
   const before = writeProfile("main;hash 1000\nmain;sort 1000\nmain;old 1000\n");
   const after = writeProfile("main;hash 2000\nmain;sort 1010\n");

@@ -250,12 +250,13 @@ TEST(a_slower_function_is_found_and_the_others_are_not_blamed) {
     };
     double innocent = 0;
     double least = 100;
-    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+    size_t count = COUNT_OF(scenarios);
+    for (size_t i = 0; i < count; i++) {
         struct rates rates = measure_rates(&scenarios[i], most_trials / 2);
         least = fmin(least, rates.first);
         innocent += rates.innocent;
     }
-    assert_true(least >= 85 && innocent <= 5 * (double)COUNT_OF(scenarios));
+    assert_true(least >= 85 && innocent <= 5 * (double)count);
     const struct scenario shares = {"20% slower, shares", 5, 5, .slowdown = 0.2, .shares = true};
     assert_true(measure_rates(&shares, most_trials / 4).first >= 90);
 }

@@ -199,6 +199,8 @@ static void add_groups(struct describer *describer, struct frame_entries *frames
 static void measure_groups(struct describer *describer, const struct frame_entries *frames,
                            bool with_totals) {
     const struct subset *subset = describer->subset;
+    if (!describer->run->entries.items)
+        return;
     OWNED struct measure *by_stack = NEW_ZEROED(struct measure, subset->node_count);
     for (size_t row = 0; row < subset->row_count; row++) {
         stack_id stack = subset->rows[row].stack;

@@ -88,6 +88,8 @@ void run_totals_measure(struct diff_run *run, const struct subset *subset,
         measure_add(&by_stack[subset->nodes[id].parent], by_stack[id]);
     SCOPED(walk_free) struct walk walk = {.run = run};
     find_families(&walk);
+    if (!walk.family_of_entry.items)
+        return;
     const struct ordered_node *order = subset_order(subset);
     const uint32_t *first = frames->first.items;
     for (uint32_t position = 1; position < subset->node_count; position++) {
