@@ -45,7 +45,12 @@ def huge(inputs: Inputs, scratch: Path) -> list[Result]:
     runs = Runs([PROFQ, "summary", "--json", path], scratch / "summary.json")
     result = race.time_builds(f"`summary` of {size(path.stat().st_size)} from samply", runs, 1)
     require_total(runs, samples)
-    return [result]
+    if race.other_build:
+        return [result]
+    course = Runs([PROFQ, "timeline", "--json", path], scratch / "timeline.json")
+    over_time = race.time_builds("`timeline` of the same", course, 1)
+    require_total(course, samples)
+    return [result, over_time]
 
 
 def growth(job: str, large: Runs, beside: str, small: Runs, rounds: int) -> Result:
@@ -65,6 +70,19 @@ def tenfold(inputs: Inputs, scratch: Path) -> list[Result]:
     require_total(long, 10 * samples)
     if short.times:
         require_total(short, samples)
+    return [result]
+
+
+def timeline(inputs: Inputs, scratch: Path) -> list[Result]:
+    if race.other_build:  # which may be older than the command
+        return []
+    path = inputs.packed_samply()
+    ranked = Runs([PROFQ, "top", "--json", path], scratch / "top.json")
+    course = Runs([PROFQ, "timeline", "--json", path], scratch / "timeline.json")
+    result = growth(f"`timeline {path.name}`", course, "`top`", ranked, rounds=9)
+    shown = json.loads(course.output.read_bytes())
+    if round(sum(each["weight"] for each in shown["slices"])) != shown["total"]:
+        raise Failure("the timeline's slices do not add up to its total")
     return [result]
 
 
@@ -116,4 +134,4 @@ def unlike_runs(inputs: Inputs, scratch: Path) -> list[Result]:
     return [growth(job, comparing, "`top`", adding, rounds=3)]
 
 
-ROWS = [tenfold, many_files, unlike_runs, huge]
+ROWS = [timeline, tenfold, many_files, unlike_runs, huge]

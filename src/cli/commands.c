@@ -1,15 +1,15 @@
 #include "cli/command.h"
 
 extern const struct command summary_command, info_command, top_command, tree_command, calls_command,
-    stacks_command, annotate_command, diff_command, flame_command, view_command, convert_command,
-    record_command, compare_command, report_command, tables_command, analyze_command, match_command,
-    jitmap_command;
+    stacks_command, timeline_command, annotate_command, diff_command, flame_command, view_command,
+    convert_command, record_command, compare_command, report_command, tables_command,
+    analyze_command, match_command, jitmap_command;
 
 const struct command *const commands[] = {
-    &summary_command, &info_command,     &top_command,     &tree_command,   &calls_command,
-    &stacks_command,  &annotate_command, &diff_command,    &flame_command,  &view_command,
-    &convert_command, &record_command,   &compare_command, &report_command, &tables_command,
-    &analyze_command, &match_command,    &jitmap_command,
+    &summary_command, &info_command,     &top_command,      &tree_command,    &calls_command,
+    &stacks_command,  &timeline_command, &annotate_command, &diff_command,    &flame_command,
+    &view_command,    &convert_command,  &record_command,   &compare_command, &report_command,
+    &tables_command,  &analyze_command,  &match_command,    &jitmap_command,
 };
 const size_t command_count = COUNT_OF(commands);
 

@@ -18,14 +18,19 @@ static void rank_libraries(struct info_result *info, size_t limit) {
 }
 
 struct needs info_needs(void) {
-    return (struct needs){.keep = KEEP_CPU | KEEP_TIMES};
+    return (struct needs){.keep = KEEP_CPU | KEEP_ROUGH_TIMES};
 }
 
 struct info_result info_answer(const struct query *query, size_t limit) {
     struct ranking_question threads = {.key.by = BY_THREAD, .limit = limit, .cpu = true};
-    struct info_result info = {.query = query,
-                               .threads = ranking_compute(query, threads),
-                               .activity = activity_of_threads(query->subset)};
+    struct info_result info = {.query = query, .threads = ranking_compute(query, threads)};
+    info.has_activity =
+        !subset_source_without_times(query->subset) && !subset_times_are_estimated(query->subset);
+    info.activity =
+        series_compute(query->subset, (struct series_question){.key = threads.key,
+                                                               .totals = &info.threads.totals,
+                                                               .groups = &info.threads.order,
+                                                               .slices = ACTIVITY_SLICES});
     rank_libraries(&info, limit);
     return info;
 }
@@ -33,6 +38,6 @@ struct info_result info_answer(const struct query *query, size_t limit) {
 void info_result_free(struct info_result *info) {
     ranking_free(&info->threads);
     totals_free(&info->libraries);
-    memory_free(info->activity);
+    series_free(&info->activity);
     vector_free(&info->library_order);
 }

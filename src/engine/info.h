@@ -1,16 +1,19 @@
 // The question of `info`: what a file holds, by thread and by library.
 #pragma once
 
-#include "analysis/activity.h"
+#include "analysis/timeline/series.h"
 #include "engine/ranking.h"
+
+enum { ACTIVITY_SLICES = 24 };
 
 struct info_result {
     const struct query *query;
-    struct ranking threads;    // a group's index is its thread id
-    struct activity *activity; // by thread id
-    struct totals libraries;   // a group's index is its library id
-    u32_vector library_order;  // of those to show
-    size_t library_count;      // of all that have weight
+    struct ranking threads;   // a group's index is its thread id
+    bool has_activity;        // the file has real times
+    struct series activity;   // of the ranked threads
+    struct totals libraries;  // a group's index is its library id
+    u32_vector library_order; // of those to show
+    size_t library_count;     // of all that have weight
 };
 
 struct needs info_needs(void);

@@ -10,7 +10,7 @@
 // Start from request_default(), set options, and call request_finish. It owns its vectors and
 // borrows its strings. A plain copy borrows the vectors too, and is not freed.
 struct request {
-    struct read_options read; // the session decides `weight`, `keep` and `keep_times_until`
+    struct read_options read; // the session decides `weight` and what is kept
     struct symbol_options symbols;
     struct selection selection;
     string_vector source_paths;

@@ -7,6 +7,11 @@ static void decide_what_to_keep(struct request *request, unsigned keep) {
     bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled;
     request->read.weight = selection->weight;
     request->read.keep = keep | selection_needs(selection);
+    // A thinned log would make estimates of the sums over time that a filter on stacks leaves.
+    request->read.times_may_be_thinned =
+        keep & KEEP_ROUGH_TIMES && !(request->read.keep & KEEP_TIMES) && !selection->focus.len &&
+        !selection->ignore.len && !selection->root;
+    request->read.keep |= keep & KEEP_ROUGH_TIMES ? KEEP_TIMES : 0U;
     request->read.keep_times_until = later_times_matter ? 0 : selection->time.to;
     request->symbols.keep_places = request->read.keep & KEEP_PLACES;
 }

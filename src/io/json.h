@@ -151,6 +151,8 @@ double json_number_or_literal(struct json *json);
 // After an item of an array, takes up to `capacity` more as plain_read_integers does. Much faster
 // than item by item.
 size_t json_plain_integers(struct json *json, int32_t *out, size_t capacity);
+// The same as plain_read_decimals does.
+size_t json_plain_decimals(struct json *json, double *out, size_t capacity);
 // Reads a number in an array, and any items that directly follow with the same spelling.
 // `count` is how many that makes.
 double json_number_run(struct json *json, uint64_t *count);

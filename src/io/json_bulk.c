@@ -17,6 +17,10 @@ size_t json_plain_integers(struct json *json, int32_t *out, size_t capacity) {
     return json_ok(json) ? plain_read_integers(&json->in->pos, out, capacity, simd_widest()) : 0;
 }
 
+size_t json_plain_decimals(struct json *json, double *out, size_t capacity) {
+    return json_ok(json) ? plain_read_decimals(&json->in->pos, out, capacity) : 0;
+}
+
 double json_number_run(struct json *json, uint64_t *count) {
     struct input *in = json->in;
     struct text token = json_number_token(json);

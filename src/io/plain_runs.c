@@ -41,18 +41,23 @@ static ALWAYS_INLINE size_t find_ends(const char *comma, uint32_t *ends, size_t 
     return MIN(count, wanted);
 }
 
+// `len` is from 1 to DIGITS_MAX.
+static ALWAYS_INLINE uint32_t digits_value(const char *digits, uint32_t len) {
+    uint64_t word;
+    memcpy(&word, digits, sizeof word);
+    word = (word << (8 * (DIGITS_MAX - len))) & 0x0F0F0F0F0F0F0F0FU;
+    word = (word * (10 * 0x100 + 1) >> 8) & 0x00FF00FF00FF00FFU;
+    word = (word * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFFU;
+    return (uint32_t)(word * (10000 * 0x100000000U + 1) >> 32);
+}
+
 // Item i lies between bounds[i] and bounds[i + 1]. Stops at one that is empty or too long.
 static size_t convert_narrow(const char *base, const uint32_t *bounds, size_t count, int32_t *out) {
     for (size_t i = 0; i < count; i++) {
         uint32_t len = bounds[i + 1] - bounds[i] - 1;
         if (UNLIKELY(len - 1 >= DIGITS_MAX))
             return i;
-        uint64_t word;
-        memcpy(&word, base + bounds[i] + 1, sizeof word);
-        word = (word << (8 * (DIGITS_MAX - len))) & 0x0F0F0F0F0F0F0F0FU;
-        word = (word * (10 * 0x100 + 1) >> 8) & 0x00FF00FF00FF00FFU;
-        word = (word * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFFU;
-        out[i] = (int32_t)(word * (10000 * 0x100000000U + 1) >> 32);
+        out[i] = (int32_t)digits_value(base + bounds[i] + 1, len);
     }
     return count;
 }
@@ -153,6 +158,35 @@ size_t plain_read_integers(const char **comma, int32_t *out, size_t capacity,
             break;
         count += taken;
     }
+    return count;
+}
+
+// Up to DIGITS_MAX - 1.
+static ALWAYS_INLINE uint32_t count_digits(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word ^= 0x3030303030303030U;
+    uint64_t others = ((word + 0x7676767676767676U) | word) & 0x8080808080808080U;
+    return (uint32_t)__builtin_ctzll(others | UINT64_C(1) << 63) / 8;
+}
+
+// Both sides of the division are exact, so it rounds as strtod does.
+size_t plain_read_decimals(const char **comma, double *out, size_t capacity) {
+    static const int64_t powers[DIGITS_MAX] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    const char *at = *comma;
+    size_t count = 0;
+    while (count < capacity && *at == ',') {
+        uint32_t whole = count_digits(at + 1);
+        const char *point = at + 1 + whole;
+        uint32_t places = *point == '.' ? count_digits(point + 1) : 0;
+        if (!whole || !places || (point[1 + places] != ',' && point[1 + places] != ']'))
+            break;
+        out[count++] = (double)(digits_value(at + 1, whole) * powers[places] +
+                                digits_value(point + 1, places)) /
+                       (double)powers[places];
+        at = point + 1 + places;
+    }
+    *comma = at;
     return count;
 }
 

@@ -48,8 +48,9 @@ struct weight {
     string_id name;
     enum unit unit;
     enum count_kind count_kind;
-    bool has_cpu; // its samples also say how much CPU time they stand for
-    bool mixed;   // the default, where it has another name in some files
+    bool has_cpu;       // its samples also say how much CPU time they stand for
+    bool times_thinned; // an entry of its time log may stand for several samples
+    bool mixed;         // the default, where it has another name in some files
     // Where the file has a unit of its own: its word, such as "seconds", and what one is in ours.
     string_id file_unit;
     double file_unit_size;
@@ -72,4 +73,7 @@ enum keep {
     KEEP_MARKERS = 1 << 8,    // and counters
     KEEP_LINES = KEEP_PLACES | KEEP_SELF_LINES,
     KEEP_EVERYTHING = (1 << 9) - 1,
+    // Asked of a session, which turns it into KEEP_TIMES: a log that is good for seeing the course
+    // of a long recording, and not for --time.
+    KEEP_ROUGH_TIMES = 1 << 15,
 };

@@ -138,6 +138,17 @@ static ALWAYS_INLINE bool note_time(const struct builder *builder, struct weight
     return until == 0 || sample->time - part->start < until;
 }
 
+static ALWAYS_INLINE void log_time(struct builder *builder, struct weight_part *part,
+                                   const struct sample *sample, struct weight_column *column,
+                                   size_t row) {
+    if (note_time(builder, part, sample) && builder_keeps(builder, KEEP_TIMES))
+        time_log_add(
+            &column->log,
+            &(struct time_entry){sample->time, sample->duration, sample->weight, sample->count,
+                                 builder_keeps(builder, KEEP_CPU) ? sample->cpu : 0, (uint32_t)row,
+                                 (uint32_t)builder->profile->sources.len - 1});
+}
+
 static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
                               const struct sample *sample) {
     struct profile *profile = builder->profile;
@@ -154,15 +165,25 @@ static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
     weight_column_add(column, row, sample->weight, sample->count, cpu);
     if (UNLIKELY(builder_keeps(builder, KEEP_SQUARES)))
         weight_column_add_square(column, row, sample->weight, sample->count);
-    if (sample->has_time && note_time(builder, part, sample) && builder_keeps(builder, KEEP_TIMES))
-        time_log_add(&column->log,
-                     &(struct time_entry){sample->time, sample->duration, sample->weight,
-                                          sample->count, cpu, (uint32_t)row,
-                                          (uint32_t)profile->sources.len - 1});
+    if (sample->has_time)
+        log_time(builder, part, sample, column, row);
 }
 
 void builder_add(struct builder *builder, const struct sample *sample) {
     add(builder, builder_part(builder, sample->column), sample);
+}
+
+void builder_log_time(struct builder *builder, const struct sample *sample) {
+    struct profile *profile = builder->profile;
+    struct sample_table *table = sample->stack ? &profile->samples : &profile->stackless;
+    size_t row = row_table_index(
+        &table->keys, row_make(sample->stack, sample->thread, sample->tags, sample->state));
+    log_time(builder, builder_part(builder, sample->column), sample,
+             &table->columns.items[sample->column], row);
+}
+
+void builder_note_time(struct builder *builder, weight_id column, double time) {
+    note_time(builder, builder_part(builder, column), &(struct sample){.time = time});
 }
 
 void builder_add_waiting(struct builder *builder, struct sample sample) {

@@ -166,6 +166,11 @@ void builder_add_waiting(struct builder *builder, struct sample sample);
 // Faster for a hundred or so of one column at a time, since their waits for memory overlap.
 void builder_add_all(struct builder *builder, const struct sample *samples, size_t count);
 
+// For samples that are added without their times. The first only writes to the time log, and the
+// second only widens the file's span of time.
+void builder_log_time(struct builder *builder, const struct sample *sample);
+void builder_note_time(struct builder *builder, weight_id column, double time);
+
 // For load.c.
 void builder_begin_file(struct builder *builder, const char *path, const char *format);
 bool builder_end_file(struct builder *builder);

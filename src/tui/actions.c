@@ -14,6 +14,7 @@ const struct binding bindings[] = {
     {NULL, ACTION_SHOW, {'5'}, "5", "flame graph", SCREEN_FLAME},
     {NULL, ACTION_SHOW, {'6', 'a'}, "6 a", "annotated source", SCREEN_SOURCE},
     {NULL, ACTION_SHOW, {'7'}, "7", "warnings", SCREEN_WARNINGS},
+    {NULL, ACTION_SHOW, {'8', 'T'}, "8 T", "timeline; choose a time", SCREEN_TIMELINE},
     {NULL, ACTION_NEXT_SCREEN, {'\t'}, "Tab", "next screen", 0},
     {NULL, ACTION_PREVIOUS_SCREEN, {KEY_BTAB}, "Shift-Tab", "previous screen", 0},
 

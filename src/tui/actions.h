@@ -53,6 +53,7 @@ enum screen_id {
     SCREEN_FLAME,
     SCREEN_SOURCE,
     SCREEN_WARNINGS,
+    SCREEN_TIMELINE,
     // These have no tab, and lead back to the screen that they were opened from.
     SCREEN_THREADS,
     SCREEN_WEIGHTS,

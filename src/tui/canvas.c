@@ -85,8 +85,8 @@ void canvas_distrust(void) {
 
 // The ASCII character that replaces a symbol, or 0.
 static uint32_t ascii_for(uint32_t code) {
-    static const wchar_t symbols[] = L"…µ·›▸▾↳━╸▏│✓↑↓←→";
-    static const char plain[] = "~u|>+->=-||*^v<>";
+    static const wchar_t symbols[] = L"…µ·›▸▾↳━╸▏│✓↑↓←→▁▂▃▄▅▆▇█";
+    static const char plain[] = "~u|>+->=-||*^v<>__--==##";
     const wchar_t *found = wcschr(symbols, (wchar_t)code);
     return found ? (uint32_t)plain[found - symbols] : 0;
 }

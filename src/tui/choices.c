@@ -150,3 +150,9 @@ bool choices_set_weight(struct explorer *explorer, const char *name) {
     selection.weight = arena_copy(&explorer->selection_text, text_of(name));
     return push(explorer, &selection);
 }
+
+bool choices_set_time(struct explorer *explorer, struct time_range range) {
+    struct selection selection = explorer_request(explorer)->selection;
+    selection.time = range;
+    return push(explorer, &selection);
+}

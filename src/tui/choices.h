@@ -10,4 +10,6 @@ void choices_toggle_mine(struct explorer *explorer);
 // The words are those of --thread; none is all threads.
 bool choices_set_threads(struct explorer *explorer, const string_vector *words);
 bool choices_set_weight(struct explorer *explorer, const char *name);
+// The range's text must be in the explorer's `selection_text`. A zeroed range is all time.
+bool choices_set_time(struct explorer *explorer, struct time_range range);
 void choices_undo(struct explorer *explorer);

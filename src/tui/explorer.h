@@ -6,7 +6,7 @@
 #include "tui/terminal.h"
 
 // What the session must keep, so that no key needs the files again.
-enum { EXPLORER_KEEP = KEEP_ALL_WEIGHTS | KEEP_THREAD_IDS | KEEP_LINES };
+enum { EXPLORER_KEEP = KEEP_ALL_WEIGHTS | KEEP_THREAD_IDS | KEEP_LINES | KEEP_TIMES | KEEP_CPU };
 
 // Starts from the session's selection, and holds the terminal until the user quits. Then appends
 // the command line of the last screen.

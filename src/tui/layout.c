@@ -12,13 +12,14 @@ enum {
     ROWS_PER_COMMAND_ROW = 10,
     COMMAND_ROWS_MAX = 3,
     ROOM_FOR_TITLES = 78,
+    ROOM_FOR_GAPS = 90,
 };
 
 static void draw_tabs(struct explorer *explorer, struct pen *pen) {
     size_t warnings = explorer->figures->query.warnings.list.len;
     for (size_t id = 0; id < TAB_COUNT; id++) {
         enum style style = id == explorer->current ? STYLE_SELECTED : STYLE_BANNER;
-        pen_printf(pen, style, " %zu ", id + 1);
+        pen_printf(pen, style, "%s%zu ", !id || pen->end >= ROOM_FOR_GAPS ? " " : "", id + 1);
         if (pen->end >= ROOM_FOR_TITLES || id == explorer->current)
             pen_printf(pen, style, "%s ", explorer->screens[id].ops->title);
         if (id == SCREEN_WARNINGS && warnings)
@@ -45,6 +46,8 @@ static void draw_scope(struct explorer *explorer, struct pen *pen) {
         pen_printf(pen, STYLE_ACCENT, " · filtered to %s of %s",
                    number_percent(100 * subset->total / subset->whole).text,
                    number_weight(subset->whole, subset->weight->unit).text);
+    if (subset->time.spelled)
+        pen_printf(pen, STYLE_ACCENT, " · %s", subset->time.spelled);
     if (explorer->figures->query.warnings.list.len && explorer->current != SCREEN_WARNINGS)
         pen_printf(pen, STYLE_WARM, " · %zu warning%s", explorer->figures->query.warnings.list.len,
                    explorer->figures->query.warnings.list.len == 1 ? "" : "s");

@@ -8,6 +8,7 @@ static const struct screen_ops *const screen_table[SCREEN_COUNT] = {
     [SCREEN_FLAME] = &flame_screen,       [SCREEN_SOURCE] = &source_screen,
     [SCREEN_WARNINGS] = &warnings_screen, [SCREEN_THREADS] = &threads_screen,
     [SCREEN_WEIGHTS] = &weights_screen,   [SCREEN_KEYS] = &keys_screen,
+    [SCREEN_TIMELINE] = &timeline_screen,
 };
 
 void explorer_init(struct explorer *explorer, struct figures *first) {

@@ -53,7 +53,7 @@ struct screen_ops {
 };
 
 extern const struct screen_ops top_screen, tree_screen, inverted_screen, calls_screen, flame_screen,
-    source_screen, warnings_screen, threads_screen, weights_screen, keys_screen;
+    source_screen, warnings_screen, timeline_screen, threads_screen, weights_screen, keys_screen;
 
 // An entry of the undo history: a selection, and where the user was on leaving it.
 struct step {

@@ -38,7 +38,7 @@ def read():
 """
 
 BODY = slice(2, -3)  # between the two rows above, and the details, command and hints below
-TABS = "1 Top 2 Tree 3 Inverted 4 Calls 5 Flame 6 Source 7 Warnings ? keys"
+TABS = "1 Top 2 Tree 3 Inverted 4 Calls 5 Flame 6 Source 7 Warnings 8 Time ? keys"
 
 TOP = """
     Self Self% Total Total% Function 1 of 4, by self
@@ -360,7 +360,7 @@ def test_resizing(view):
     view.resize(40, 8)
     view.expect(
         """
-        1 Top 2 3 4 5 6 7 ? keys
+        1 Top 2 3 4 5 6 7 8 ? keys
         Self% Total% Function
         › 45.0% 60.0% draw app.py:6
         45.0% 45.0% read app.py:13

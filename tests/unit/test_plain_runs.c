@@ -52,6 +52,31 @@ TEST(integers_are_read_up_to_the_first_other_spelling) {
     }
 }
 
+TEST(decimals_are_read_as_strtod_reads_them) {
+    static const char *const others[] = {",1,",          ",1.,",         ",.5,",
+                                         ",1.5e3,",      ",-1.5,",       ",1.5 ,",
+                                         ",1.12345678,", ",12345678.1,", ",1.5"};
+    uint32_t seed = 1;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        LOCAL_BUFFER(text);
+        size_t count = next_below(&seed, 20);
+        for (size_t i = 0; i < count; i++)
+            buffer_printf(&text, ",%u.%0*u", next_below(&seed, 10000000) >> next_below(&seed, 24),
+                          (int)next_below(&seed, 8),
+                          next_below(&seed, 10000000) >> next_below(&seed, 24));
+        buffer_add_string(&text, others[round % COUNT_OF(others)]);
+        for (size_t i = 0; i < INPUT_PADDING; i++)
+            buffer_add_char(&text, '\0');
+        double values[ITEMS_MAX];
+        const char *comma = text.data;
+        char *expected = text.data;
+        assert_int_equal(plain_read_decimals(&comma, values, ITEMS_MAX), count);
+        for (size_t i = 0; i < count; i++)
+            assert_true(values[i] == strtod(expected + 1, &expected));
+        assert_ptr_equal(comma, expected);
+    }
+}
+
 TEST(null_is_taken_and_nine_digits_are_not) {
     static const char text[64 + INPUT_PADDING] = ",1,null,null,2,3,4,5,123456789,6,7,8,9]";
     for (enum simd_width width = SIMD_NARROW; width <= simd_widest(); width++) {
@@ -80,6 +105,7 @@ TEST(skipping_stops_at_a_comma_no_later_than_the_first_other_spelling) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_are_read_up_to_the_first_other_spelling),
+        cmocka_unit_test(decimals_are_read_as_strtod_reads_them),
         cmocka_unit_test(null_is_taken_and_nine_digits_are_not),
         cmocka_unit_test(skipping_stops_at_a_comma_no_later_than_the_first_other_spelling),
     };

@@ -38,7 +38,8 @@ const struct command view_command = {
     .operands = "PROFILE...",
     .summary = "Explore a profile in the terminal",
     .description =
-        "Top, call trees, callers and callees, a flame graph and annotated source, with "
+        "Top, call trees, callers and callees, a flame graph, annotated source and a timeline, "
+        "with "
         "search and filters that can be undone. Each screen shows the command that gives "
         "its figures, and the last one is printed on leaving.",
     .examples = examples,

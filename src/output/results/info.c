@@ -2,6 +2,7 @@
 
 #include "model/numbers.h"
 #include "output/results/description.h"
+#include "output/sparkline.h"
 
 #include <math.h>
 
@@ -11,18 +12,17 @@ static const char *const symbol_sources[] = {"none",    "profile", "debug-info",
                                              "sidecar", "jit-map", "kallsyms"};
 static const char *const symbol_problems[] = {NULL, "not-found", "rebuilt", "unreadable"};
 
-static const char *draw_activity(struct document *document, const struct activity *activity) {
-    static const char *const heights[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    const double *bins = activity->columns;
-    double peak = 0;
-    if (!activity->has_times)
+// `thread` points into the ranking's order.
+static const double *activity_of(const struct info_result *info, const uint32_t *thread) {
+    return series_of_group(&info->activity, (size_t)(thread - info->threads.order.items));
+}
+
+static const char *draw_activity(struct document *document, const struct info_result *info,
+                                 const uint32_t *thread) {
+    if (!info->has_activity)
         return NULL;
-    for (size_t i = 0; i < ACTIVITY_COLUMNS; i++)
-        peak = fmax(peak, bins[i]);
     LOCAL_BUFFER(drawn);
-    for (size_t i = 0; i < ACTIVITY_COLUMNS; i++)
-        buffer_add_string(&drawn,
-                          heights[bins[i] > 0 ? (size_t)fmax(round(8 * bins[i] / peak), 1) : 0]);
+    sparkline_bars(&drawn, activity_of(info, thread), ACTIVITY_SLICES);
     return arena_copy(&document->text, buffer_text(&drawn));
 }
 
@@ -52,7 +52,7 @@ static void add_threads(struct document *document, const struct info_result *inf
                                    {.number = subset_percent(info->query->subset, group->self)},
                                    {.number = info->query->subset->weight->has_cpu ? group->self_cpu
                                                                                    : (double)NAN},
-                                   {.text = draw_activity(document, &info->activity[*id])},
+                                   {.text = draw_activity(document, info, id)},
                                    {.text = group->name},
                                    {.text = process}});
     }
@@ -151,10 +151,9 @@ static void put_threads(struct json_writer *json, const struct info_result *info
         json_put_number(json, "weight", group->self);
         json_put_number(json, "cpu",
                         info->query->subset->weight->has_cpu ? group->self_cpu : (double)NAN);
-        const struct activity *activity = &info->activity[*id];
         json_put_array(json, "activity");
-        for (size_t i = 0; activity->has_times && i < ACTIVITY_COLUMNS; i++)
-            json_put_number(json, NULL, round(activity->columns[i] * 100) / 100);
+        for (size_t i = 0; info->has_activity && i < ACTIVITY_SLICES; i++)
+            json_put_number(json, NULL, round(fabs(activity_of(info, id)[i]) * 100) / 100);
         json_end_array(json);
         json_end_object(json);
     }

@@ -29,8 +29,8 @@ static const char *describe_place(struct document *document, const struct profil
 }
 
 // Folders rarely tell lines apart, and would crowd out the function.
-static const char *group_label(const struct rendering *to, const struct query *query,
-                               const struct ranking *ranking, const struct group *group) {
+const char *group_label(const struct rendering *to, const struct query *query,
+                        const struct ranking *ranking, const struct group *group) {
     if (ranking->key.by == BY_FUNCTION)
         return rendering_name(to, query, group->function);
     bool brief = ranking->key.by == BY_LINE && group->file && group->line && !to->full_names &&

@@ -12,6 +12,9 @@ static inline bool format_shows_counts(enum output_format format) {
 // "Function", "Crate", or a tag's key; and "functions", "crates".
 const char *group_title(struct grouping_key key);
 const char *group_plural(enum group_by by);
+// The group's name as the format shows it.
+const char *group_label(const struct rendering *to, const struct query *query,
+                        const struct ranking *ranking, const struct group *group);
 
 // Adds the first `rows` as a table. `title` heads the names; NULL is the group's own.
 void document_add_ranking(struct document *document, const struct rendering *to,

@@ -126,6 +126,11 @@ void column_read_json(struct number_column *column, struct json *json) {
     column_writer_begin(&writer, column);
     for (json_enter_array(json); json_next_item(json);) {
         column_writer_add(&writer, json_number_or_literal(json));
+        if (writer.widened == writer.len) {
+            writer.len +=
+                json_plain_decimals(json, writer.doubles + writer.len, COLUMN_BLOCK - writer.len);
+            writer.widened = writer.len;
+        }
         writer.len +=
             json_plain_integers(json, writer.integers + writer.len, COLUMN_BLOCK - writer.len);
     }

@@ -2,6 +2,7 @@
 
 #include "base/time_units.h"
 #include "read/firefox/stack_sums.h"
+#include "read/firefox/thinning.h"
 
 // Old versions of samply wrote a step back of the CPU clock as an unsigned number: 584 years.
 static const double WRAPPED_NANOSECONDS = 0x1p63;
@@ -19,14 +20,15 @@ struct walker {
     bool has_times;
     double milliseconds; // the running sum of timeDeltas
     size_t wrapped_deltas;
-    double latest; // the highest time so far
+    double latest;          // the highest time so far
+    struct thinner thinner; // logs the samples that are summed, if it has a `run_len`
 };
 
 // Up to COLUMN_SPAN rows of the table.
 struct span {
     size_t first, len;
     size_t rows[COLUMN_SPAN];
-    double stacks[COLUMN_SPAN], weights[COLUMN_SPAN], deltas[COLUMN_SPAN];
+    double stacks[COLUMN_SPAN], weights[COLUMN_SPAN], deltas[COLUMN_SPAN], times[COLUMN_SPAN];
     struct sample samples[COLUMN_SPAN];
 };
 
@@ -61,21 +63,40 @@ static void mend_deltas(const struct walker *walker, struct span *span, size_t l
         span->deltas[0] = mend_first_delta(walker, span->deltas[0], span->weights[0]);
 }
 
+static void load_times(struct walker *walker, double *times, size_t first, size_t len) {
+    const struct number_column *columns = walker->table->columns;
+    bool absolute = columns[COL_TIME].len;
+    double now = walker->milliseconds;
+    column_get_span(&columns[absolute ? COL_TIME : COL_TIME_DELTAS], first, len, times);
+    for (size_t i = 0; i < len; i++) {
+        now = absolute ? or_else(times[i], now) : now + or_else(times[i], 0);
+        times[i] = rint(now * NANOSECONDS_PER_MILLISECOND);
+    }
+    walker->milliseconds = now;
+}
+
 // Rows that `sums` takes are left out of the span.
-static void load_span(const struct walker *walker, struct span *span, struct stack_sums *sums) {
+static void load_span(struct walker *walker, struct span *span, struct stack_sums *sums) {
     const struct number_column *columns = walker->table->columns;
     size_t len = MIN(walker->table->len - span->first, COLUMN_SPAN), kept = 0;
     column_get_span(&columns[COL_STACK], span->first, len, span->stacks);
     column_get_span(&columns[COL_WEIGHT], span->first, len, span->weights);
     column_get_span(&columns[COL_CPU], span->first, len, span->deltas);
     mend_deltas(walker, span, len);
+    if (walker->has_times)
+        load_times(walker, span->times, span->first, len);
     for (size_t i = 0; sums->entries && i < len; i++)
         if (span->stacks[i] < (double)(int64_t)sums->stack_count && span->stacks[i] >= 0)
             cache_prefetch(&sums->entries[(int64_t)span->stacks[i]]);
     for (size_t i = 0; i < len; i++) {
         if (sums->entries &&
-            stack_sums_add(sums, span->stacks[i], span->weights[i], span->deltas[i]))
+            stack_sums_add(sums, span->stacks[i], span->weights[i], span->deltas[i])) {
+            if (walker->thinner.run_len)
+                thinner_add(&walker->thinner, (size_t)(int64_t)span->stacks[i], span->times[i],
+                            or_else(span->deltas[i], 0) * walker->context->meta->cpu_unit);
             continue;
+        }
+        span->times[kept] = span->times[i];
         span->rows[kept] = span->first + i;
         span->stacks[kept] = span->stacks[i];
         span->weights[kept] = span->weights[i];
@@ -85,9 +106,8 @@ static void load_span(const struct walker *walker, struct span *span, struct sta
 }
 
 // Fills in the thread, stack and time of the span's samples.
-static bool begin_samples(struct walker *walker, struct span *span) {
-    const struct number_column *columns = walker->table->columns;
-    double *cells = span->stacks;
+static bool begin_samples(const struct walker *walker, struct span *span) {
+    const double *cells = span->stacks;
     const stack_id *sources[COLUMN_SPAN]; // all are asked for before any is read
     for (size_t i = 0; i < span->len; i++) {
         static const stack_id none = 0;
@@ -104,16 +124,8 @@ static bool begin_samples(struct walker *walker, struct span *span) {
         span->samples[i] = (struct sample){.column = walker->column,
                                            .thread = walker->thread,
                                            .stack = *sources[i],
+                                           .time = span->times[i],
                                            .has_time = walker->has_times};
-    if (!walker->has_times)
-        return true;
-    bool absolute = columns[COL_TIME].len;
-    column_get_span(&columns[absolute ? COL_TIME : COL_TIME_DELTAS], span->first, span->len, cells);
-    for (size_t i = 0; i < span->len; i++) {
-        walker->milliseconds = absolute ? or_else(cells[i], walker->milliseconds)
-                                        : walker->milliseconds + or_else(cells[i], 0);
-        span->samples[i].time = round(walker->milliseconds * NANOSECONDS_PER_MILLISECOND);
-    }
     return true;
 }
 
@@ -176,13 +188,30 @@ static void add_timed_samples(struct walker *walker, struct span *span, enum fir
 static struct stack_sums begin_sums(const struct walker *walker, enum firefox_weight kind) {
     struct stack_sums sums = {.stack_count = walker->stacks->len,
                               .has_cpu = walker->table->columns[COL_CPU].len};
-    bool suits = walker->table->weight_type == WEIGHT_SAMPLES && !walker->has_times &&
+    bool thins = walker->context->builder->options->times_may_be_thinned &&
+                 walker->table->len >= 2 * (size_t)THINNED_ENTRIES;
+    bool suits = walker->table->weight_type == WEIGHT_SAMPLES && (!walker->has_times || thins) &&
                  (kind == FIREFOX_SAMPLES ||
                   (kind == FIREFOX_CPU && sums.has_cpu && walker->context->meta->cpu_unit > 0 &&
                    !builder_keeps(walker->context->builder, KEEP_SQUARES)));
     if (suits && walker->table->len >= sums.stack_count / 4)
         sums.entries = NEW_ZEROED(struct stack_sum, sums.stack_count);
     return sums;
+}
+
+static void begin_thinning(struct walker *walker, const struct stack_sums *sums,
+                           enum firefox_weight kind) {
+    size_t run_len = walker->table->len / THINNED_ENTRIES;
+    walker->thinner =
+        (struct thinner){.builder = walker->context->builder,
+                         .stacks = walker->stacks->items,
+                         .common = {.column = walker->column,
+                                    .thread = walker->thread,
+                                    .state = sums->has_cpu ? CPU_RUNNING : CPU_UNKNOWN},
+                         .weighs_cpu = kind == FIREFOX_CPU,
+                         .run_len = run_len,
+                         .run_length = 2 * timing_of(walker, (double)run_len, 0).nominal};
+    thinner_begin(&walker->thinner);
 }
 
 static void add_sums(const struct walker *walker, const struct stack_sums *sums,
@@ -259,6 +288,8 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
                      (table->columns[COL_TIME].len || table->columns[COL_TIME_DELTAS].len)};
     OWNED bool *freed = weight == FIREFOX_NATIVE_RETAINED ? find_freed(&walker) : NULL;
     SCOPED(stack_sums_free) struct stack_sums sums = begin_sums(&walker, weight);
+    if (sums.entries && walker.has_times)
+        begin_thinning(&walker, &sums, weight);
     struct span span = {0};
     for (; span.first < table->len; span.first += COLUMN_SPAN) {
         load_span(&walker, &span, &sums);
@@ -269,6 +300,7 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         else
             add_allocations(&walker, &span, weight, freed);
     }
+    thinner_finish(&walker.thinner);
     add_sums(&walker, &sums, weight, span.samples);
     if (walker.wrapped_deltas)
         builder_warn_of(

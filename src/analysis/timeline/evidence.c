@@ -1,0 +1,227 @@
+#include "analysis/timeline/evidence.h"
+
+#include "analysis/timeline/stack_groups.h"
+#include "base/shortlist.h"
+#include "base/time_units.h"
+#include "names/ownership.h"
+
+enum {
+    DRAWS = 1 << 16,
+    TRACKS_MAX = 512,
+    OWN_PREFERENCE =
+        8, // an own function gets a track before any other of this many times its weight
+    BINS_FOR_MOST_TRACKS = 4096,
+    BINS_MAX = 32768,
+    STAGGER = 16, // floats between tracks, so that their bins do not compete for one cache set
+};
+
+static const double IDLE_THREAD = 0.02;   // of the busiest thread's running weight
+static const double LEADING_THREAD = 0.9; // of all running weight
+static const double CHANGE_OF_A_THREAD = 0.25, CHANGE_OF_MANY_THREADS = 0.08;
+static const double MARGIN_SHARE = 0.05, MARGIN_MAX = 0.25 * NANOSECONDS_PER_SECOND;
+static const double FALSE_ALARMS = 0.01;
+
+struct gathering {
+    const struct subset *subset;
+    struct evidence evidence;
+    bool *is_idle; // by thread
+    bool any_waits;
+    double magnitude; // of the threads that are not idle
+    struct stack_groups groups;
+};
+
+static void weigh_threads(struct gathering *gathering) {
+    const struct subset *subset = gathering->subset;
+    size_t count = subset->profile->threads.len;
+    OWNED double *running = NEW_ZEROED(double, count);
+    OWNED double *waiting = NEW_ZEROED(double, count);
+    for (size_t i = 0; i < subset->row_count; i++) {
+        const struct row *row = &subset->rows[i];
+        (row_state(row) == CPU_WAITING ? waiting : running)[row->thread] +=
+            fabs(subset->weights[i]);
+    }
+    double most = 0, all = 0;
+    for (size_t id = 0; id < count; id++) {
+        most = fmax(most, running[id]);
+        all += running[id];
+    }
+    gathering->evidence.is_threaded = most < LEADING_THREAD * all;
+    for (size_t id = 0; id < count; id++) {
+        gathering->is_idle[id] = running[id] < IDLE_THREAD * most && waiting[id] > running[id];
+        gathering->any_waits |= !gathering->is_idle[id] && waiting[id] > 0;
+        gathering->magnitude += gathering->is_idle[id] ? 0 : running[id] + waiting[id];
+    }
+}
+
+static int compare_claims(const void *a, const void *b, const void *claims) {
+    return COMPARE(((const double *)claims)[*(const uint32_t *)b],
+                   ((const double *)claims)[*(const uint32_t *)a]);
+}
+
+static u32_vector choose_functions(const struct totals *functions, const bool *own) {
+    OWNED double *claims = NEW_ARRAY(double, functions->groups.len);
+    struct shortlist list = {.limit = TRACKS_MAX, .compare = compare_claims, .context = claims};
+    for (uint32_t id = 1; id < functions->groups.len; id++) {
+        claims[id] = fabs(functions->groups.items[id].total) * (own[id] ? OWN_PREFERENCE : 1);
+        if (claims[id] > 0)
+            shortlist_offer(&list, id);
+    }
+    return shortlist_finish(&list);
+}
+
+// Bins have a round width, so that their edges are short to type, and no
+// narrower than the sampler can tell.
+static struct time_grid choose_grid(const struct subset *subset, size_t track_count) {
+    struct time_span span = subset_time_span(subset);
+    double duration = span.end - span.start;
+    double bins = fmin(BINS_FOR_MOST_TRACKS * TRACKS_MAX / (double)MAX(track_count, 1), BINS_MAX);
+    double interval = subset->profile->sources.items[0].interval;
+    double finest = interval > 0 ? 0.9 * interval : NANOSECONDS_PER_MILLISECOND;
+    double least = fmax(fmax(duration / bins, fmin(finest, duration / EVIDENCE_CELLS)), 1);
+    double width = time_round_up(least);
+    return (struct time_grid){span, width, (size_t)fmax(ceil(duration / width), 1)};
+}
+
+static void make_room(struct gathering *gathering, const u32_vector *chosen, const bool *own) {
+    struct evidence *evidence = &gathering->evidence;
+    size_t stride = evidence->grid.count + STAGGER, arrays = gathering->any_waits ? 2 : 1;
+    for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
+        evidence->before[measure] = NEW_ZEROED(double, evidence->grid.count + 1);
+    evidence->storage = NEW_ZEROED(float, chosen->len *arrays *stride);
+    VECTOR_EACH (id, chosen) {
+        float *bins = evidence->storage + evidence->tracks.len * arrays * stride;
+        VECTOR_PUSH(&evidence->tracks, (struct track){.function = *id,
+                                                      .is_own = own[*id],
+                                                      .drawn = bins,
+                                                      .running = bins + (arrays - 1) * stride});
+    }
+}
+
+// Boyer and Moore's majority vote, with weights.
+static void vote(struct lead *lead, thread_id thread, double weight) {
+    lead->weight += weight;
+    lead->margin += lead->thread == thread ? weight : -weight;
+    if (lead->margin < 0)
+        *lead = (struct lead){thread, -lead->margin, lead->weight};
+}
+
+static void add_to_bin(struct gathering *gathering, const struct placed_sample *sample, size_t bin,
+                       double weight) {
+    struct evidence *evidence = &gathering->evidence;
+    bool runs = row_state(sample->row) != CPU_WAITING;
+    double part = weight * placed_share(sample, bin);
+    evidence->before[MEASURE_DRAWN][bin + 1] += part;
+    evidence->before[MEASURE_RUNNING][bin + 1] += runs ? part : 0;
+    evidence->before[MEASURE_SQUARES][bin + 1] += part * (sample->is_continuous ? part : weight);
+    if (runs)
+        vote(&evidence->leads[bin * EVIDENCE_CELLS / evidence->grid.count], sample->row->thread,
+             part);
+    const u32_vector *found = &gathering->groups.found;
+    for (size_t height = 0; height < found->len; height++) {
+        struct track *track = &evidence->tracks.items[found->items[height]];
+        track->drawn[bin] += (float)part;
+        if (runs && gathering->any_waits)
+            track->running[bin] += (float)part;
+        track->weight += part;
+        track->heights += part * (double)height;
+    }
+}
+
+// A sample lighter than one draw is taken with a chance in proportion, and then weighs one draw.
+// The chance is a hash and no stride, which could fall in step with a loop of the program.
+static void add_samples(struct gathering *gathering) {
+    struct evidence *evidence = &gathering->evidence;
+    SCOPED(placed_samples_free)
+    struct placed_samples samples = placed_samples_begin(gathering->subset, evidence->grid);
+    evidence->knows_busy = samples.knows_busy;
+    uint64_t chance = 0;
+    for (struct placed_sample sample; placed_samples_next(&samples, &sample);) {
+        placed_add(&sample, sample.weight, evidence->before[MEASURE_WEIGHT] + 1);
+        placed_add(&sample, sample.busy, evidence->before[MEASURE_BUSY] + 1);
+        if (gathering->is_idle[sample.row->thread])
+            continue;
+        placed_add(&sample, sample.lasts, evidence->before[MEASURE_LASTS] + 1);
+        double weight = fabs(sample.weight) / gathering->magnitude;
+        if (!(weight * DRAWS > (double)(hash_number(hash_number(++chance)) >> 11) * 0x1p-53))
+            continue;
+        stack_groups_find(&gathering->groups, sample.row->stack);
+        for (size_t bin = sample.first; bin <= sample.last; bin++)
+            add_to_bin(gathering, &sample, bin, fmax(weight, 1.0 / DRAWS));
+    }
+    for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
+        for (size_t bin = 0; bin < evidence->grid.count; bin++)
+            evidence->before[measure][bin + 1] += evidence->before[measure][bin];
+}
+
+struct evidence evidence_gather(const struct subset *subset, const struct totals *functions) {
+    OWNED bool *own = ownership_of_functions(subset->profile);
+    OWNED bool *is_idle = NEW_ZEROED(bool, subset->profile->threads.len);
+    SCOPED(vector_free) u32_vector chosen = choose_functions(functions, own);
+    struct gathering gathering = {.subset = subset,
+                                  .evidence.grid = choose_grid(subset, chosen.len),
+                                  .is_idle = is_idle,
+                                  .groups = stack_groups_make(subset, BY_FUNCTION, &chosen, false)};
+    weigh_threads(&gathering);
+    make_room(&gathering, &chosen, own);
+    add_samples(&gathering);
+    stack_groups_free(&gathering.groups);
+    return gathering.evidence;
+}
+
+void evidence_free(struct evidence *evidence) {
+    for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
+        memory_free(evidence->before[measure]);
+    vector_free(&evidence->tracks);
+    memory_free(evidence->storage);
+}
+
+double evidence_busy(const struct evidence *evidence, struct stretch stretch) {
+    double duration = evidence_duration(evidence, stretch);
+    return evidence->knows_busy && duration > 0
+               ? evidence_sum(evidence, MEASURE_BUSY, stretch) / duration
+               : (double)NAN;
+}
+
+double evidence_threads(const struct evidence *evidence, struct stretch stretch) {
+    double duration = fmax(evidence_duration(evidence, stretch), 1);
+    return fmax(evidence_sum(evidence, MEASURE_LASTS, stretch) / duration, 1);
+}
+
+// Among many running threads, one's doings are no news. Waiting threads only dilute the shares.
+double evidence_least_change(const struct evidence *evidence, struct stretch stretch) {
+    double threads = evidence_threads(evidence, stretch);
+    double running =
+        threads *
+        tally_share((struct tally){.part = evidence_sum(evidence, MEASURE_RUNNING, stretch),
+                                   .whole = evidence_sum(evidence, MEASURE_DRAWN, stretch)});
+    return fmax(CHANGE_OF_A_THREAD, CHANGE_OF_MANY_THREADS * running) / threads;
+}
+
+bool evidence_is_marginal(const struct evidence *evidence, struct stretch stretch) {
+    double margin =
+        fmin(MARGIN_SHARE * evidence_duration(evidence, evidence_all(evidence)), MARGIN_MAX);
+    struct stretch head = {0, stretch.to}, tail = {stretch.from, evidence->grid.count};
+    return fmin(evidence_duration(evidence, head), evidence_duration(evidence, tail)) <= margin;
+}
+
+double track_sum(const float *bins, struct stretch stretch) {
+    double sum = 0;
+    for (size_t bin = stretch.from; bin < stretch.to; bin++)
+        sum += (double)bins[bin];
+    return sum;
+}
+
+static double divergence_term(double seen, double expected) {
+    return seen > 0 ? seen * log(seen / fmax(expected, 1e-9)) : 0;
+}
+
+double tally_surprise(struct tally tally, double share) {
+    double seen = tally_share(tally);
+    return 2 * tally_size(tally) *
+           (divergence_term(seen, share) + divergence_term(1 - seen, 1 - share));
+}
+
+// Chernoff's bound: chance reaches a surprise of s no more often than exp(-s / 2).
+double evidence_bar(const struct evidence *evidence, double stretch_count) {
+    return 2 * log(fmax((double)evidence->tracks.len * stretch_count, 1) / FALSE_ALARMS);
+}

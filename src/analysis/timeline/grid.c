@@ -1,0 +1,100 @@
+#include "analysis/timeline/grid.h"
+
+struct time_span subset_time_span(const struct subset *subset) {
+    struct time_span span = {0};
+    VECTOR_EACH (part, &subset->weight->parts) {
+        if (part->has_times && isfinite(part->end - part->start))
+            span.end = fmax(span.end, part->end - part->start);
+    }
+    if (subset->time.spelled) {
+        span.start = fmax(subset->time.from, 0);
+        span.end = fmax(fmin(span.end, subset->time.to), span.start);
+    }
+    return span;
+}
+
+const struct source *subset_source_without_times(const struct subset *subset) {
+    for (size_t source = 0; source < subset->weight->parts.len; source++) {
+        const struct weight_part *part = &subset->weight->parts.items[source];
+        if (part->has_samples && !part->has_times)
+            return &subset->profile->sources.items[source];
+    }
+    return NULL;
+}
+
+bool subset_times_are_estimated(const struct subset *subset) {
+    VECTOR_EACH (part, &subset->weight->parts) {
+        if (part->times_estimated)
+            return true;
+    }
+    return false;
+}
+
+double time_round_up(double nanoseconds) {
+    double power = pow(10, floor(log10(fmax(nanoseconds, 1)))), times = nanoseconds / power;
+    return power * (times <= 1 ? 1 : times <= 2 ? 2 : times <= 5 ? 5 : 10);
+}
+
+struct time_grid time_grid_even(struct time_span span, size_t count) {
+    return (struct time_grid){span, fmax(span.end - span.start, 1) / (double)count, count};
+}
+
+static bool any_runs(const struct subset *subset) {
+    for (size_t i = 0; i < subset->row_count; i++)
+        if (row_state(&subset->rows[i]) != CPU_WAITING)
+            return true;
+    return false;
+}
+
+struct placed_samples placed_samples_begin(const struct subset *subset, struct time_grid grid) {
+    const struct weight *weight = subset->weight;
+    bool by_clock = weight->count_kind == COUNT_SAMPLES && weight->unit != UNIT_BYTES;
+    bool has_interval = subset->profile->sources.items[0].interval > 0;
+    bool has_lengths = weight->unit == UNIT_NANOSECONDS && weight->parts.items[0].has_states;
+    return (struct placed_samples){
+        .knows_busy = (subset->cpu || (by_clock && (has_interval || has_lengths))) &&
+                      !subset_times_are_estimated(subset) && any_runs(subset),
+        .subset = subset,
+        .timed = timed_samples_begin(subset),
+        .grid = grid,
+        .counts_intervals = by_clock};
+}
+
+// In bins, and within the grid whatever the time is.
+static double position(const struct time_grid *grid, double time) {
+    double bins = (time - grid->span.start) / grid->width;
+    return bins > 0 ? MIN(bins, (double)grid->count) : 0;
+}
+
+bool placed_samples_next(struct placed_samples *samples, struct placed_sample *sample) {
+    struct time_entry entry;
+    if (!timed_samples_next(&samples->timed, &entry))
+        return false;
+    const struct subset *subset = samples->subset;
+    const struct time_grid *grid = &samples->grid;
+    const struct row *row = &subset->rows[entry.row];
+    bool waits = row_state(row) == CPU_WAITING;
+    double interval =
+        samples->counts_intervals ? subset->profile->sources.items[entry.source].interval : 0;
+    double lasts = entry.duration > 0 ? entry.duration : entry.count * interval;
+    double busy = subset->cpu ? entry.cpu : waits ? 0 : lasts;
+    // samply writes a whole sleep as one sample of many intervals, at its end.
+    double earlier = waits && entry.duration == 0 && entry.count > 1 ? lasts - interval : 0;
+    *sample = (struct placed_sample){.row = row,
+                                     .weight = entry.weight,
+                                     .count = entry.count,
+                                     .busy = samples->knows_busy ? busy : 0,
+                                     .lasts = waits || !subset->cpu ? lasts : busy,
+                                     .is_continuous =
+                                         waits || subset->weight->count_kind != COUNT_SAMPLES,
+                                     .from = position(grid, entry.time - earlier),
+                                     .to = position(grid, entry.time + entry.duration)};
+    sample->first = sample->last = MIN((size_t)sample->from, grid->count - 1);
+    if (sample->to > (double)sample->first + 1)
+        sample->last = (size_t)ceil(sample->to) - 1;
+    return true;
+}
+
+void placed_samples_free(struct placed_samples *samples) {
+    timed_samples_free(&samples->timed);
+}

@@ -1,0 +1,71 @@
+// Equal bins of time, and a subset's samples as they fall into them.
+#pragma once
+
+#include "select/timed_samples.h"
+
+// Nanoseconds from the first sample.
+struct time_span {
+    double start, end;
+};
+
+// From the first sample to the last, or as much of that as --time leaves.
+struct time_span subset_time_span(const struct subset *subset);
+
+// The first file that has samples but no times, or NULL.
+const struct source *subset_source_without_times(const struct subset *subset);
+// Whether any file's times are only running sums of its weights.
+bool subset_times_are_estimated(const struct subset *subset);
+
+// The next that is 1, 2 or 5 times a power of ten, and at least 1.
+double time_round_up(double nanoseconds);
+
+// The last bin ends with the span, and so may be narrower.
+struct time_grid {
+    struct time_span span;
+    double width;
+    size_t count;
+};
+
+struct time_grid time_grid_even(struct time_span span, size_t count);
+
+// Where a bin starts. For `count`, the end of the span.
+static inline double time_grid_edge(const struct time_grid *grid, size_t bin) {
+    return bin < grid->count ? grid->span.start + (double)bin * grid->width : grid->span.end;
+}
+
+struct placed_sample {
+    const struct row *row;
+    double weight, count;
+    double busy;        // nanoseconds on a core; 0 if that is not known
+    double lasts;       // nanoseconds of its thread's time that it stands for; likewise
+    bool is_continuous; // it was measured from start to end, and is no glimpse of a moment
+    size_t first, last; // the bins that it touches
+    double from, to;    // in bins
+};
+
+// The part of the sample that lies in one of its bins.
+static inline double placed_share(const struct placed_sample *sample, size_t bin) {
+    if (sample->first == sample->last)
+        return 1;
+    return (fmin(sample->to, (double)bin + 1) - fmax(sample->from, (double)bin)) /
+           (sample->to - sample->from);
+}
+
+static inline void placed_add(const struct placed_sample *sample, double amount, double *bins) {
+    for (size_t bin = sample->first; bin <= sample->last; bin++)
+        bins[bin] += amount * placed_share(sample, bin);
+}
+
+struct placed_samples {
+    bool knows_busy;
+
+    // The rest is private.
+    const struct subset *subset;
+    struct timed_samples timed;
+    struct time_grid grid;
+    bool counts_intervals;
+};
+
+struct placed_samples placed_samples_begin(const struct subset *subset, struct time_grid grid);
+bool placed_samples_next(struct placed_samples *samples, struct placed_sample *sample);
+void placed_samples_free(struct placed_samples *samples);

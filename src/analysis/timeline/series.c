@@ -1,0 +1,80 @@
+#include "analysis/timeline/series.h"
+
+#include "analysis/timeline/stack_groups.h"
+
+static void add_to_whole(struct series *series, const struct placed_sample *sample) {
+    placed_add(sample, sample->weight, series->weights);
+    placed_add(sample, sample->busy, series->busy);
+}
+
+static void add_by_row(struct series *series, const struct subset *subset,
+                       struct placed_samples *samples, const struct series_question *question) {
+    SCOPED(row_groups_free)
+    struct row_groups groups = row_groups_make(subset->profile, question->key);
+    OWNED double **lines = NEW_ZEROED(double *, groups.list.len);
+    for (size_t place = 0; place < question->groups->len; place++)
+        lines[question->groups->items[place]] = series_of_group(series, place);
+    for (struct placed_sample sample; placed_samples_next(samples, &sample);) {
+        double *line = lines[row_group_of(&groups, sample.row)];
+        add_to_whole(series, &sample);
+        if (line)
+            placed_add(&sample, sample.weight, line);
+    }
+}
+
+static void add_by_stack(struct series *series, const struct subset *subset,
+                         struct placed_samples *samples, const struct series_question *question) {
+    SCOPED(stack_groups_free)
+    struct stack_groups groups =
+        stack_groups_make(subset, question->key.by, question->groups, !question->inclusive);
+    for (struct placed_sample sample; placed_samples_next(samples, &sample);) {
+        add_to_whole(series, &sample);
+        stack_groups_find(&groups, sample.row->stack);
+        VECTOR_EACH (place, &groups.found) {
+            placed_add(&sample, sample.weight, series_of_group(series, *place));
+        }
+    }
+}
+
+// A thinned log gives the shape of each line, and the exact totals give its height.
+static void scale_to_totals(struct series *series, const struct series_question *question) {
+    for (size_t place = 0; place < question->groups->len; place++) {
+        const struct group *group = &question->totals->groups.items[question->groups->items[place]];
+        double *line = series_of_group(series, place), sum = 0;
+        for (size_t slice = 0; slice < series->grid.count; slice++)
+            sum += line[slice];
+        for (size_t slice = 0; sum != 0 && slice < series->grid.count; slice++)
+            line[slice] *= (question->inclusive ? group->total : group->self) / sum;
+    }
+}
+
+static void turn_time_into_cores(struct series *series, bool is_known) {
+    double duration = series->grid.span.end - series->grid.span.start;
+    for (size_t slice = 0; slice < series->grid.count; slice++) {
+        double *busy = &series->busy[slice];
+        *busy = is_known && duration > 0 ? *busy / series->grid.width : (double)NAN;
+        series->mean_busy += *busy / (double)series->grid.count;
+    }
+}
+
+struct series series_compute(const struct subset *subset, struct series_question question) {
+    struct series series = {
+        .grid = time_grid_even(subset_time_span(subset), question.slices),
+        .weights = NEW_ZEROED(double, question.slices),
+        .busy = NEW_ZEROED(double, question.slices),
+        .of_groups = memory_zeroed(question.groups->len, question.slices * sizeof(double))};
+    SCOPED(placed_samples_free)
+    struct placed_samples samples = placed_samples_begin(subset, series.grid);
+    (grouping_is_by_row(question.key.by) ? add_by_row : add_by_stack)(&series, subset, &samples,
+                                                                      &question);
+    if (subset->weight->times_thinned)
+        scale_to_totals(&series, &question);
+    turn_time_into_cores(&series, samples.knows_busy);
+    return series;
+}
+
+void series_free(struct series *series) {
+    memory_free(series->weights);
+    memory_free(series->busy);
+    memory_free(series->of_groups);
+}
