@@ -7,7 +7,7 @@
 
 enum { PHASES_AT_A_GLANCE = 6, SPIKE_FUNCTIONS_AT_A_GLANCE = 8, MEDIANS_PER_SPIKE = 5 };
 
-static const double PARENT_EXCESS = 0.8;
+static const double PARENT_EXCESS = 0.9; // of that of the less distinct of its two parts
 static const double ONE_CORE_MIN = 0.5, ONE_CORE_MAX = 1.15, SEVERAL_CORES = 1.5;
 // Spikes have a period if this many of the gaps between them are this near to the median gap.
 static const double REGULAR_GAPS = 0.75, GAP_TOLERANCE = 0.2;
@@ -29,17 +29,27 @@ static bool uses_one_core(const struct episode *phase) {
     return phase->busy >= ONE_CORE_MIN && phase->busy <= ONE_CORE_MAX;
 }
 
-// Where phases are many, neighbours that are parts of one call make way for that call.
+// Whether another function sets two neighbours apart together, about as well as their own do. One
+// that holds most of the run would hide its story.
+static bool have_parent(const struct profile *profile, const struct backdrop *all,
+                        struct stretch first, struct stretch second) {
+    if (second.to - first.from > stretch_len(all->bins) / 2)
+        return false;
+    struct culprit a = culprit_find(profile, all, first), b = culprit_find(profile, all, second);
+    struct culprit both = culprit_find(profile, all, (struct stretch){first.from, second.to});
+    return both.function != a.function && both.function != b.function &&
+           both.excess >= PARENT_EXCESS * fmin(a.excess, b.excess);
+}
+
+// Where phases are many, neighbours that are parts of one call make way for it, the shortest first.
 static void join_under_parents(const struct profile *profile, const struct backdrop *all,
                                stretches *cuts) {
     while (cuts->len > PHASES_AT_A_GLANCE) {
         struct stretch *best = NULL;
-        double best_excess = PARENT_EXCESS;
-        for (struct stretch *at = cuts->items; at < &VECTOR_LAST(cuts); at++) {
-            double excess = culprit_find(profile, all, (struct stretch){at->from, at[1].to}).excess;
-            best = excess > best_excess ? at : best;
-            best_excess = fmax(best_excess, excess);
-        }
+        for (struct stretch *at = cuts->items; at < &VECTOR_LAST(cuts); at++)
+            if ((!best || at[1].to - at->from < best[1].to - best->from) &&
+                have_parent(profile, all, at[0], at[1]))
+                best = at;
         if (!best)
             return;
         best[1].from = best->from;
@@ -89,6 +99,17 @@ static void add_spikes(episode_list *spikes, const struct profile *profile,
     SCOPED(backdrop_free) struct backdrop backdrop = backdrop_make(evidence, phase);
     VECTOR_EACH (bins, &found) {
         VECTOR_PUSH(spikes, describe(profile, &backdrop, *bins));
+    }
+}
+
+// A phase may have been joined from several mixes, none of which is a spike of the others.
+static void add_spikes_of_phase(episode_list *spikes, const struct profile *profile,
+                                const struct evidence *evidence, struct stretch phase,
+                                const stretches *mixes) {
+    VECTOR_EACH (mix, mixes) {
+        struct stretch part = {MAX(mix->from, phase.from), MIN(mix->to, phase.to)};
+        if (part.from < part.to)
+            add_spikes(spikes, profile, evidence, part);
     }
 }
 
@@ -178,14 +199,18 @@ struct episodes episodes_find(const struct subset *subset, const struct totals *
         functions ? (struct totals){0} : totals_compute(subset, BY_FUNCTION, TOTALS_TOTAL);
     SCOPED(evidence_free)
     struct evidence evidence = evidence_gather(subset, functions ? functions : &own);
-    SCOPED(vector_free) stretches cuts = phases_by_mix(&evidence);
+    SCOPED(vector_free) stretches mixes = phases_by_mix(&evidence);
+    SCOPED(vector_free) stretches cuts = {0};
+    VECTOR_EACH (mix, &mixes) {
+        VECTOR_PUSH(&cuts, *mix);
+    }
     SCOPED(backdrop_free) struct backdrop all = backdrop_make(&evidence, evidence_all(&evidence));
     join_under_parents(subset->profile, &all, &cuts);
     lulls_cut_out(&evidence, &cuts);
     episodes.phases = describe_phases(subset->profile, &all, &cuts);
     mark_serial(&episodes.phases, evidence.is_threaded);
     for (size_t i = 0; i < episodes.phases.len; i++)
-        add_spikes(&episodes.spikes, subset->profile, &evidence, cuts.items[i]);
+        add_spikes_of_phase(&episodes.spikes, subset->profile, &evidence, cuts.items[i], &mixes);
     group_repeats(&episodes);
     drop_ordinary_spikes(&episodes);
     return episodes;
