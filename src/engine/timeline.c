@@ -10,7 +10,7 @@ bool timeline_check(const struct timeline_question *question, struct error *err)
 }
 
 struct needs timeline_needs(const struct timeline_question *question) {
-    return (struct needs){.keep = KEEP_ROUGH_TIMES | KEEP_CPU |
+    return (struct needs){.keep = KEEP_ROUGH_TIMES | KEEP_CPU | MARKER_TOTALS_KEEP |
                                   grouping_needs(question->ranking.key.by),
                           .totals = true};
 }
@@ -132,6 +132,8 @@ bool timeline_answer(struct timeline_result *result, const struct query *query,
                                  .inclusive = question->ranking.sort == SORT_TOTAL,
                                  .slices = question->slices ? question->slices : TIMELINE_SLICES});
     result->episodes = episodes_find(subset, key.by == BY_FUNCTION ? totals : NULL);
+    result->limit = question->ranking.limit;
+    result->marked = marker_totals_compute(subset);
     suggest(result);
     return true;
 }
@@ -139,6 +141,7 @@ bool timeline_answer(struct timeline_result *result, const struct query *query,
 void timeline_result_free(struct timeline_result *result) {
     ranking_free(&result->ranking);
     series_free(&result->series);
+    marker_totals_free(&result->marked);
     episodes_free(&result->episodes);
     warnings_free(&result->warnings);
     arena_free(&result->text);

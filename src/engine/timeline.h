@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/timeline/episodes.h"
+#include "analysis/timeline/markers.h"
 #include "analysis/timeline/series.h"
 #include "engine/advice.h"
 #include "engine/ranking.h"
@@ -19,6 +20,8 @@ struct timeline_result {
     bool wants_all;       // no limit was asked for
     struct series series; // with the ranking's groups, in its order
     struct episodes episodes;
+    struct marker_totals marked;
+    size_t limit;           // of the markers and the counters to show; 0 is all
     struct suggestion next; // a closer look at the most notable episode; NULLs if none is
     struct warnings warnings;
     struct arena text;

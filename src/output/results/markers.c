@@ -67,12 +67,11 @@ static const char *note_of(struct document *document, const struct profile *prof
 
 static void add_markers(struct document *document, const struct profile *profile,
                         const struct marker_totals *totals, size_t shown) {
-    static const struct column columns[] = {{"Count", "count", COLUMN_COUNT},
-                                            {"Total", "total", COLUMN_TIME},
-                                            {"Longest", "longest", COLUMN_TIME},
-                                            {"At", "start", COLUMN_FIGURE},
-                                            {"Marker, for --during", "name", COLUMN_NAME},
-                                            {"Note", NULL, COLUMN_NOTE}};
+    static const struct column columns[] = {
+        {"Count", "count", COLUMN_COUNT},    {"Total", "total", COLUMN_TIME},
+        {"Longest", "longest", COLUMN_TIME}, {"At", "start", COLUMN_FIGURE},
+        {"Marker", "name", COLUMN_NAME},     {"Note", NULL, COLUMN_NOTE}};
+    document_add(document, BLOCK_HEADING, "Markers, which --during selects");
     struct table *table =
         document_add_table(document, "markers", UNIT_NANOSECONDS, columns, COUNT_OF(columns));
     for (const struct marker_total *total = totals->markers.items;

@@ -2,6 +2,7 @@
 
 #include "model/numbers.h"
 #include "output/results/description.h"
+#include "output/results/markers.h"
 #include "output/results/ranking.h"
 #include "output/sparkline.h"
 
@@ -215,17 +216,19 @@ static void add_csv(struct document *document, const struct timeline_result *res
                     (struct episode_row){.episode = spike,
                                          .repeats = &result->episodes.repeats.items[spike->group]});
     }
+    document_add_markers(document, result->query->profile, &result->marked, 0);
 }
 
 static void add_story(struct document *document, const struct timeline_result *result,
                       const struct rendering *to) {
     add_head(document, result);
-    if (!result->episodes.phases.len)
-        return;
-    add_picture(document, result, to);
-    add_phases(document, result, to);
+    if (result->episodes.phases.len) {
+        add_picture(document, result, to);
+        add_phases(document, result, to);
+    }
     if (result->episodes.spikes.len)
         add_spikes(document, result, to);
+    document_add_markers(document, result->query->profile, &result->marked, result->limit);
     if (result->next.command) {
         document_add(document, BLOCK_HEADING, "Next: %s", result->next.reason);
         document_add(document, BLOCK_COMMAND, "%s", result->next.command);

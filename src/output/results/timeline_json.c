@@ -1,5 +1,7 @@
 #include "output/results/timeline.h"
 
+#include "output/results/markers.h"
+
 // Sums of shares and of thinned samples have more digits than meaning.
 static double tidy(double value) {
     return round(value * 1e4) / 1e4;
@@ -86,5 +88,6 @@ void timeline_write_json(const struct timeline_result *result, struct rendering 
     put_slices(&json, &result->series);
     put_rows(&json, result);
     put_episodes(&json, result);
+    json_put_markers(&json, result->query->profile, &result->marked);
     json_end_object(&json);
 }
