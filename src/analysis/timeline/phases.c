@@ -196,7 +196,7 @@ static void make_cells(struct cutting *cutting, double *parts) {
             segment.parts[track] = track_sum(evidence->tracks.items[track].drawn, bins);
         VECTOR_PUSH(&cutting->segments, segment);
     }
-    cutting->cell_len = all.to / count + 1;
+    cutting->cell_len = all.to / MAX(count, 1) + 1;
     cutting->bar = evidence_bar(evidence, (double)(count * count));
 }
 
