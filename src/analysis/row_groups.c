@@ -122,5 +122,7 @@ void row_groups_check(const struct subset *subset, struct grouping_key key,
         if (thread->process || thread->pid)
             return;
     }
-    warnings_add(warnings, "no-match", "--by process: the profile does not say which process ran");
+    warnings_add(warnings, "no-match",
+                 "--by process: the profile does not say which process ran; try --by thread, or "
+                 "for perf script's text, print it with -F +pid");
 }

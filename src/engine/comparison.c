@@ -21,7 +21,9 @@ typedef VECTOR(struct flaw) flaw_vector;
 static void note_flaws(struct comparison *comparison, enum side side, size_t run,
                        flaw_vector *flaws) {
     VECTOR_EACH (warning, &comparison->sides[side].runs[run].query.warnings.list) {
-        bool known = false;
+        // It speaks of one run, and the intervals already allow for the samples of all.
+        bool known =
+            comparison->sides[side].run_count > 1 && strcmp(warning->code, "few-samples") == 0;
         VECTOR_EACH (flaw, flaws) {
             if (flaw->side != side || flaw->first_run == run ||
                 strcmp(flaw->code, warning->code) != 0)
@@ -152,6 +154,8 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
             comparison->empty_run = side->paths[run];
             comparison->empty_run_has_samples = query->profile->sources.items[0].has_samples;
         }
+        side->has_chosen_threads |= query->health.weight > 0;
+        side->has_rows |= query->subset->row_count > 0;
         diff_add_run(&comparison->diff, which, query->subset);
         if (!question->keep_runs && !question->spans.one_file)
             run_free(&side->runs[run]);

@@ -26,8 +26,10 @@ struct comparison_side {
     struct comparison_run *runs; // one for each path; zeros unless the question has `keep_runs`
 
     // The rest is private.
-    struct session *base;          // holds the naming that the runs share
-    double inlined_percent;        // the most of any run
+    struct session *base;   // holds the naming that the runs share
+    double inlined_percent; // the most of any run
+    // Whether any run has samples left: after the filters on threads, times and tags; after all.
+    bool has_chosen_threads, has_rows;
     const struct harness *harness; // of benchmarks, which one of its runs was made with; or NULL
 };
 

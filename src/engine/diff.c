@@ -47,14 +47,28 @@ static struct gate judge_gate(const struct diff *diff, struct diff_question ques
     return gate;
 }
 
-bool diff_answer(struct diff_result *result, const struct comparison *comparison,
-                 struct diff_question question, struct error *err) {
-    // A recording that failed would pass for a great improvement.
-    if (!isnan(question.fail_above) && comparison->empty_run && !question.run)
+// A recording that failed, or a thread that was renamed, would pass for a great improvement. A
+// function that only one side has is a real change.
+static bool check_evidence(const struct comparison *comparison, struct error *err) {
+    if (comparison->empty_run)
         return error_set(err, STATUS_BAD_INPUT, "%s: %s, so --fail-above has nothing to judge",
                          comparison->empty_run,
                          comparison->empty_run_has_samples ? "the chosen weight is empty"
                                                            : "has no samples");
+    const struct comparison_side *sides = comparison->sides;
+    for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++)
+        if (!sides[side].has_chosen_threads || !(sides[side].has_rows || sides[!side].has_rows))
+            return error_set(err, STATUS_BAD_INPUT,
+                             "the filters leave no samples of '%s', so --fail-above has nothing "
+                             "to judge; without it, a warning says why",
+                             side_name(side));
+    return true;
+}
+
+bool diff_answer(struct diff_result *result, const struct comparison *comparison,
+                 struct diff_question question, struct error *err) {
+    if (!isnan(question.fail_above) && !question.run && !check_evidence(comparison, err))
+        return false;
     const struct diff *diff = &comparison->diff;
     size_t limit = question.limit ? question.limit : SIZE_MAX;
     *result = (struct diff_result){.comparison = comparison,
@@ -84,10 +98,15 @@ void diff_explain_gate(const struct diff_result *result, const char *label, stru
         buffer_printf(out, "'%.200s'%s", label, gate->culprit->is_total ? " with its callees" : "");
     else
         buffer_printf(out, "the %s", gate->cause == gate->run ? gate->run_name : "whole profile");
-    buffer_add_string(out, failed ? " is slower" : " looks slower");
+    bool of_shares = diff->options.normalize && gate->cause != gate->run;
+    const char *how = of_shares ? "larger in share"
+                      : result->comparison->unit == UNIT_BYTES && gate->cause != gate->run
+                          ? "larger"
+                          : "slower";
+    buffer_printf(out, " %s %s", failed ? "is" : "looks", how);
     double percent = percent_of(gate, diff, gate->cause);
     if (isfinite(percent))
-        buffer_printf(out, " by %.2f%% of the total before", percent);
+        buffer_printf(out, " by %.2f%s", percent, of_shares ? " points" : "% of the total before");
     size_t over = gate->failed + gate->failed_callers;
     if (!failed)
         explain_doubt(diff, gate->cause, out);

@@ -41,7 +41,7 @@ struct diff_result {
     struct gate gate;
 };
 
-// Fails if there is a gate and a run has no samples.
+// Fails if there is a gate and a run has no samples, or the filters leave it nothing to judge.
 bool diff_answer(struct diff_result *result, const struct comparison *comparison,
                  struct diff_question question, struct error *err);
 

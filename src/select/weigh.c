@@ -80,7 +80,13 @@ static struct text key_of(const char *spelled) {
 }
 
 static bool key_is_satisfied(const struct filter *filter, struct text key, struct tag_set set) {
+    bool has_key = false;
+    for (size_t i = 0; i < set.count; i++)
+        has_key = has_key || text_equal(profile_text(filter->profile, set.tags[i].key), key);
     VECTOR_EACH (spelled, &filter->selection->tags) {
+        if (!has_key && text_equal(key_of(*spelled), key) &&
+            strcmp(*spelled + key.len, "=[none]") == 0)
+            return true;
         for (size_t i = 0; i < set.count && text_equal(key_of(*spelled), key); i++)
             if (text_equal(profile_text(filter->profile, set.tags[i].key), key) &&
                 text_is(profile_text(filter->profile, set.tags[i].value), *spelled + key.len + 1))

@@ -351,3 +351,26 @@ def test_the_ci_recipe(tmp_path, new, status, verdict):
     _, old, _, new = write_runs(tmp_path, [BASE], [new])
     done, comment = run_recipe(tmp_path, f"cp {old} {{out}}", f"cp {new} {{out}}", "--runs=5")
     assert done.returncode == status and verdict in comment and "5 pairs of runs" in comment
+
+
+def two_runs(tmp_path, before, after):
+    (tmp_path / "before").write_text(before)
+    (tmp_path / "after").write_text(after)
+    return ["diff", tmp_path / "before", tmp_path / "after", "--fail-above", 2]
+
+
+@pytest.mark.parametrize("filters", [["--thread", "old"], ["--focus", "typo"], ["--tag", "a=b"]])
+def test_a_gate_does_not_pass_on_what_its_filters_emptied(tmp_path, filters):
+    words = two_runs(tmp_path, "thread (1): old;work 500\n", "thread (1): new;work 900\n")
+    assert "nothing to judge" in run(*words, *filters, status=3).stderr
+
+
+def test_a_function_that_is_gone_passes_a_gate_on_it(tmp_path):
+    words = two_runs(tmp_path, "main;work 500\nmain;copy 200\n", "main;work 500\n")
+    assert "Gate passed" in run(*words, "--focus", "copy").stdout
+
+
+def test_a_gate_on_shares_speaks_of_points(tmp_path):
+    words = two_runs(tmp_path, "a 5000\nb 5000\n", "a 21000\nb 9000\n")
+    shown = run(*words, "--normalize", status=1).stdout
+    assert "'a' is larger in share by 20.00 points" in shown and "does not judge" in shown

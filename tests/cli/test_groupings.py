@@ -99,3 +99,7 @@ def test_activity_follows_every_filter():
     thread = firefox.Thread([["early"]] * 12 + [["late"]] * 13)
     activity = on("info", firefox.profile([thread]), "--focus", "late")["threads"][0]["activity"]
     assert sum(activity[:11]) == 0 and sum(activity) == pytest.approx(13, abs=0.2)
+
+
+def test_the_group_without_the_tag_can_be_selected():
+    assert weights(top(shop(), "--tag", "route=[none]")) == {"gc": 20}

@@ -136,9 +136,12 @@ struct health health_check(const struct subset *subset, const struct symbol_opti
     if (health_is_off_cpu(&health))
         warnings_add(warnings, "off-cpu",
                      "%.1f%% of the weight was recorded while threads slept or waited, so it is "
-                     "not CPU time; for that, add %s",
+                     "not CPU time; for that, %s",
                      100 * health.off_cpu / health.weight,
-                     subset->weight->has_cpu ? "--weight cpu" : "--on-cpu");
+                     subset->weight->has_cpu ? "add --weight cpu"
+                     : health.off_cpu < health.weight
+                         ? "add --on-cpu"
+                         : "choose another --weight, which 'profq info' lists");
     double cut = health.weight - health.unwound;
     if (100 * cut > CUT_SHORT_PERCENT * health.weight &&
         !reader_has_warned(&subset->profile->warnings) &&

@@ -65,7 +65,9 @@ void describe_filters(const struct query *query, struct buffer *out) {
     const struct subset *subset = query->subset;
     LOCAL_BUFFER(filters);
     request_spell_filters(&query->request, &filters);
-    if (filters.len)
+    if (filters.len && subset->base > 0) // its total is a difference, of which there are no shares
+        buffer_printf(out, "Filters:%s", filters.data);
+    else if (filters.len)
         buffer_printf(
             out, "Filters:%s (%s of the profile's %s is left)", filters.data,
             number_percent(subset->whole != 0 ? 100 * subset->total / subset->whole : 0).text,

@@ -148,6 +148,8 @@ static void add_whole_change(const struct diff *diff, struct buffer *out) {
     }
     add_percent(out, 100 * (diff->totals[SIDE_AFTER] - diff->totals[SIDE_BEFORE]) / before);
     buffer_add_string(out, " in all");
+    if (diff->options.normalize)
+        buffer_add_string(out, ", which --normalize does not judge");
     if (diff->options.normalize || !(diff->whole.low < diff->whole.high))
         return;
     buffer_add_string(out, " (");
@@ -163,7 +165,8 @@ void diff_describe_whole(const struct diff *diff, struct buffer *out) {
     else if (diff->whole.verdict != VERDICT_SAME && !diff->options.normalize)
         buffer_printf(out, "Result: %s, ", verdict_name(diff->whole.verdict));
     else if (!diff_any_part_changed(diff))
-        buffer_add_string(out, "Result: no significant change; ");
+        buffer_add_string(out, diff->options.normalize ? "Result: no significant change in shares; "
+                                                       : "Result: no significant change; ");
     else
         buffer_add_string(out, diff->options.normalize
                                    ? "Result: shares changed; "
@@ -249,7 +252,11 @@ static void add_gate(struct page *page, const struct diff_result *result) {
     const struct gate *gate = &result->gate;
     LOCAL_BUFFER(why);
     if (gate->verdict == GATE_PASSED)
-        buffer_add_string(&why, "nothing grew by more than that share of the total before");
+        buffer_add_string(
+            &why,
+            page->diff->options.normalize
+                ? "no share is estimated to have grown by more points than that"
+                : "nothing is estimated to have grown by more than that share of the total before");
     else
         diff_explain_gate(result, gate->culprit ? label_of(page, gate->culprit) : NULL, &why);
     document_add(&page->document, BLOCK_LINE, "Gate %s at %s%%: %s",
