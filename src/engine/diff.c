@@ -9,10 +9,13 @@ const char *gate_verdict_name(enum gate_verdict verdict) {
     return names[verdict];
 }
 
+// One slow run before can bring the means together, so a gate that is in doubt also heeds the
+// ratios.
 static double percent_of(const struct gate *gate, const struct diff *diff,
                          const struct estimate *estimate) {
-    return estimate == gate->run ? 100 * estimate->delta / estimate->before
-                                 : diff_percent(diff, estimate->delta);
+    double delta = estimate->verdict == VERDICT_SAME ? fmax(estimate->delta, estimate->typical)
+                                                     : estimate->delta;
+    return estimate == gate->run ? 100 * delta / estimate->before : diff_percent(diff, delta);
 }
 
 // Returns whether the estimate fails the gate. Of two causes the graver stands, then a row rather
@@ -44,6 +47,12 @@ static struct gate judge_gate(const struct diff *diff, struct diff_question ques
     }
     gate.whole_failed = gate.run && weigh(&gate, diff, gate.run, NULL);
     gate.whole_failed |= weigh(&gate, diff, &diff->whole, NULL);
+    // These only repeat what the others say, unless they make the verdict graver.
+    VECTOR_EACH (caller, &diff->largest_callers) {
+        bool is_slower = caller->change.estimate.verdict == VERDICT_SLOWER;
+        if (gate.verdict == GATE_PASSED || (gate.verdict == GATE_UNDECIDED && is_slower))
+            gate.failed_callers += weigh(&gate, diff, &caller->change.estimate, &caller->change);
+    }
     return gate;
 }
 

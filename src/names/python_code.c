@@ -5,20 +5,22 @@
 // Names that a program is likely to give a file of its own, such as `test` or `code`, are left out.
 static const char STANDARD_MODULES[] =
     "__future__ _collections_abc _compression _pydatetime _pydecimal _pyio _strptime "
-    "_threading_local _weakrefset abc argparse ast asyncio base64 bdb bisect bz2 cProfile calendar "
-    "codecs codeop collections compileall concurrent configparser contextlib contextvars copy "
-    "copyreg csv ctypes curses dataclasses datetime dbm decimal difflib dis doctest email "
-    "encodings "
-    "enum filecmp fileinput fnmatch fractions ftplib functools genericpath getopt getpass gettext "
-    "glob graphlib gzip hashlib heapq hmac html http imaplib importlib inspect ipaddress json "
-    "keyword linecache locale logging lzma mimetypes multiprocessing ntpath numbers opcode "
-    "operator "
-    "optparse os pathlib pdb pickle pkgutil platform plistlib posixpath pprint pstats pydoc queue "
-    "quopri random re reprlib runpy sched selectors shelve shlex shutil signal smtplib socket "
-    "socketserver sqlite3 sre_compile sre_constants sre_parse ssl statistics string struct "
-    "subprocess sysconfig tarfile tempfile textwrap threading timeit tkinter tokenize tomllib "
-    "traceback tracemalloc typing unittest urllib uuid warnings weakref webbrowser wsgiref xml "
-    "xmlrpc zipfile zipimport zoneinfo six typing_extensions";
+    "_threading_local _weakrefset abc argparse ast base64 bdb bisect bz2 cProfile calendar "
+    "codecs codeop compileall configparser contextlib contextvars copy copyreg csv dataclasses "
+    "datetime decimal difflib dis doctest enum filecmp fileinput fnmatch fractions ftplib "
+    "functools genericpath getopt getpass gettext glob graphlib gzip hashlib heapq hmac imaplib "
+    "inspect ipaddress keyword linecache locale lzma mimetypes ntpath numbers opcode operator "
+    "optparse os pdb pickle pkgutil platform plistlib posixpath pprint pstats pydoc queue "
+    "quopri random reprlib runpy sched selectors shelve shlex shutil signal smtplib socket "
+    "socketserver sre_compile sre_constants sre_parse ssl statistics struct subprocess tarfile "
+    "tempfile textwrap threading timeit tokenize traceback tracemalloc typing uuid warnings "
+    "weakref webbrowser zipimport six typing_extensions";
+
+// Those that are folders, in some version at least.
+static const char STANDARD_PACKAGES[] =
+    "asyncio collections concurrent ctypes curses dbm email encodings html http importlib json "
+    "logging multiprocessing pathlib re sqlite3 string sysconfig tkinter tomllib unittest "
+    "urllib wsgiref xml xmlrpc zipfile zoneinfo";
 
 // Widely installed packages. These count only as folders.
 static const char PACKAGES[] =
@@ -86,7 +88,7 @@ static void judge_by_name(struct python_code *code, bool *own) {
         code->package_of[id] =
             string_pool_intern(&code->names, package_of_function(profile, id, &scratch));
         uint32_t kind = id_map_get(&code->kinds, code->package_of[id]);
-        if (kind == IS_MODULE || (kind == IS_PACKAGE && text_base_name(file).len < file.len))
+        if (kind & (text_base_name(file).len < file.len ? IS_PACKAGE : IS_MODULE))
             own[id] = false;
     }
 }
@@ -147,6 +149,7 @@ void python_code_disown(const struct profile *profile, bool *own) {
                                .is_top_level = is_top_level,
                                .is_importer = is_importer};
     add_names(&code, STANDARD_MODULES, IS_MODULE);
+    add_names(&code, STANDARD_PACKAGES, IS_MODULE | IS_PACKAGE);
     add_names(&code, PACKAGES, IS_PACKAGE);
     judge_by_name(&code, own);
     find_dependencies(&code, own);

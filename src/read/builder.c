@@ -1,5 +1,6 @@
 #include "read/builder.h"
 
+#include "model/evidence.h"
 #include "names/demangle.h"
 #include "names/source_path.h"
 #include "read/builder_markers.h"
@@ -164,7 +165,9 @@ static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
     double cpu = builder_keeps(builder, KEEP_CPU) ? sample->cpu : 0;
     weight_column_add(column, row, sample->weight, sample->count, cpu);
     if (UNLIKELY(builder_keeps(builder, KEEP_SQUARES)))
-        weight_column_add_square(column, row, sample->weight, sample->count);
+        weight_column_add_square(
+            column, row, sample->weight,
+            sample_evidence(sample->state, sample->weight, sample->duration, sample->count));
     if (sample->has_time)
         log_time(builder, part, sample, column, row);
 }

@@ -1,6 +1,7 @@
 // The first step of a selection: which weight, and which of its samples by time, tag and CPU state.
 #include "select/filter.h"
 
+#include "model/evidence.h"
 #include "model/numbers.h"
 #include "select/timed_samples.h"
 
@@ -117,7 +118,9 @@ static struct weight_column sum_time_range(const struct filter *filter, const st
     for (struct time_entry entry; cut_samples_next(&samples, &entry);) {
         weight_column_add(&part, entry.row, entry.weight, entry.count, entry.cpu);
         if (whole->squares.len)
-            weight_column_add_square(&part, entry.row, entry.weight, entry.count);
+            weight_column_add_square(&part, entry.row, entry.weight,
+                                     sample_evidence(row_state(&rows[entry.row]), entry.weight,
+                                                     entry.duration, entry.count));
     }
     if (whole->cpu.len)
         weight_column_fill_cpu(&part);

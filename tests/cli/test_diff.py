@@ -1,5 +1,6 @@
 """diff: its figures, verdicts, gate and output. A unit test simulates its error rates."""
 
+import json
 import csv
 import io
 import itertools
@@ -374,3 +375,32 @@ def test_a_gate_on_shares_speaks_of_points(tmp_path):
     words = two_runs(tmp_path, "a 5000\nb 5000\n", "a 21000\nb 9000\n")
     shown = run(*words, "--normalize", status=1).stdout
     assert "'a' is larger in share by 20.00 points" in shown and "does not judge" in shown
+
+
+def gate_on(tmp_path, before, after, *args):
+    sides = []
+    for side, runs in (("before", before), ("after", after)):
+        sides.append(f"--{side}")
+        for number, text in enumerate(runs):
+            sides.append(tmp_path / f"{side}{number}")
+            sides[-1].write_text(text)
+    return json.loads(run("diff", *sides, "--json", *args, status=None).stdout)["gate"]
+
+
+def test_a_caller_over_the_limit_fails_though_a_callee_under_it_is_named(tmp_path):
+    def program(hot, small, rest):
+        callees = "".join(f"main;parse;f{number} {small}\n" for number in range(10))
+        return [f"main;parse;hot {hot + run}\n{callees}main;other {rest}\n" for run in range(3)]
+
+    gate = gate_on(
+        tmp_path, program(10000, 1000, 80000), program(14500, 1350, 76000), "--fail-above", 5
+    )
+    assert (gate["verdict"], gate["cause"]) == ("failed", "parse")
+
+
+def test_one_slow_run_before_does_not_pass_a_regression(tmp_path):
+    before, after = (
+        [f"main;work {count}\n" for count in counts]
+        for counts in ([3001, 1002, 1003, 1004, 1005], range(1401, 1406))
+    )
+    assert gate_on(tmp_path, before, after, "--fail-above", 5)["verdict"] == "undecided"

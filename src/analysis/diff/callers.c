@@ -28,6 +28,14 @@ struct search {
     u32_vector touched;
 };
 
+static struct search search_begin(const struct caller_evidence *evidence, enum verdict verdict) {
+    return (struct search){.evidence = evidence,
+                           .verdict = verdict,
+                           .sign = verdict == VERDICT_FASTER ? -1 : 1,
+                           .accounted = NEW_ZEROED(bool, evidence->row_count),
+                           .shares = NEW_ZEROED(struct share, evidence->row_count)};
+}
+
 static void search_free(struct search *search) {
     memory_free(search->accounted);
     memory_free(search->shares);
@@ -143,11 +151,7 @@ static void speak_for_libraries(struct search *search) {
 
 void callers_find(const struct caller_evidence *evidence, enum verdict verdict, u32_vector *named) {
     SCOPED(search_free)
-    struct search search = {.evidence = evidence,
-                            .verdict = verdict,
-                            .sign = verdict == VERDICT_SLOWER ? 1 : -1,
-                            .accounted = NEW_ZEROED(bool, evidence->row_count),
-                            .shares = NEW_ZEROED(struct share, evidence->row_count)};
+    struct search search = search_begin(evidence, verdict);
     SCOPED(vector_free) candidate_vector candidates = list_candidates(&search);
     VECTOR_EACH (candidate, &candidates) {
         if (search.accounted[candidate->row])
@@ -162,4 +166,18 @@ void callers_find(const struct caller_evidence *evidence, enum verdict verdict, 
         }
         search.accounted[candidate->row] = true;
     }
+}
+
+bool callers_find_largest(const struct caller_evidence *evidence, enum verdict verdict,
+                          uint32_t *row) {
+    SCOPED(search_free) struct search search = search_begin(evidence, verdict);
+    SCOPED(vector_free) candidate_vector candidates = list_candidates(&search);
+    VECTOR_SORT(&candidates, compare_changes, NULL);
+    VECTOR_EACH (candidate, &candidates) {
+        find_shares(&search, candidate->row);
+        *row = candidate->row;
+        if (evidence->totals[*row].delta > 0 && !work_only_moved(&search, candidate))
+            return true;
+    }
+    return false;
 }

@@ -14,3 +14,8 @@ struct caller_evidence {
 
 // Appends the rows to name, of those whose total has this verdict.
 void callers_find(const struct caller_evidence *evidence, enum verdict verdict, u32_vector *named);
+
+// Finds the caller whose total grew most, named or not, of those whose total has this verdict and
+// whose work did not merely move. False if there is none.
+bool callers_find_largest(const struct caller_evidence *evidence, enum verdict verdict,
+                          uint32_t *row);

@@ -100,6 +100,14 @@ static void read_totals(const struct diff *diff, bool callers_only, struct readi
 }
 
 // Until the rows are ranked, a caller's `place` is its row.
+static struct caller_change caller_of(const struct diff *diff, const struct estimate *totals,
+                                      uint32_t row) {
+    struct caller_change caller = {diff->changes.items[row], row};
+    caller.change.estimate = totals[row];
+    caller.change.is_total = true;
+    return caller;
+}
+
 static void name_callers(struct diff *diff, const struct estimate *totals) {
     SCOPED(vector_free) joint_nodes nodes = joint_tree_order(&diff->state->tree, diff->scales);
     struct caller_evidence evidence = {&nodes, diff->changes.items, totals, diff->changes.len,
@@ -108,11 +116,13 @@ static void name_callers(struct diff *diff, const struct estimate *totals) {
     callers_find(&evidence, VERDICT_SLOWER, &named);
     callers_find(&evidence, VERDICT_FASTER, &named);
     VECTOR_EACH (row, &named) {
-        struct caller_change caller = {diff->changes.items[*row], *row};
-        caller.change.estimate = totals[*row];
-        caller.change.is_total = true;
-        VECTOR_PUSH(&diff->callers, caller);
+        VECTOR_PUSH(&diff->callers, caller_of(diff, totals, *row));
     }
+    uint32_t largest;
+    if (callers_find_largest(&evidence, VERDICT_SLOWER, &largest))
+        VECTOR_PUSH(&diff->largest_callers, caller_of(diff, totals, largest));
+    if (callers_find_largest(&evidence, VERDICT_SAME, &largest))
+        VECTOR_PUSH(&diff->largest_callers, caller_of(diff, totals, largest));
 }
 
 static void estimate_rows(struct diff *diff) {
@@ -186,6 +196,9 @@ static void rank_changes(struct diff *diff) {
     VECTOR_EACH (caller, &diff->callers) {
         caller->place = diff->state->place_of_row[caller->place];
     }
+    VECTOR_EACH (caller, &diff->largest_callers) {
+        caller->place = diff->state->place_of_row[caller->place];
+    }
     VECTOR_SORT(&diff->callers, compare_callers, NULL);
 }
 
@@ -233,6 +246,7 @@ void diff_finish(struct diff *diff) {
 void diff_free(struct diff *diff) {
     vector_free(&diff->changes);
     vector_free(&diff->callers);
+    vector_free(&diff->largest_callers);
     warnings_free(&diff->warnings);
     if (!diff->state)
         return;

@@ -54,6 +54,8 @@ struct diff {
     // The deepest callers that explain a change which no single row of own code does, in the same
     // order.
     VECTOR(struct caller_change) callers;
+    // For a gate: of the callers that are slower, and of those that may be, the one that grew most.
+    VECTOR(struct caller_change) largest_callers;
     struct estimate whole;
     size_t run_counts[SIDE_COUNT];
     double totals[SIDE_COUNT]; // mean weight per run, also when shares are compared

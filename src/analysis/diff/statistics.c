@@ -126,8 +126,9 @@ static struct estimate judge_row(struct judge *judge, const struct row_figures *
     const struct experiment *experiment = judge->gauge.experiment;
     double delta = row->after - row->before;
     delta = fabs(delta) > 2 * row->size * ROUNDING ? delta : 0;
-    struct estimate estimate = {row->before, row->after,  delta,
-                                (double)NAN, (double)NAN, .runs_needed = ENOUGH_RUNS / 2};
+    struct estimate estimate = {row->before,     row->after,  delta,
+                                (double)NAN,     (double)NAN, .runs_needed = ENOUGH_RUNS / 2,
+                                .typical = delta};
     if ((!experiment->counts_known && !judge->gauge.freedom) || !isfinite(row->size))
         return estimate;
     double normal = critical_value(&judge->critical, HUGE_VAL, level);
@@ -139,13 +140,15 @@ static struct estimate judge_row(struct judge *judge, const struct row_figures *
         interval =
             hull(interval, (struct interval){delta_of(judge, row, effects.low, plain.effect),
                                              delta_of(judge, row, effects.high, plain.effect)});
+        estimate.typical = delta_of(judge, row, plain.effect, plain.effect);
         error = fmax(error, sqrt(plain.variance) * row->size);
     } else if (judge->lone_factor > 0 && error > 0) {
         interval =
             hull(interval, around(row->after - row->before * judge->lone_factor, normal * error));
     }
     conclude(experiment, interval, &estimate);
-    estimate.runs_needed = runs_needed(experiment, fabs(error / delta), normal);
+    estimate.runs_needed =
+        runs_needed(experiment, error / fmax(fabs(delta), fabs(estimate.typical)), normal);
     return estimate;
 }
 

@@ -13,6 +13,7 @@ struct estimate {
     enum verdict verdict; // "same" exactly when the interval does not leave out zero
     bool tested;          // there was enough evidence for a change to show
     uint16_t runs_needed; // a side, to show such a delta four times in five; at most RUNS_MANY
+    double typical;       // the delta by the ratios of the runs, which one slow run sways less
 };
 
 enum { RUNS_MANY = 1000 };

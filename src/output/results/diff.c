@@ -26,6 +26,10 @@ static const char *label_of(const struct page *page, const struct change *change
         if (&caller->change == change)
             return page->labels.of_function[caller->place];
     }
+    VECTOR_EACH (caller, &page->diff->largest_callers) {
+        if (&caller->change == change)
+            return page->labels.of_function[caller->place];
+    }
     return page->labels.of_function[change - page->diff->changes.items];
 }
 
@@ -267,6 +271,9 @@ static void add_gate(struct page *page, const struct diff_result *result) {
 static size_t rows_to_label(const struct diff *diff) {
     size_t count = diff->listed;
     VECTOR_EACH (caller, &diff->callers) {
+        count = MAX(count, caller->place + 1);
+    }
+    VECTOR_EACH (caller, &diff->largest_callers) {
         count = MAX(count, caller->place + 1);
     }
     return count;
