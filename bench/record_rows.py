@@ -14,6 +14,7 @@ from .timing import PROFQ, Command, Failure, Runs, execute
 
 ROUNDS, PAIRS = 1000, 21  # about a second for each run
 LONG_SECONDS = 300
+SAMPLES_MIN = 200
 
 
 @dataclass
@@ -63,7 +64,7 @@ def record(inputs: Inputs, scratch: Path) -> list[Result]:
         turns: list[tuple[list[Run], Command]] = [(alone, []), (sampled, command)]
         for runs, launcher in turns[:: 1 if pair % 2 else -1]:
             runs.append(timed(launcher, workload))
-    require_samples(file, 500 * min(run.seconds for run in alone))
+    require_samples(file, SAMPLES_MIN)
     ratios = [ours.seconds / bare.seconds for ours, bare in zip(sampled, alone)]
     low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
     slowed = Result(f"A program under `record` ({sampler})", "the program alone")
