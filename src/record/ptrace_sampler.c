@@ -45,13 +45,14 @@ static struct tracee *find(const struct ptrace_sampler *tracing, uint32_t tid) {
 
 // Valid until the next is added or removed.
 static struct tracee *find_or_add(struct ptrace_sampler *tracing, uint32_t tid) {
-    if (!find(tracing, tid)) {
+    uint32_t *number = id_map_at(&tracing->tracee_of_tid, tid);
+    if (!*number) {
         struct tracee tracee = {.ids = {proc_process_of(tid), tid}, .born_at = clock_now()};
         tracee.cpu_sampled = (tracee.usage = proc_usage(tracee.ids)).cpu;
         VECTOR_PUSH(&tracing->tracees, tracee);
-        *id_map_at(&tracing->tracee_of_tid, tid) = (uint32_t)tracing->tracees.len;
+        *number = (uint32_t)tracing->tracees.len;
     }
-    return find(tracing, tid);
+    return &tracing->tracees.items[*number - 1];
 }
 
 static void tell(struct ptrace_sampler *tracing, const struct tracee *tracee,

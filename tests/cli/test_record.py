@@ -155,6 +155,7 @@ def test_waits_have_stacks_and_do_not_wake_the_thread(each):
     output, errors = each.run("--json", "--weight", "wait", "--mine", each.app, "naps")
     assert "slept 1\n" in errors or each.launcher  # a stop by ptrace counts as a sleep
     assert json.loads(output)["functions"][0]["name"] == "long_nap"
+    assert "off-cpu" not in codes(json.loads(output))
     waits = stacks(each.file, "--weight", "wait")
     assert under(waits, "main", "naps", "long_nap") == approx(600 * MS, rel=0.2)
     assert under(waits, "main", "naps", "short_nap") == approx(200 * MS, rel=0.4)

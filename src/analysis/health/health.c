@@ -133,7 +133,8 @@ struct health health_check(const struct subset *subset, const struct symbol_opti
     struct health health = measure(subset);
     if (!symbols->no_symbols)
         health_check_symbols(subset, symbols, warnings);
-    if (health_is_off_cpu(&health))
+    bool is_of_waits = text_is(profile_text(subset->profile, subset->weight->name), "wait");
+    if (health_is_off_cpu(&health) && !is_of_waits)
         warnings_add(warnings, "off-cpu",
                      "%.1f%% of the weight was recorded while threads slept or waited, so it is "
                      "not CPU time; for that, %s",
