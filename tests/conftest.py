@@ -1,5 +1,6 @@
 """The light run, which leaves out the tests that need a package of tools.txt, and its remainder."""
 
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     tools.is_light = config.getoption("light")
     if config.getoption("skipped") and not SKIPPED_LIST.exists():
         raise pytest.UsageError("--skipped needs an earlier ./dev test")

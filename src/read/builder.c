@@ -64,6 +64,15 @@ frame_id builder_frame(struct builder *builder, struct frame frame) {
     return profile_add_frame(profile, frame);
 }
 
+struct call_graph *builder_call_graph(struct builder *builder, enum unwind_machine machine) {
+    if (machine != builder->call_graph_machine)
+        call_graph_drop(&builder->call_graph);
+    builder->call_graph_machine = machine;
+    if (!builder->call_graph)
+        builder->call_graph = naming_new_call_graph(builder->naming, builder->profile, machine);
+    return builder->call_graph;
+}
+
 static thread_id find_or_add_thread(struct builder *builder, struct thread thread) {
     struct profile *profile = builder->profile;
     uint64_t hash =
@@ -256,4 +265,5 @@ void builder_free(struct builder *builder) {
     id_map_free(&builder->weight_of_name);
     vector_free(&builder->tags);
     buffer_free(&builder->scratch);
+    call_graph_drop(&builder->call_graph);
 }

@@ -49,6 +49,8 @@ struct builder {
     uint64_t skipped_markers;
     VECTOR(struct tag) tags;
     struct buffer scratch;
+    struct call_graph *call_graph;
+    enum unwind_machine call_graph_machine;
     const char *path;
     stack_id waiting_stack;
     double magnitude; // of all that the file has added
@@ -134,6 +136,10 @@ frame_id builder_frame(struct builder *builder, struct frame frame);
 static inline stack_id builder_stack(struct builder *builder, stack_id parent, frame_id frame) {
     return stack_tree_child(&builder->profile->stacks, parent, frame);
 }
+
+// One graph serves all files of a machine, so that each binary is read once. It lasts until the
+// file ends. NULL under --no-symbols.
+struct call_graph *builder_call_graph(struct builder *builder, enum unwind_machine machine);
 
 // Takes name, process, tid and pid, any of which may be 0. Equal ones give the same thread.
 thread_id builder_thread(struct builder *builder, struct thread thread);

@@ -89,7 +89,7 @@ static void add_up_markers(struct marker_totals *totals, const struct scope *sco
         if (!covers_selection(scope, &marker) || !cut_to_time(scope, &marker))
             continue;
         uint32_t *number = id_map_at(&numbers, marker.name);
-        if (!*number) {
+        if (!*number || !totals->markers.items) {
             VECTOR_PUSH(&totals->markers, (struct marker_total){.name = marker.name});
             *number = (uint32_t)totals->markers.len;
         }

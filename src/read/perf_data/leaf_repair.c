@@ -13,7 +13,6 @@ static const uint64_t AARCH64_ADDRESS_MASK = ((uint64_t)1 << 48) - 1;
 enum frame_state { STATE_UNKNOWN, STATE_FRAMED, STATE_FRAMELESS };
 
 void leaf_repair_free(struct leaf_repair *repair) {
-    call_graph_drop(&repair->graph);
     vector_free(&repair->states);
     vector_free(&repair->functions);
     id_map_free(&repair->caller_of_pair);
@@ -28,8 +27,7 @@ static bool has_graph(struct leaf_repair *repair, const struct event *event) {
         const struct recording *recording = repair->frames->machine->recording;
         enum unwind_machine machine = recording_machine(recording, event);
         if (machine)
-            repair->graph = naming_new_call_graph(recording->builder->naming,
-                                                  recording->builder->profile, machine);
+            repair->graph = builder_call_graph(recording->builder, machine);
         repair->tried = true;
     }
     return repair->graph;

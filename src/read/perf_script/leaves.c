@@ -3,7 +3,6 @@
 enum no_caller { CALLER_NOT_SKIPPED = -1, CALLER_NOT_SHOWN = -2 };
 
 void script_leaves_free(struct script_leaves *leaves) {
-    call_graph_drop(&leaves->graph);
     id_map_free(&leaves->caller_of_pair);
     vector_free(&leaves->restored);
     id_map_free(&leaves->frame_of_function);
@@ -19,8 +18,7 @@ bool script_leaves_is_frameless(struct script_leaves *leaves, struct script_spot
     if (LIKELY(spot->knows_frame))
         return spot->is_frameless;
     if (!leaves->tried)
-        leaves->graph =
-            naming_new_call_graph(leaves->builder->naming, leaves->builder->profile, UNWIND_X86_64);
+        leaves->graph = builder_call_graph(leaves->builder, UNWIND_X86_64);
     leaves->tried = spot->knows_frame = true;
     spot->is_frameless = leaves->graph && call_graph_is_frameless(leaves->graph, place_of(spot));
     return spot->is_frameless;
