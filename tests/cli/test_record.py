@@ -1,4 +1,4 @@
-"""`profq record`, as an ordinary user, with each sampler. Only the tests' own processes are seen."""
+"""`profq record`, as an ordinary user, with each sampler."""
 
 import json
 import os
