@@ -30,8 +30,8 @@ enum option_groups {
 
 struct option_group {
     const char *title;
-    enum option_groups group;
     const struct option *options;
+    enum option_groups group;
     bool of_request; // offsets are into a struct request, and not a struct shared_options
 };
 

@@ -32,7 +32,7 @@ static bool take_profile(struct session *session, struct profile_files files,
                          struct profile *profile) {
     session->files = (struct profile_files){.paths = files.paths, .count = files.count};
     session->profile = session->loaded = profile;
-    session->cache = NEW(struct session_cache);
+    session->cache = profile ? NEW(struct session_cache) : NULL;
     return profile != NULL;
 }
 

@@ -101,7 +101,8 @@ static const char *profile_path(struct series *series, enum side side) {
 
 // Going first may cost or gain something, so each side does it once in every two pairs.
 static void choose_order(struct series *series) {
-    series->first = series->progress.done % 2 ? !series->first : random_below(series, SIDE_COUNT);
+    series->first =
+        series->progress.done % 2 ? !series->first : random_below(series, SIDE_COUNT) == SIDE_AFTER;
 }
 
 // `pair` gets the runs in the order that they started.

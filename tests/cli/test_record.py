@@ -48,7 +48,7 @@ def programs():
         shutil.copy(PROFQ, folder / "profq")
         for name in ("recorded", "deny"):
             source = ROOT / "tests" / "fixtures" / f"{name}.c"
-            flags = ["-O2", "-g", "-fomit-frame-pointer", "-pthread"]
+            flags = ["-O2", "-g", "-D_GNU_SOURCE", "-fomit-frame-pointer", "-pthread"]
             subprocess.run(["cc", *flags, source, "-o", folder / name], check=True)
         yield folder
 

@@ -28,14 +28,14 @@ static void add_pair(struct trace *trace, const struct async_edge *begin,
 // LLVM gives all pairs one id, and writes the two events together. Times could not pair those that
 // start in the same microsecond.
 void trace_async_add(struct trace *trace, struct async_edge edge) {
-    const struct async_edge *last =
-        trace->async_edges.len ? &VECTOR_LAST(&trace->async_edges) : NULL;
-    if (last && last->frame && !edge.frame && last->key == edge.key &&
-        last->thread == edge.thread && instant_since(edge.time, last->time) >= 0) {
+    VECTOR_PUSH(&trace->async_edges, edge);
+    if (trace->async_edges.len < 2)
+        return;
+    const struct async_edge *last = &trace->async_edges.items[trace->async_edges.len - 2];
+    if (last->frame && !edge.frame && last->key == edge.key && last->thread == edge.thread &&
+        instant_since(edge.time, last->time) >= 0) {
         add_pair(trace, last, &edge);
-        trace->async_edges.len--;
-    } else {
-        VECTOR_PUSH(&trace->async_edges, edge);
+        trace->async_edges.len -= 2;
     }
 }
 

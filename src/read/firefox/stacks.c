@@ -176,11 +176,11 @@ static struct frame convert_frame(struct converter *converter, size_t row) {
     double address = cell(converter, TABLE_FRAMES, COL_ADDRESS, row, HAS_ADDRESS);
     if (frame.library && fabs(address) < 0x1p63) {
         frame.address = address < 0 ? (uint32_t)(int64_t)address : (uint64_t)address; // an i32 slab
-        frame.address_kind = addresses;
+        frame.address_kind = (uint16_t)addresses;
         converter->builder->profile->unwound |= !converter->context->meta->extension.weight_count;
     } else if (bare) {
         frame.address = named_address;
-        frame.address_kind = addresses;
+        frame.address_kind = (uint16_t)addresses;
     }
     if (!bare)
         frame.site = named_site(converter, row, function, name, &frame);

@@ -10,7 +10,8 @@ bool piece_is_line_marker(struct text piece) {
 static bool is_jvm_text(struct text text) {
     for (size_t i = 0; i < text.len; i++)
         if (!char_is_letter(text.data[i]) && !char_is_digit(text.data[i]) &&
-            (unsigned char)text.data[i] < 0x80 && !memchr("_$/[;.+", text.data[i], 7))
+            (unsigned char)text.data[i] < 0x80 &&
+            !text_has_any(text_head(text_after(text, i), 1), "_$/[;.+"))
             return false;
     return true;
 }
@@ -25,7 +26,7 @@ static bool is_jvm_class(struct text text) {
 static bool ends_in_descriptor(struct text text, char bracket) {
     const char *at = text_find_last(text, bracket);
     struct text types = at ? text_between(at + 1, text_end(text)) : text_of("");
-    return types.len && memchr("[LBCDFIJSZ", types.data[0], 10) && is_jvm_text(types) &&
+    return types.len && text_has_any(text_head(types, 1), "[LBCDFIJSZ") && is_jvm_text(types) &&
            text_has_any(types, "L") && text_has_any(types, "/") && !text_has_any(types, ".") &&
            (bracket == '(' || !text_has_any(types, ";"));
 }
@@ -52,7 +53,7 @@ static bool goes_on(struct text start, struct text next) {
         return is_jvm_class(start);
     if (next.data[0] == '.')
         return is_jvm_class(start) && text_has_any(start, "/");
-    return memchr(")[LBCDFIJSZ", next.data[0], 11) && ends_in_descriptor(start, '(');
+    return text_has_any(text_head(next, 1), ")[LBCDFIJSZ") && ends_in_descriptor(start, '(');
 }
 
 bool pieces_join(struct text start, struct text next, bool has_line_markers,
