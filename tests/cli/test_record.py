@@ -304,7 +304,8 @@ def test_an_attached_recording_ends_with_its_process(each):
 
 def test_where_both_samplers_are_denied_the_fixes_are_named(programs, folder):
     recorder = Recorder(programs, folder, [programs / "deny", "both"])
-    errors = recorder.run("touch", "ran", status=NO_RESOURCE)[1]
+    no_leak_check = {"ASAN_OPTIONS": "exitcode=99:detect_leaks=0"}  # it needs ptrace itself
+    errors = recorder.run("touch", "ran", status=NO_RESOURCE, env=no_leak_check)[1]
     assert "--cap-add PERFMON" in errors and "ptrace: Operation not permitted" in errors
     assert list(folder.iterdir()) == []
 
