@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from harness import BAD_INPUT, PROFQ, USAGE, codes, environment, run, run_json
+from harness import BAD_INPUT, PROFQ, SANITIZED, USAGE, codes, environment, run, run_json
 
 GATE_FAILED, COMMAND_FAILED = 1, 5
 FIGURE_KEYS = {"before", "after", "delta", "low", "high", "verdict"}
@@ -238,7 +238,8 @@ def test_sampled_runs_name_the_function(work, how):
     assert changed(result)["render"] == "slower" and result["gate"]["cause"] == "render"
     assert result["weight"] == "cpu" and result["sampler"] in ("perf_event_open", "ptrace")
     assert result["run"]["cpu"]["verdict"] == "slower"
-    assert 6 << 20 < result["run"]["memory"]["delta"] < 10 << 20
+    if not SANITIZED:  # a child starts with the size of profq, which then hides its own
+        assert 6 << 20 < result["run"]["memory"]["delta"] < 10 << 20
 
 
 def test_threads_get_short_turns(work):
