@@ -18,6 +18,7 @@ require_library(isal isa-l/igzip_lib.h libisal-dev)
 require_library(zstd zstd.h libzstd-dev)
 require_library(lzma lzma.h liblzma-dev)
 require_library(pcre2-8 pcre2.h libpcre2-dev)
+require_library(expat expat.h libexpat1-dev)
 require_library(ncursesw curses.h libncurses-dev)
 require_library(tinfo term.h libncurses-dev)
 
