@@ -103,10 +103,11 @@ static bool feed(struct xml *xml, struct text bytes, bool is_last) {
 static bool feed_all(struct xml *xml) {
     struct input *in = xml->in;
     for (uint64_t parsed = xml->start;;) {
-        // Expat scans an unfinished tag again with each piece, so the pieces grow with it.
+        // Expat scans an unfinished tag again with each piece, so the pieces grow with it. Newer
+        // versions wait until it has doubled, by when half of it may be other tags.
         parsed = MAX(parsed, xml_offset(xml));
         uint64_t unfinished = input_offset(in) - parsed;
-        if (!check_length(xml, unfinished))
+        if (!check_length(xml, unfinished / 2))
             return false;
         input_need(in, MIN(unfinished + 1, FEED_BYTES_MAX));
         struct text piece = text_head(input_window(in), FEED_BYTES_MAX);
@@ -146,9 +147,11 @@ bool xml_read(struct xml *xml) {
 
 struct text xml_root_name(struct text head) {
     for (head = text_trim(head); text_strip_prefix(&head, "<"); head = text_trim(head)) {
+        text_strip_prefix(&head, "!DOCTYPE "); // which names the root
         if (!text_starts_with(head, "?") && !text_starts_with(head, "!")) {
             size_t len = 0;
-            while (len < head.len && !char_is_space(head.data[len]) && !strchr("/>", head.data[len]))
+            while (len < head.len && !char_is_space(head.data[len]) &&
+                   !strchr("/>", head.data[len]))
                 len++;
             return text_head(head, len);
         }

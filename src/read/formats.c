@@ -1,13 +1,15 @@
 #include "read/reader.h"
 
+extern const struct reader flame_svg_reader, xctrace_reader, macos_sample_reader;
 extern const struct reader jslb_reader, perf_data_reader, jfr_reader, firefox_reader, gecko_reader,
     speedscope_reader, cpuprofile_reader, heapprofile_reader, trace_reader, pprof_reader,
     perf_script_reader, folded_reader;
 
 // Magic numbers go first, and loose text formats last.
 const struct reader *const readers[] = {
-    &jslb_reader,  &perf_data_reader,  &jfr_reader,         &firefox_reader,
-    &gecko_reader, &speedscope_reader, &cpuprofile_reader,  &heapprofile_reader,
-    &trace_reader, &pprof_reader,      &perf_script_reader, &folded_reader,
+    &jslb_reader,  &perf_data_reader,   &jfr_reader,        &firefox_reader,
+    &gecko_reader, &speedscope_reader,  &cpuprofile_reader, &heapprofile_reader,
+    &trace_reader, &flame_svg_reader,   &xctrace_reader,    &macos_sample_reader,
+    &pprof_reader, &perf_script_reader, &folded_reader,
 };
 const size_t reader_count = COUNT_OF(readers);

@@ -1,5 +1,7 @@
 #include "read/lookalikes.h"
 
+#include "io/xml.h"
+
 #define EXECUTABLE "not a profile; name it with --binary or --symbol-path, after the profile"
 #define CALLGRIND "callgrind output, which has no call stacks and which profq does not read"
 #define LEGACY_PPROF "profile in a legacy pprof format; convert it with 'go tool pprof -proto'"
@@ -35,12 +37,14 @@ const char *lookalike_by_content(struct text head) {
         {MAGIC("\xFF\xFE\0\0"), "UTF-32 text; save it as UTF-8"},
         {MAGIC("\0\0\xFE\xFF"), "UTF-32 text; save it as UTF-8"},
         {MAGIC("{'"), "not JSON, whose strings have double quotes; in Python, use json.dump"},
-        {MAGIC("<?xml"), "XML or SVG, not a profile; give the file that it was made from"},
-        {MAGIC("<svg"), "an SVG picture, not a profile; give the file that it was made from"},
+        {MAGIC("<?xml"), "XML, but neither a flame graph nor an export of xctrace"},
         {MAGIC("<!DOCTYPE"), "a web page, not a profile"},
         {MAGIC("<!doctype"), "a web page, not a profile"},
         {MAGIC("version https://git-lfs"), "a Git LFS pointer; fetch the file with 'git lfs pull'"},
     };
+    struct text root = xml_root_name(head);
+    if (text_is(root, "svg") || text_is(root, "trace-query-result") || text_is(root, "trace-toc"))
+        return NULL; // a reader tells what these are
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (text_equal(text_head(head, kinds[i].magic.len), kinds[i].magic))
             return kinds[i].what;

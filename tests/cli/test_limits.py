@@ -194,6 +194,7 @@ BOMBS = {
     "speedscope": (up_to("sampled.speedscope.json", b'"samples":['), b"[0],"),
     "cpuprofile": (up_to("small.cpuprofile", b'"samples":['), b"1,"),
     "heapprofile": (up_to("small.heapprofile", b'"functionName":"'), b"a"),
+    "xctrace": (up_to("xctrace.xml", b"</row>"), b" "),
     "trace-event": (b'{"traceEvents":[', b"{},"),
     "pprof": (SAMPLES["cpu.pprof"] + b"\x32\xff\xff\xff\xff\x0f", b"a"),
     "jfr": (SAMPLES["jdk.jfr"][:8] + (2**60).to_bytes(8, "big") + SAMPLES["jdk.jfr"][16:], b"\0"),

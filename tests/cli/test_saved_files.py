@@ -14,7 +14,9 @@ SAMPLES = all_samples()
 COMPANIONS = all_companions()
 FILES = SAMPLES | COMPANIONS
 JSON_FILES = [name for name in FILES if name.endswith(("json", "profile"))]
-LINE_FILES = [name for name in FILES if name.endswith(("folded", "txt", "map", "asm"))]
+LINE_FILES = [
+    name for name in FILES if name.endswith(("folded", "txt", "map", "asm", "svg", "xml"))
+]
 
 
 def halves(content, pack):

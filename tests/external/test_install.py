@@ -61,7 +61,9 @@ def test_the_package_installs_and_leaves_nothing_behind(clone):
     usr = Path("/usr")
     package = tool("./dev", "package", cwd=clone).strip()
     depends = tool("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in "libdw1 libexpat1 libisal2 libpcre2-8-0 libzstd1".split())
+    assert all(
+        name in depends for name in "libdw1 libexpat1 libisal2 libpcre2-8-0 libzstd1".split()
+    )
     assert "capstone" not in depends and "debuginfod" not in depends
     try:
         tool("dpkg", "--install", package)

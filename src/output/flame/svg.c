@@ -137,7 +137,11 @@ static void draw_frame(void *context, const struct flame_frame *frame, const fla
     picture->areas[function->group].area += function->group ? box.width : 0;
 
     struct buffer *out = &picture->frames;
-    buffer_add_string(out, marks & MARK_INLINED ? "<g class=\"inlined\"><title>" : "<g><title>");
+    buffer_add_string(out, marks & MARK_INLINED ? "<g class=\"inlined\"" : "<g");
+    // For reading the picture back, since its tooltips round times and sizes.
+    if (!flame->diff && (flame->unit == UNIT_NANOSECONDS || flame->unit == UNIT_BYTES))
+        buffer_printf(out, " data-weight=\"%s\"", number_exact(frame->total[SIDE_AFTER]).text);
+    buffer_add_string(out, "><title>");
     tooltip_add(out, flame, frame, picture->whole);
     buffer_add_string(out, "</title>");
     add_box(out, box, flame->diff ? tone_styles[tone].color : function->color, marks);
