@@ -12,7 +12,8 @@ static void check_subset(struct query *query) {
     const struct subset *subset = query->subset;
     query_add_input_warnings(query, &query->warnings);
     SCOPED(warnings_free) struct warnings doubts = {0};
-    query->health = health_check(subset, &query->session->request.symbols, &doubts);
+    query->health =
+        health_check(subset, &query->request.selection, &query->session->request.symbols, &doubts);
     warnings_merge(&query->warnings, &doubts);
 }
 

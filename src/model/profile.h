@@ -126,6 +126,7 @@ struct source {
     string_id product;  // the name of what was profiled
     double interval;    // nanoseconds between samples; 0 if unknown
     double duration;    // nanoseconds; 0 if unknown
+    double elapsed;     // the same, where the file shows that it went on beyond its samples
     bool has_samples;   // of any weight, kept or not, and with a stack or not
 };
 

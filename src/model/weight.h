@@ -42,6 +42,7 @@ struct weight_part {
     // the weight, on average. 0 if it counted everything.
     bool has_period;
     double period;
+    double cpu_per_sample; // nanoseconds that each running sample stands for; 0 if unknown
 };
 
 struct weight {

@@ -10,6 +10,19 @@ static size_t find_offer(const struct weight_offer *offers, size_t count, const 
     return at;
 }
 
+static const char *how_to_record_waits(const char *format) {
+    if (strcmp(format, "perf-data") == 0)
+        return "add '-e sched:sched_switch --switch-events' to perf record, or use 'profq record'";
+    if (strcmp(format, "perf-script") == 0)
+        return "add '-e sched:sched_switch --switch-events' to perf record and "
+               "--show-switch-events to perf script, or use 'profq record'";
+    if (strcmp(format, "jfr") == 0)
+        return "record with settings=profile, or with asprof's --wall";
+    if (strcmp(format, "pprof") == 0)
+        return "take Go's block or mutex profile, whose weight is 'delay'";
+    return "use 'profq record'";
+}
+
 static bool refuse_weight(struct builder *builder, const struct weight_offer *offers,
                           size_t count) {
     LOCAL_BUFFER(known);
@@ -18,7 +31,11 @@ static bool refuse_weight(struct builder *builder, const struct weight_offer *of
         buffer_printf(&known, "%s%s", i ? ", " : "", offers[i].name);
         nearest_offer(&nearest, offers[i].name);
     }
-    nearest_describe(&nearest, &known);
+    if (builder_wants_weight(builder, "wait") || builder_wants_weight(builder, "wall"))
+        buffer_printf(&known, "; to see waiting, %s",
+                      how_to_record_waits(builder_source(builder)->format));
+    else
+        nearest_describe(&nearest, &known);
     return error_set(builder->err, STATUS_USAGE, "%s: has no weight '%s'; it has: %s",
                      builder->path, nearest.wanted, buffer_string(&known));
 }

@@ -25,6 +25,6 @@ struct row *filter_keep_rows(struct subset *subset, const bool *keep) {
                                subset->origins, subset->row_count, subset->squares};
     struct row_store *store = &subset->own->filtered;
     filter_set_rows(subset,
-                    row_store_take(store, present, keep, subset->profile->kept & KEEP_TIMES));
+                    row_store_take(store, present, keep, filter_keeps_origins(subset->profile)));
     return store->rows;
 }

@@ -75,7 +75,7 @@ def test_the_weights_with_data_are_named(case):
     "content, cause",
     [
         (profile([Thread([None, None])]), "has no stack"),
-        (Chunk().sample("A.wait", "jdk.JavaMonitorEnter").bytes(), "jdk.JavaMonitorEnter"),
+        (Chunk().sample("A.fail", "jdk.JavaExceptionThrow").bytes(), "jdk.JavaExceptionThrow"),
     ],
 )
 def test_samples_that_no_weight_holds(content, cause):

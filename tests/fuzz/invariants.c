@@ -156,7 +156,7 @@ void fuzz_check_profile(const struct profile *profile, uint64_t choices) {
     check_during(profile, &choices);
 
     SCOPED(warnings_free) struct warnings warnings = {0};
-    health_check(subset, &(struct symbol_options){0}, &warnings);
+    health_check(subset, &(struct selection){0}, &(struct symbol_options){0}, &warnings);
     struct labels labels = labels_make(profile, false);
     labels_free(&labels);
 }

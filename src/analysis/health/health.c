@@ -128,13 +128,15 @@ bool health_is_off_cpu(const struct health *health) {
     return 100 * health->off_cpu > OFF_CPU_PERCENT * health->weight;
 }
 
-struct health health_check(const struct subset *subset, const struct symbol_options *symbols,
-                           struct warnings *warnings) {
+struct health health_check(const struct subset *subset, const struct selection *selection,
+                           const struct symbol_options *symbols, struct warnings *warnings) {
     struct health health = measure(subset);
     if (!symbols->no_symbols)
         health_check_symbols(subset, symbols, warnings);
-    bool is_of_waits = text_is(profile_text(subset->profile, subset->weight->name), "wait");
-    if (health_is_off_cpu(&health) && !is_of_waits)
+    health.usage = usage_measure(subset, selection);
+    if (!health_is_off_cpu(&health) && !selection->on_cpu)
+        usage_check(&health.usage, subset, warnings);
+    if (health_is_off_cpu(&health) && !weight_is_of_waits(subset))
         warnings_add(warnings, "off-cpu",
                      "%.1f%% of the weight was recorded while threads slept or waited, so it is "
                      "not CPU time; for that, %s",

@@ -87,7 +87,7 @@ static void put_libraries(struct json_writer *json, const struct analyze_result 
 static void write_json(struct rendering *to, const struct analyze_result *analysis) {
     const struct query *query = analysis->query;
     struct json_writer json = json_begin_result(to, &query->warnings);
-    json_put_scope(&json, query);
+    json_put_totals(&json, query);
     json_put_number(&json, "total_samples", query->subset->total);
     put_libraries(&json, analysis);
     json_put_array(&json, "functions");

@@ -182,7 +182,7 @@ static void write_json(struct rendering *to, const struct report_result *report)
     const struct query *query = report->query;
     const struct profile *profile = query->profile;
     struct json_writer json = json_begin_result(to, &query->warnings);
-    json_put_scope(&json, query);
+    json_put_totals(&json, query);
     json_put_string(&json, "label", report->title);
     json_put_known_string(&json, "binary", profile_library_name(profile, profile->main_library));
     json_put_number(&json, "cpu", report->cpu);

@@ -29,13 +29,15 @@ static void describe_weight(const struct subset *subset, bool is_cpu, struct buf
         buffer_add_string(out, " of CPU");
     else if (is_time && strcmp(name, "wall") == 0)
         buffer_add_string(out, " of wall time");
+    else if (is_time && strcmp(name, "wait") == 0)
+        buffer_add_string(out, " of waiting");
     else if (strcmp(name, "period") == 0)
         buffer_add_string(out, is_time ? "" : " events");
     else if (strcmp(name, "samples") != 0 && strcmp(name, "bytes") != 0)
         buffer_printf(out, "%s %s", subset->weight->unit == UNIT_COUNT ? "" : " of", name);
 }
 
-void describe_amount(const struct query *query, struct buffer *out) {
+void describe_samples(const struct query *query, struct buffer *out) {
     const struct profile *profile = query->profile;
     const struct subset *subset = query->subset;
     const char *weight = profile_string(profile, subset->weight->name);
@@ -46,9 +48,13 @@ void describe_amount(const struct query *query, struct buffer *out) {
     bool is_cpu = subset->weight->unit == UNIT_NANOSECONDS &&
                   (strcmp(weight, "cpu") == 0 || (subset->cpu && cpu == subset->total));
     describe_weight(subset, is_cpu, out);
-    if (subset->weight->unit != UNIT_SAMPLES && subset->weight->count_kind == COUNT_SAMPLES)
+    bool is_of_waits = weight_is_of_waits(subset);
+    if (is_of_waits && subset->weight->count_kind == COUNT_SAMPLES)
+        buffer_printf(out, " in %s wait%s", number_grouped(subset->count, 0).text,
+                      subset->count == 1 ? "" : "s");
+    else if (subset->weight->unit != UNIT_SAMPLES && subset->weight->count_kind == COUNT_SAMPLES)
         buffer_printf(out, " in %s", number_weight_with_unit(subset->count, UNIT_SAMPLES).text);
-    if (profile->sources.items[0].interval > 0)
+    if (profile->sources.items[0].interval > 0 && !is_of_waits)
         buffer_printf(
             out, " at %s Hz",
             number_weight(round(1e11 / profile->sources.items[0].interval) / 100, UNIT_COUNT).text);
@@ -59,6 +65,15 @@ void describe_amount(const struct query *query, struct buffer *out) {
         buffer_printf(out, " on %zu threads", query->health.threads);
     if (query->health.processes > 1)
         buffer_printf(out, " in %zu processes", query->health.processes);
+}
+
+void describe_amount(const struct query *query, struct buffer *out) {
+    const struct usage *usage = &query->health.usage;
+    describe_samples(query, out);
+    if (!isnan(usage->elapsed))
+        buffer_printf(out, " over %s", number_weight(usage->elapsed, UNIT_NANOSECONDS).text);
+    if (!isnan(usage->busy))
+        buffer_printf(out, "; %.*f cores in use", usage->busy < 0.95 ? 2 : 1, usage->busy);
 }
 
 void describe_filters(const struct query *query, struct buffer *out) {

@@ -99,7 +99,7 @@ static void add_facts(struct document *document, const struct query *query) {
     document_add(document, BLOCK_LINE, "Format: %s%s%s", source->format,
                  source->version ? ", version " : "", profile_string(profile, source->version));
     buffer_truncate(&line, 0);
-    describe_amount(query, &line);
+    describe_samples(query, &line);
     if (source->duration > 0)
         buffer_printf(&line, " over %s", number_weight(source->duration, UNIT_NANOSECONDS).text);
     document_add(document, BLOCK_LINE, "Recorded: %s", line.data);

@@ -56,7 +56,7 @@ void picture_render_query(const struct query *query, const struct picture_settin
     LOCAL_BUFFER(line);
     describe_source(query, &line);
     add_scope(&flame, &line);
-    describe_amount(query, &line);
+    describe_samples(query, &line);
     add_scope(&flame, &line);
     describe_filters(query, &line);
     add_scope(&flame, &line);

@@ -4,6 +4,8 @@
 #include "model/numbers.h"
 #include "output/results/description.h"
 
+#include <math.h>
+
 enum { SCHEMA = 1 };
 
 void rendering_free(struct rendering *to) {
@@ -92,7 +94,7 @@ void json_put_filters(struct json_writer *json, const struct request *request) {
     json_put_text(json, "filters", text_trim(buffer_text(&filters)));
 }
 
-void json_put_scope(struct json_writer *json, const struct query *query) {
+void json_put_totals(struct json_writer *json, const struct query *query) {
     const struct profile *profile = query->profile;
     json_put_string(json, "unit", unit_name(query->subset->weight->unit));
     json_put_string(json, "weight", profile_string(profile, query->subset->weight->name));
@@ -101,6 +103,12 @@ void json_put_scope(struct json_writer *json, const struct query *query) {
     if (query->subset->base > 0)
         json_put_number(json, "base", query->subset->base);
     json_put_filters(json, &query->request);
+}
+
+void json_put_scope(struct json_writer *json, const struct query *query) {
+    json_put_totals(json, query);
+    json_put_number(json, "elapsed", round(query->health.usage.elapsed));
+    json_put_number(json, "busy", round(1e4 * query->health.usage.busy) / 1e4);
 }
 
 void json_put_function(struct json_writer *json, const struct profile *profile, function_id id) {

@@ -49,6 +49,8 @@ void document_add_more(struct document *document, size_t shown, size_t present, 
 struct json_writer json_begin_result(struct rendering *to, const struct warnings *warnings);
 // Writes "unit", "weight", "total", "unfiltered_total", any "base" and "filters" into the open
 // object.
+void json_put_totals(struct json_writer *json, const struct query *query);
+// Those, and "elapsed" and "busy".
 void json_put_scope(struct json_writer *json, const struct query *query);
 // Only the last of those.
 void json_put_filters(struct json_writer *json, const struct request *request);

@@ -24,7 +24,7 @@ static void add_head(struct document *document, const struct timeline_result *re
     describe_source(result->query, &line);
     document_add(document, BLOCK_HEADING, "%s", line.data);
     buffer_truncate(&line, 0);
-    describe_amount(result->query, &line);
+    describe_samples(result->query, &line);
     buffer_printf(
         &line, " over %s",
         number_weight(series->grid.span.end - series->grid.span.start, UNIT_NANOSECONDS).text);

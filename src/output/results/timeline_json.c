@@ -81,7 +81,7 @@ static void put_episodes(struct json_writer *json, const struct timeline_result 
 void timeline_write_json(const struct timeline_result *result, struct rendering *to) {
     struct time_span span = result->series.grid.span;
     struct json_writer json = json_begin_result(to, &result->warnings);
-    json_put_scope(&json, result->query);
+    json_put_totals(&json, result->query);
     json_put_number(&json, "duration", round(span.end - span.start));
     json_put_number(&json, "busy", tidy(result->series.mean_busy));
     json_put_bool(&json, "thinned", result->query->subset->weight->times_thinned);

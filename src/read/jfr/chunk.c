@@ -49,7 +49,7 @@ static bool read_header(struct jfr_chunk *chunk, size_t ahead) {
     uint64_t pool_offset = cursor_u64(&header);
     uint64_t metadata_offset = cursor_u64(&header);
     chunk->start_nanoseconds = cursor_u64(&header);
-    cursor_u64(&header);
+    chunk->duration = cursor_u64(&header);
     chunk->start_ticks = cursor_u64(&header);
     chunk->ticks_per_second = cursor_u64(&header);
     uint32_t flags = cursor_u32(&header);

@@ -22,6 +22,9 @@ enum jfr_role {
     ROLE_AMOUNT, // what an event weighs, in its own unit
     ROLE_TLAB_SIZE,
     ROLE_TIME_SPAN,
+    ROLE_DURATION,
+    ROLE_CLASS, // of what was allocated, locked or waited on
+    ROLE_OBJECT,
     ROLE_STARTED_THREAD,
     ROLE_PARENT_THREAD,
     ROLE_TRUNCATED,
@@ -64,7 +67,7 @@ struct jfr_chunk {
     struct input *in;
     struct text bytes; // in the input's window, header included
     bool unfinished;   // it was still being written, or the file is cut off
-    uint64_t start_nanoseconds, start_ticks, ticks_per_second;
+    uint64_t start_nanoseconds, duration, start_ticks, ticks_per_second;
     struct text events; // all that are whole
 
     struct string_pool names;

@@ -25,6 +25,12 @@ static bool is_native_code(struct text class_name, struct text descriptor) {
     return !class_name.len || text_is(descriptor, "()L;") || text_is(descriptor, "(Lk;)L;");
 }
 
+static void dot_slashes(struct buffer *name) {
+    for (size_t i = 0; i < name->len; i++)
+        if (name->data[i] == '/')
+            name->data[i] = '.';
+}
+
 static function_id read_method(struct jfr_constants *constants, const struct jfr_value *value) {
     struct jfr_chunk *chunk = constants->chunk;
     struct builder *builder = constants->builder;
@@ -41,9 +47,7 @@ static function_id read_method(struct jfr_constants *constants, const struct jfr
         function.name = builder_native_name(
             builder, jfr_text(chunk, &method.values[ROLE_NAME], &constants->text));
     } else {
-        for (size_t i = 0; i < name->len; i++)
-            if (name->data[i] == '/')
-                name->data[i] = '.';
+        dot_slashes(name);
         buffer_add_char(name, '.');
         buffer_add(name, jfr_text(chunk, &method.values[ROLE_NAME], &constants->text));
         function.name = builder_string(builder, buffer_text(name));
@@ -134,6 +138,41 @@ uint32_t jfr_thread_key(struct jfr_constants *constants, const struct jfr_value 
         entry->thread_key = system_id ? (uint32_t)hash | 1 : JFR_VIRTUAL_THREADS;
     }
     return entry ? entry->thread_key : 0;
+}
+
+// "byte[][]" for "[[B", and "java.lang.Object[]" for "[Ljava/lang/Object;".
+static void spell_class(struct text name, struct buffer *out) {
+    static const char letters[] = "ZBCSIJFD";
+    static const char *const primitives[] = {"boolean", "byte", "char",  "short",
+                                             "int",     "long", "float", "double"};
+    size_t dimensions = 0;
+    while (text_strip_prefix(&name, "["))
+        dimensions++;
+    const char *letter =
+        dimensions && name.len == 1 ? text_find_last(text_of(letters), name.data[0]) : NULL;
+    if (letter)
+        name = text_of(primitives[letter - letters]);
+    else if (dimensions && text_strip_suffix(&name, ";"))
+        text_strip_prefix(&name, "L");
+    buffer_truncate(out, 0);
+    buffer_add(out, name);
+    dot_slashes(out);
+    buffer_repeat(out, "[]", dimensions);
+}
+
+tag_set_id jfr_class_tag(struct jfr_constants *constants, const struct jfr_value *values) {
+    struct jfr_chunk *chunk = constants->chunk;
+    struct jfr_record object, class;
+    const struct jfr_value *value = &values[ROLE_CLASS];
+    if (values[ROLE_OBJECT].field && jfr_open(chunk, &values[ROLE_OBJECT], &object))
+        value = &object.values[ROLE_TYPE];
+    struct jfr_entry *entry = find_entry(constants, value, "java.lang.Class");
+    if (needs_decoding(entry) && jfr_open(chunk, value, &class)) {
+        spell_class(jfr_text(chunk, &class.values[ROLE_NAME], &constants->text), &constants->name);
+        struct tag_text tag = {text_of("class"), buffer_text(&constants->name)};
+        entry->result = builder_tags(constants->builder, &tag, tag.value.len > 0);
+    }
+    return entry ? entry->result : 0;
 }
 
 enum cpu_state jfr_state(struct jfr_constants *constants, const struct jfr_value *value) {

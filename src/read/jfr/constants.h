@@ -21,6 +21,9 @@ enum { JFR_VIRTUAL_THREADS = 2 };
 // The same for a thread in every chunk, whatever its name. 0 if the thread is unknown.
 uint32_t jfr_thread_key(struct jfr_constants *constants, const struct jfr_value *value);
 
+// The tag "class" of an event that names a class or an object; 0 for any other.
+tag_set_id jfr_class_tag(struct jfr_constants *constants, const struct jfr_value *values);
+
 enum cpu_state jfr_state(struct jfr_constants *constants, const struct jfr_value *value);
 
 void jfr_constants_free(struct jfr_constants *constants);

@@ -52,10 +52,14 @@ static struct sample weigh(const struct recording *recording, const struct targe
                             .count = kind == EVENT_WALL_CLOCK ? (double)(uint32_t)amount : 1};
     switch (target->weight->measure) {
     case MEASURE_SAMPLES:
+    case MEASURE_OBJECTS:
         sample.weight = sample.count;
         break;
     case MEASURE_BYTES:
         sample.weight = (double)(int64_t)amount;
+        break;
+    case MEASURE_DURATION:
+        sample.weight = fmax(round(ticks_to_nanoseconds(chunk, values[ROLE_DURATION].number)), 0);
         break;
     case MEASURE_PERIOD:
         sample.weight = round(ticks_to_nanoseconds(chunk, amount));
@@ -80,20 +84,29 @@ static void add_sample(struct recording *recording, struct target *target,
     sample.time = (double)(int64_t)(chunk->start_nanoseconds - recording->start_nanoseconds) +
                   ticks_to_nanoseconds(chunk, values[ROLE_START_TIME].number - chunk->start_ticks);
     // The JVM calls a thread in native code runnable even while it sleeps there.
-    if (kind != EVENT_NATIVE_METHOD)
+    if (kind != EVENT_NATIVE_METHOD && kind != EVENT_OLD_OBJECT)
         sample.state =
             values[ROLE_STATE].field ? jfr_state(constants, &values[ROLE_STATE]) : CPU_RUNNING;
     // async-profiler writes one event for a run of samples of a sleeping thread.
     sample.duration = fmax(ticks_to_nanoseconds(chunk, values[ROLE_TIME_SPAN].number), 0);
+    if (target->weight->measure == MEASURE_DURATION) {
+        sample.state = CPU_WAITING;
+        sample.duration = sample.weight;
+    }
+    if (kind >= EVENT_ALLOCATION)
+        sample.tags = jfr_class_tag(constants, values);
     bool is_final = true;
     if (kind == EVENT_ALLOCATION)
         is_final = first_allocations_add(&target->firsts, recording->builder,
                                          jfr_thread_key(constants, &values[ROLE_THREAD]), sample);
+    else if (!sample.stack && target->weight->measure == MEASURE_DURATION)
+        builder_add_waiting(recording->builder, sample);
     else
         builder_add(recording->builder, &sample);
 
     recording->stacks_found += sample.stack != 0;
-    target->stacks_missing += !stack && values[ROLE_STACK_TRACE].number;
+    target->stacks_missing +=
+        !stack && values[ROLE_STACK_TRACE].number && target->weight->measure != MEASURE_DURATION;
     if (sample.stack && is_final) {
         target->total_weight += fabs(sample.weight);
         target->truncated_weight += stack->truncated ? fabs(sample.weight) : 0;
@@ -176,6 +189,8 @@ static bool read_chunks(struct recording *recording, struct input *in) {
         }
         if (usable && !recording->start_nanoseconds)
             recording->start_nanoseconds = chunk.start_nanoseconds;
+        if (usable)
+            builder_source(recording->builder)->elapsed += (double)(int64_t)chunk.duration;
         if (usable && recording->weight)
             read_samples(recording, &chunk);
         if (usable && builder_keeps(recording->builder, KEEP_MARKERS))
@@ -252,6 +267,8 @@ static bool jfr_read(struct input *in, struct builder *builder) {
         first_allocations_finish(&target->firsts, builder, &recording.started_threads);
     }
     builder_source(builder)->interval = sampling_interval(&recording);
+    if (recording.weight && recording.weight->events == EVENT_EXECUTION)
+        builder_part(builder, 0)->cpu_per_sample = jfr_survey_cpu_per_sample(&recording.survey);
     warn_of_losses(&recording);
     return jfr_survey_offer(&recording.survey, builder);
 }

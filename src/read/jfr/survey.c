@@ -31,6 +31,10 @@ static const struct jfr_weight weights[] = {
     {ALLOCATION_SAMPLE, EVENT_ALLOCATION, MEASURE_BYTES},
     {NEW_TLAB, EVENT_NEW_TLAB, MEASURE_BYTES},
     {OUTSIDE_TLAB, EVENT_OUTSIDE_TLAB, MEASURE_BYTES},
+    {"wait", EVENT_LOCK | EVENT_IO | EVENT_SLEEP, MEASURE_DURATION},
+    {"lock", EVENT_LOCK, MEASURE_DURATION},
+    {"io", EVENT_IO, MEASURE_DURATION},
+    {"live", EVENT_OLD_OBJECT, MEASURE_OBJECTS},
 };
 
 static unsigned kind_of_event(struct text name) {
@@ -38,12 +42,28 @@ static unsigned kind_of_event(struct text name) {
         const char *name;
         enum jfr_event_kind kind;
     } kinds[] = {
-        {EXECUTION_SAMPLE, EVENT_EXECUTION},   {NATIVE_METHOD_SAMPLE, EVENT_NATIVE_METHOD},
-        {WALL_CLOCK_SAMPLE, EVENT_WALL_CLOCK}, {CPU_TIME_SAMPLE, EVENT_CPU_TIME},
-        {ALLOCATION_SAMPLE, EVENT_ALLOCATION}, {NEW_TLAB, EVENT_NEW_TLAB},
-        {OUTSIDE_TLAB, EVENT_OUTSIDE_TLAB},    {"jdk.ThreadStart", EVENT_THREAD_START},
-        {"jdk.ActiveSetting", EVENT_SETTING},  {"jdk.JVMInformation", EVENT_JVM},
-        {"jdk.DataLoss", EVENT_DATA_LOSS},     {"jdk.CPUTimeSamplesLost", EVENT_SAMPLES_LOST},
+        {EXECUTION_SAMPLE, EVENT_EXECUTION},
+        {NATIVE_METHOD_SAMPLE, EVENT_NATIVE_METHOD},
+        {WALL_CLOCK_SAMPLE, EVENT_WALL_CLOCK},
+        {CPU_TIME_SAMPLE, EVENT_CPU_TIME},
+        {ALLOCATION_SAMPLE, EVENT_ALLOCATION},
+        {NEW_TLAB, EVENT_NEW_TLAB},
+        {OUTSIDE_TLAB, EVENT_OUTSIDE_TLAB},
+        {"jdk.ThreadStart", EVENT_THREAD_START},
+        {"jdk.ActiveSetting", EVENT_SETTING},
+        {"jdk.JVMInformation", EVENT_JVM},
+        {"jdk.DataLoss", EVENT_DATA_LOSS},
+        {"jdk.CPUTimeSamplesLost", EVENT_SAMPLES_LOST},
+        {"jdk.JavaMonitorEnter", EVENT_LOCK},
+        {"jdk.JavaMonitorWait", EVENT_SLEEP},
+        {"jdk.ThreadPark", EVENT_SLEEP},
+        {"jdk.ThreadSleep", EVENT_SLEEP},
+        {"jdk.SocketRead", EVENT_IO},
+        {"jdk.SocketWrite", EVENT_IO},
+        {"jdk.FileRead", EVENT_IO},
+        {"jdk.FileWrite", EVENT_IO},
+        {"jdk.FileForce", EVENT_IO},
+        {"jdk.OldObjectSample", EVENT_OLD_OBJECT},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (text_is(name, kinds[i].name))
@@ -210,6 +230,11 @@ static const struct jfr_weight *find_weight(unsigned available, const char *name
     return NULL;
 }
 
+double jfr_survey_cpu_per_sample(const struct jfr_survey *survey) {
+    const struct jfr_weight *cpu = find_weight(survey->weights, "cpu");
+    return cpu ? jfr_survey_interval(survey, cpu) : 0;
+}
+
 const struct jfr_weight *jfr_survey_weight(const struct jfr_survey *survey,
                                            const struct read_options *options, bool *settled) {
     const struct jfr_weight *weight = find_weight(survey->weights, options->weight);
@@ -223,6 +248,8 @@ const struct jfr_weight *jfr_survey_weight(const struct jfr_survey *survey,
 static enum unit unit_of(enum jfr_measure measure) {
     if (measure == MEASURE_SAMPLES)
         return UNIT_SAMPLES;
+    if (measure == MEASURE_OBJECTS)
+        return UNIT_COUNT;
     return measure == MEASURE_BYTES ? UNIT_BYTES : UNIT_NANOSECONDS;
 }
 

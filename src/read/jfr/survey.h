@@ -13,16 +13,22 @@ enum jfr_event_kind {
     EVENT_ALLOCATION = 1 << 4,
     EVENT_NEW_TLAB = 1 << 5,
     EVENT_OUTSIDE_TLAB = 1 << 6,
-    EVENT_THREAD_START = 1 << 7,
-    EVENT_SETTING = 1 << 8,
-    EVENT_JVM = 1 << 9,
-    EVENT_DATA_LOSS = 1 << 10,
-    EVENT_SAMPLES_LOST = 1 << 11,
+    EVENT_LOCK = 1 << 7,
+    EVENT_IO = 1 << 8,
+    EVENT_SLEEP = 1 << 9, // also a park, and a wait on a monitor
+    EVENT_OLD_OBJECT = 1 << 10,
+    EVENT_THREAD_START = 1 << 11,
+    EVENT_SETTING = 1 << 12,
+    EVENT_JVM = 1 << 13,
+    EVENT_DATA_LOSS = 1 << 14,
+    EVENT_SAMPLES_LOST = 1 << 15,
 };
 
 enum jfr_measure {
     MEASURE_SAMPLES,
+    MEASURE_OBJECTS,
     MEASURE_BYTES,
+    MEASURE_DURATION,
     MEASURE_PERIOD,        // each event has its own
     MEASURE_CPU_INTERVAL,  // samples times the interval, where that is known to be CPU time
     MEASURE_WALL_INTERVAL, // likewise for wall-clock time
@@ -54,6 +60,9 @@ bool jfr_survey_chunk(struct jfr_survey *survey, struct jfr_chunk *chunk, struct
 
 // Nanoseconds that one sample stands for under a MEASURE_*_INTERVAL; 0 if that is not known.
 double jfr_survey_interval(const struct jfr_survey *survey, const struct jfr_weight *weight);
+
+// The CPU time of each execution sample, which only async-profiler tells; else 0.
+double jfr_survey_cpu_per_sample(const struct jfr_survey *survey);
 
 // The weight that the options ask for, of those seen so far; NULL if there is none. `settled` says
 // that no later chunk can change the answer.

@@ -14,7 +14,13 @@ enum {
     SOFTWARE_DUMMY = 9,
     SOFTWARE_BPF_OUTPUT = 10,
 };
-enum { FLAG_INHERIT = 1, FLAG_FREQUENCY = 10, FLAG_PRECISE = 15, FLAG_SAMPLE_ID_ALL = 18 };
+enum {
+    FLAG_INHERIT = 1,
+    FLAG_FREQUENCY = 10,
+    FLAG_PRECISE = 15,
+    FLAG_SAMPLE_ID_ALL = 18,
+    FLAG_SWITCHES = 26
+};
 enum { ATTR_BYTES_BEFORE_BRANCHES = 24, ATTR_BYTES_BEFORE_LIMIT = 20, REGISTERS_ABI_64 = 2 };
 enum {
     FAMILY_SEARCH_MAX = 256
@@ -83,6 +89,10 @@ static void set_rate(struct event *event, uint64_t rate, bool is_frequency) {
     }
 }
 
+static bool is_placed(const struct event *event) {
+    return event->fields & FIELD_TID && event->fields & FIELD_TIME;
+}
+
 bool events_add(struct events *events, struct string_pool *strings, struct cursor attr,
                 struct cursor ids) {
     if (cursor_left(&attr) < ATTR_BYTES_MIN)
@@ -109,6 +119,8 @@ bool events_add(struct events *events, struct string_pool *strings, struct curso
                        has_flag(flags, FLAG_PRECISE + 1, attr.big_endian);
     event.inherited = has_flag(flags, FLAG_INHERIT, attr.big_endian);
     event.has_trailer = has_flag(flags, FLAG_SAMPLE_ID_ALL, attr.big_endian);
+    event.has_switches =
+        has_flag(flags, FLAG_SWITCHES, attr.big_endian) && event.has_trailer && is_placed(&event);
     set_rate(&event, rate, has_flag(flags, FLAG_FREQUENCY, attr.big_endian));
     VECTOR_PUSH(&events->list, event);
     while (cursor_left(&ids) >= WORD_BYTES)
@@ -158,6 +170,20 @@ void events_find_families(struct events *events, struct string_pool *strings) {
         event->family_name = perf_event_on_all_cores(strings, event->name);
         event->family = find_family(events->list.items, i);
     }
+}
+
+bool events_find_switches(struct events *events, const struct string_pool *strings) {
+    bool found = false;
+    VECTOR_EACH (event, &events->list) {
+        struct text name =
+            string_pool_get(strings, event->family_name ? event->family_name : event->name);
+        event->switch_kind = !is_placed(event)            ? SWITCH_NONE
+                             : event->kind == EVENT_CLOCK ? SWITCH_CLOCK
+                                                          : switch_kind_of_event(name);
+        found |= event->has_switches ||
+                 (event->switch_kind == SWITCH_STACK && event->fields & FIELD_RAW);
+    }
+    return found;
 }
 
 static bool has_wait_in_raw_field(const struct event *event) {
@@ -222,12 +248,9 @@ uint64_t event_record_time(const struct event *event, const struct record *recor
     return time == UINT64_MAX ? 0 : time;
 }
 
-uint32_t event_record_tid(const struct event *event, const struct record *record) {
-    if (!event->has_trailer || !(event->fields & FIELD_TID))
-        return 0;
-    struct cursor at = trailer_of(event, record, FIELD_TID | TRAILER_FROM_TIME);
-    cursor_u32(&at); // the pid
-    return cursor_u32(&at);
+struct cursor event_record_ids(const struct event *event, const struct record *record) {
+    bool has_ids = event->has_trailer && event->fields & FIELD_TID;
+    return trailer_of(event, record, has_ids ? FIELD_TID | TRAILER_FROM_TIME : 0);
 }
 
 static struct cursor take_items(struct cursor *body, uint64_t count, size_t size) {
@@ -309,9 +332,9 @@ bool event_parse_sample(const struct event *event, const struct record *record,
     sample->branches = sample->registers = none;
     sample->stack = text_of("");
     sample->stack_is_full = false;
-    struct cursor raw = fields & FIELD_RAW ? take_items(&body, cursor_u32(&body), 1) : none;
+    sample->raw = fields & FIELD_RAW ? take_items(&body, cursor_u32(&body), 1) : none;
     if (fields & FIELD_BRANCH_STACK)
         take_branches(event, &body, sample);
     take_user_state(event, &body, sample);
-    return !body.overrun && (!has_wait_in_raw_field(event) || read_wait(raw, sample));
+    return !body.overrun && (!has_wait_in_raw_field(event) || read_wait(sample->raw, sample));
 }

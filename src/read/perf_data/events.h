@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/string_pool.h"
 #include "read/perf_data/format.h"
+#include "read/perf_switches.h"
 
 enum event_kind {
     EVENT_ON_CPU,  // counts something that running code does
@@ -21,13 +22,15 @@ struct event {
     string_id family_name; // 0 unless `name` tells the kind of core
     uint32_t core_kind;    // 0 unless the attr does
     uint64_t fields, read_fields, branch_fields, user_registers;
-    uint64_t period;      // for samples that state none
-    double interval;      // nanoseconds between samples; 0 if they are not taken by time
-    uint32_t chain_limit; // in frames; 0 if it is the kernel's setting
-    bool is_precise;      // the processor notes the address, and interrupts later
-    bool inherited;       // by child tasks, each of which then has its own counter
-    bool has_trailer;     // its records other than samples end with ids and a time
-    uint64_t samples;     // seen so far
+    uint64_t period;              // for samples that state none
+    double interval;              // nanoseconds between samples; 0 if they are not taken by time
+    uint32_t chain_limit;         // in frames; 0 if it is the kernel's setting
+    bool is_precise;              // the processor notes the address, and interrupts later
+    bool inherited;               // by child tasks, each of which then has its own counter
+    bool has_trailer;             // its records other than samples end with ids and a time
+    bool has_switches;            // it asked for switch records, and they can be told apart
+    enum switch_kind switch_kind; // of its samples
+    uint64_t samples;             // seen so far
 };
 
 // A zeroed list is empty.
@@ -47,6 +50,9 @@ void events_note_group(struct events *events, uint32_t first, uint32_t count);
 // Once all have their names.
 void events_find_families(struct events *events, struct string_pool *strings);
 
+// After that, sets each `switch_kind`. False if no event can tell of switches.
+bool events_find_switches(struct events *events, const struct string_pool *strings);
+
 bool event_has_callers(const struct event *event);
 
 // NULL if no event has the id.
@@ -56,8 +62,8 @@ struct event *events_owner(const struct events *events, const struct record *rec
 
 // When a record of the kernel was made; 0 if it cannot be put in order.
 uint64_t event_record_time(const struct event *event, const struct record *record);
-// The thread named in the trailer of a record other than a sample; 0 if there is none.
-uint32_t event_record_tid(const struct event *event, const struct record *record);
+// The pid and tid in the trailer of a record other than a sample. They read as 0 if it has none.
+struct cursor event_record_ids(const struct event *event, const struct record *record);
 
 // Its cursors point into the record, and are empty for what the sample lacks.
 struct perf_sample {
@@ -67,7 +73,7 @@ struct perf_sample {
     uint64_t address, time, period;
     bool is_precise;
     struct cursor counters; // each read by event_take_counter
-    struct cursor chain, branches;
+    struct cursor chain, branches, raw;
     struct cursor registers; // a word for each bit of the event's `user_registers`
     bool registers_are_64_bit;
     struct text stack;  // from the stack pointer up

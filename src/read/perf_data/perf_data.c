@@ -19,7 +19,10 @@ struct reading {
 static bool replay(struct reading *reading, const struct record *record) {
     if (record->type == RECORD_SAMPLE || record->type == RECORD_DEFERRED_CHAIN)
         return samples_apply(&reading->samples, record);
-    return machine_apply(&reading->machine, record);
+    bool is_switch = record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE ||
+                     record->type == RECORD_EXIT;
+    return (is_switch || machine_apply(&reading->machine, record)) &&
+           samples_follow(&reading->samples, record);
 }
 
 static bool replay_due(struct reading *reading) {
@@ -29,9 +32,17 @@ static bool replay_due(struct reading *reading) {
     return true;
 }
 
-static bool replay_in_turn(struct reading *reading, const struct record *record) {
+// Returns the record's time, or 0.
+static uint64_t note_time(struct reading *reading, const struct record *record) {
     const struct event *event = events_owner(&reading->recording.events, record);
     uint64_t time = event ? event_record_time(event, record) : 0;
+    if (time < (uint64_t)INT64_MAX) // else it is a sum of waits, made when the recording ended
+        reading->samples.end = MAX(reading->samples.end, time);
+    return time;
+}
+
+static bool replay_in_turn(struct reading *reading, const struct record *record) {
+    uint64_t time = note_time(reading, record);
     if (!time)
         return replay(reading, record);
     queue_push(&reading->queue, record, time);
@@ -58,6 +69,13 @@ static bool take_record(struct reading *reading, const struct record *record) {
     case RECORD_COMM:
     case RECORD_FORK:
         return replay_in_turn(reading, record);
+    case RECORD_SWITCH:
+    case RECORD_SWITCH_CPU_WIDE:
+    case RECORD_EXIT:
+        if (switches_want(&reading->samples.weights.switches, SWITCH_IN))
+            return replay_in_turn(reading, record);
+        note_time(reading, record);
+        return true;
     case RECORD_FINISHED_ROUND:
         queue_end_round(&reading->queue);
         return replay_due(reading);
@@ -70,7 +88,7 @@ static bool take_record(struct reading *reading, const struct record *record) {
     case RECORD_LOST_SAMPLES:
         count_lost(reading, record);
         return true;
-    default: // context switches, topology and the like say nothing about stacks
+    default: // topology and the like say nothing about stacks
         return true;
     }
 }

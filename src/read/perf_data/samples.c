@@ -1,5 +1,7 @@
 #include "read/perf_data/samples.h"
 
+#include "read/perf_data/waits.h"
+
 // Stands before the body of each record that is deferred.
 struct deferred_header {
     uint32_t event;
@@ -7,7 +9,9 @@ struct deferred_header {
 };
 
 void samples_init(struct samples *samples, struct machine *machine) {
-    *samples = (struct samples){.machine = machine, .weights.recording = machine->recording};
+    *samples = (struct samples){.machine = machine,
+                                .weights = {.recording = machine->recording,
+                                            .switches.builder = machine->recording->builder}};
     stacks_init(&samples->stacks, machine);
 }
 
@@ -23,14 +27,19 @@ void samples_free(struct samples *samples) {
     id_map_free(&samples->deferred_of_tid);
 }
 
+static void find_path(struct samples *samples, const struct perf_sample *sample,
+                      const struct cursor *user_chain) {
+    if (weights_are_empty(&samples->weights))
+        stack_dumps_forget_counts(&samples->stacks.dumps);
+    stacks_find_path(&samples->stacks, sample, user_chain);
+}
+
 static void add(struct samples *samples, const struct perf_sample *sample,
                 const struct cursor *user_chain) {
     struct sample row = {.thread = machine_thread(samples->machine, sample->pid, sample->tid),
                          .time = (double)sample->time,
                          .has_time = sample->event->fields & FIELD_TIME};
-    if (weights_are_empty(&samples->weights))
-        stack_dumps_forget_counts(&samples->stacks.dumps);
-    stacks_find_path(&samples->stacks, sample, user_chain);
+    find_path(samples, sample, user_chain);
     // perf sums up waits when recording ends, and gives them times far in the future.
     row.has_time &= sample->time < (uint64_t)INT64_MAX;
     weights_add(&samples->weights, row, &samples->stacks.path, samples->stacks.facts);
@@ -51,14 +60,10 @@ static uint64_t counter_growth(struct samples *samples, const struct perf_sample
 }
 
 // A sample that reads counters stands for one sample of each, weighing what it counted meanwhile.
-static void weigh(struct samples *samples, struct event *event, const struct perf_sample *sample,
-                  const struct cursor *user_chain) {
+static bool admit(struct samples *samples, struct event *event, const struct perf_sample *sample) {
     struct cursor counters = sample->counters;
-    if (LIKELY(!cursor_left(&counters) || !(event->read_fields & READ_ID))) {
-        if (weights_admit(&samples->weights, event, sample->period))
-            add(samples, sample, user_chain);
-        return;
-    }
+    if (LIKELY(!cursor_left(&counters) || !(event->read_fields & READ_ID)))
+        return weights_admit(&samples->weights, event, sample->period);
     bool admitted = false;
     while (cursor_left(&counters)) {
         struct counter counter = event_take_counter(event, &counters);
@@ -67,8 +72,50 @@ static void weigh(struct samples *samples, struct event *event, const struct per
         samples->without_event += !member;
         admitted |= growth && weights_admit(&samples->weights, member, growth);
     }
+    return admitted;
+}
+
+static void follow_sample(struct samples *samples, const struct perf_sample *sample,
+                          const struct cursor *user_chain, bool has_path) {
+    const struct switches *switches = &samples->weights.switches;
+    struct switch_news news = waits_news_of_sample(sample);
+    if (!switches_want(switches, news.kind))
+        return;
+    bool needs_stack = switches_want_stack(switches, news.kind);
+    if (needs_stack && !has_path)
+        find_path(samples, sample, user_chain);
+    news.thread = needs_stack ? machine_thread(samples->machine, sample->pid, sample->tid) : 0;
+    weights_note_switch(&samples->weights, news, needs_stack ? &samples->stacks.path : NULL,
+                        samples->stacks.facts);
+}
+
+static void weigh(struct samples *samples, struct event *event, const struct perf_sample *sample,
+                  const struct cursor *user_chain) {
+    bool admitted = admit(samples, event, sample);
     if (admitted)
         add(samples, sample, user_chain);
+    if (UNLIKELY(samples->weights.has_switches))
+        follow_sample(samples, sample, user_chain, admitted);
+}
+
+bool samples_follow(struct samples *samples, const struct record *record) {
+    struct weights *weights = &samples->weights;
+    if (!switches_want(&weights->switches, waits_kind_of_record(record)))
+        return true;
+    const struct event *event = events_owner(&samples->machine->recording->events, record);
+    // In a pipe, forks can come before the events have their names.
+    if (!event || (record->type == RECORD_FORK && !weights->has_switches))
+        return true;
+    if (!weights_begin(weights))
+        return false;
+    uint32_t pid;
+    struct switch_news news = waits_news_of_record(event, record, &pid);
+    if (!weights->has_switches || !news.time)
+        return true;
+    if (news.kind == SWITCH_OUT || news.kind == SWITCH_PREEMPT)
+        news.thread = machine_thread(samples->machine, pid, news.tid);
+    weights_note_switch(weights, news, NULL, (struct chain_facts){0});
+    return true;
 }
 
 static void defer(struct samples *samples, const struct perf_sample *sample,
@@ -115,7 +162,9 @@ static bool apply_deferred_chain(struct samples *samples, const struct event *ev
     struct cursor chain = cursor_over(entries, body.big_endian);
     if (body.overrun)
         return recording_refuse_record(samples->machine->recording, record);
-    uint32_t number = id_map_get(&samples->deferred_of_tid, event_record_tid(event, record));
+    struct cursor ids = event_record_ids(event, record);
+    cursor_u32(&ids); // the pid
+    uint32_t number = id_map_get(&samples->deferred_of_tid, cursor_u32(&ids));
     if (number)
         release(samples, &samples->deferred.items[number - 1], cookie, &chain);
     return true;
@@ -137,6 +186,7 @@ bool samples_apply(struct samples *samples, const struct record *record) {
         return recording_refuse_record(recording, record);
     if (!weights_begin(&samples->weights))
         return false;
+    samples->start = samples->start ? samples->start : sample.time;
     if (sample_is_deferred(&sample, &cookie))
         defer(samples, &sample, record);
     else
@@ -148,8 +198,11 @@ bool samples_finish(struct samples *samples) {
     VECTOR_EACH (records, &samples->deferred) {
         release(samples, records, 0, NULL);
     }
-    if (!weights_finish(&samples->weights))
+    if (!weights_finish(&samples->weights, samples->end))
         return false;
+    if (samples->start && samples->end > samples->start)
+        builder_source(samples->machine->recording->builder)->elapsed =
+            (double)(samples->end - samples->start);
     if (samples->without_event)
         builder_warn(samples->machine->recording->builder, "skipped-samples",
                      "%" PRIu64 " samples belong to no event that the file describes, and were "

@@ -9,6 +9,7 @@ struct samples {
     struct stacks stacks;
     struct weights weights;
     uint64_t seen, without_event;
+    uint64_t start, end; // the times of the first sample and of the last record, or 0
 
     u64_vector counter_values;      // as last read
     struct id_map counter_of_id;    // counted from 1
@@ -22,4 +23,6 @@ void samples_free(struct samples *samples);
 
 // Takes a SAMPLE or DEFERRED_CHAIN record.
 bool samples_apply(struct samples *samples, const struct record *record);
+// Takes any other record, of which it follows the switches, forks and exits.
+bool samples_follow(struct samples *samples, const struct record *record);
 bool samples_finish(struct samples *samples);

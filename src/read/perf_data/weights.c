@@ -13,6 +13,7 @@ void weights_free(struct weights *weights) {
     }
     vector_free(&weights->kept);
     vector_free(&weights->samples_of_thread);
+    switches_free(&weights->switches);
 }
 
 static const char *name_of(const struct weights *weights, const struct event *event) {
@@ -92,6 +93,8 @@ static bool offer_weights(const struct weights *weights) {
         if (event->kind != EVENT_DUMMY && !is_repeat)
             VECTOR_PUSH(&offers, (struct weight_offer){name_of(weights, event), unit_of(event)});
     }
+    for (size_t i = 0; i < SWITCH_WEIGHTS && switches_are_usable(&weights->switches); i++)
+        VECTOR_PUSH(&offers, switch_weights[i]);
     if (!builder_offer_weights(builder, offers.items, offers.len, 0))
         return false;
     VECTOR_EACH (event, &events->list) {
@@ -134,6 +137,11 @@ static void keep_other(struct weights *weights, const char *name, const char *de
         weights->kept.len--;
 }
 
+// The default then counts no event.
+static bool default_is_of_switches(const struct weights *weights) {
+    return weights->has_switches && switches_are_asked_for(weights->recording->builder);
+}
+
 bool weights_begin(struct weights *weights) {
     if (LIKELY(weights->kept.len))
         return true;
@@ -141,7 +149,15 @@ bool weights_begin(struct weights *weights) {
     const char *name = options->weight ? options->weight : "period";
     events_find_families(&weights->recording->events,
                          &weights->recording->builder->profile->strings);
-    if (!keep(weights, 0, name)) {
+    weights->has_switches = events_find_switches(&weights->recording->events,
+                                                 &weights->recording->builder->profile->strings);
+    VECTOR_EACH (event, &weights->recording->events.list) {
+        weights->switches.has_records |= event->has_switches;
+    }
+    if (default_is_of_switches(weights)) {
+        VECTOR_PUSH(&weights->kept,
+                    (struct event_weight){.by_name = true, .best = NO_EVENT, .chosen = NO_EVENT});
+    } else if (!keep(weights, 0, name)) {
         if (!options->weight_may_fall_back)
             return offer_weights(weights);
         name = "samples";
@@ -194,12 +210,34 @@ static void deliver(struct weights *weights, struct sample sample, const u32_vec
     stack_queue_add(&weights->queue, sample);
 }
 
+// The queue must be paused.
+static stack_id stack_of(struct weights *weights, const u32_vector *path) {
+    stack_id stack = 0;
+    for (size_t level = path->len; level-- > 0;)
+        stack = builder_stack(weights->recording->builder, stack, path->items[level]);
+    return stack;
+}
+
 static void hold(struct weights *weights, struct event_weight *weight, struct sample sample,
                  const u32_vector *path) {
     stack_queue_pause(&weights->queue);
-    for (size_t level = path->len; level-- > 0;)
-        sample.stack = builder_stack(weights->recording->builder, sample.stack, path->items[level]);
+    sample.stack = stack_of(weights, path);
     VECTOR_PUSH(&weight->held, sample);
+}
+
+static void count_sample_of(struct weights *weights, thread_id thread) {
+    VECTOR_EXTEND(&weights->samples_of_thread, (size_t)thread + 1);
+    weights->samples_of_thread.items[thread]++;
+}
+
+void weights_note_switch(struct weights *weights, struct switch_news news, const u32_vector *path,
+                         struct chain_facts facts) {
+    if (switches_want_stack(&weights->switches, SWITCH_STACK)) // else it adds no stack
+        stack_queue_pause(&weights->queue);
+    news.stack = path ? stack_of(weights, path) : 0;
+    if (default_is_of_switches(weights) && news.thread)
+        count_sample_of(weights, news.thread);
+    switches_note(&weights->switches, news, facts);
 }
 
 static struct sample weigh(const struct weights *weights, const struct event_weight *weight,
@@ -217,10 +255,8 @@ static struct sample weigh(const struct weights *weights, const struct event_wei
 
 void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
                  struct chain_facts facts) {
-    if (weights->kept.items[0].is_due) {
-        VECTOR_EXTEND(&weights->samples_of_thread, (size_t)sample.thread + 1);
-        weights->samples_of_thread.items[sample.thread]++;
-    }
+    if (weights->kept.items[0].is_due)
+        count_sample_of(weights, sample.thread);
     bool queued = false;
     VECTOR_EACH (weight, &weights->kept) {
         if (!weight->is_due)
@@ -282,13 +318,26 @@ static void describe(const struct weights *weights, const struct event *shown, b
                      "than self; record with 'perf record -g' or '--call-graph dwarf'");
 }
 
-bool weights_finish(struct weights *weights) {
+static void describe_switches(const struct weights *weights) {
+    struct builder *builder = weights->recording->builder;
+    builder_source(builder)->product = busiest_process(weights);
+    VECTOR_EACH (event, &weights->recording->events.list) {
+        builder->profile->unwound |= event->switch_kind && event_has_callers(event);
+        if (event->switch_kind == SWITCH_CLOCK || event->switch_kind == SWITCH_CYCLES)
+            builder_source(builder)->interval = event->interval;
+    }
+}
+
+bool weights_finish(struct weights *weights, uint64_t end) {
     if (!weights_begin(weights) || !offer_weights(weights))
         return false;
     struct builder *builder = weights->recording->builder;
     if (weights->queue.builder)
         stack_queue_finish(&weights->queue);
     weights->queue = (struct stack_queue){0};
+    switches_finish(&weights->switches, end);
+    if (default_is_of_switches(weights))
+        describe_switches(weights);
     VECTOR_EACH (weight, &weights->kept) {
         VECTOR_EACH (sample, &weight->held) {
             builder_add(builder, sample);
@@ -299,6 +348,9 @@ bool weights_finish(struct weights *weights) {
         const struct event *event = &weights->recording->events.list.items[index];
         builder_weight(builder, weight->column)->has_cpu |=
             event->kind == EVENT_CLOCK && event->samples;
+        // The kernel adjusts the period of cycles to keep to a frequency in running time.
+        if (event->switch_kind == SWITCH_CLOCK || event->switch_kind == SWITCH_CYCLES)
+            builder_part(builder, weight->column)->cpu_per_sample = event->interval;
         if (!weight->column)
             describe(weights, event, weight->faults.samples);
         chain_faults_warn(&weight->faults, builder, weight->column, event->chain_limit);

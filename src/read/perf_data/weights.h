@@ -19,9 +19,11 @@ struct event_weight {
     struct chain_faults faults;
 };
 
-// Start as {.recording = ...}.
+// Start as {.recording = ..., .switches.builder = ...}.
 struct weights {
     struct recording *recording;
+    struct switches switches;
+    bool has_switches; // some event can tell of them; known once they have begun
 
     // The rest is private.
     VECTOR(struct event_weight) kept; // the default comes first
@@ -41,6 +43,10 @@ static inline bool weights_are_empty(const struct weights *weights) {
 // `sample` needs only its thread and time. `path` has its frames, innermost first.
 void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
                  struct chain_facts facts);
-// Offers the weights, describes the source, and warns of what was left out.
-bool weights_finish(struct weights *weights);
+// For `wait` and `wall`. `path` is NULL for news without a stack.
+void weights_note_switch(struct weights *weights, struct switch_news news, const u32_vector *path,
+                         struct chain_facts facts);
+// Offers the weights, describes the source, and warns of what was left out. The recording went on
+// until the time `end`.
+bool weights_finish(struct weights *weights, uint64_t end);
 void weights_free(struct weights *weights);

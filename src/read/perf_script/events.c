@@ -91,6 +91,7 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
         return *number;
     *number = (uint32_t)events->list.len + 1;
     join_family(events, &event, *number);
+    event.switch_kind = switch_kind_of_event(text_of(family_name(events, &event)));
     VECTOR_PUSH(&events->list, event);
     if (*number == 1)
         VECTOR_PUSH(&events->weights,
@@ -186,9 +187,11 @@ static void warn_of_skid(const struct script_events *events, const struct script
                         family_name(events, event));
 }
 
-bool script_events_finish(struct script_events *events) {
+bool script_events_finish(struct script_events *events, bool has_switches) {
     SCOPED(vector_free) offer_vector offers = {0};
     list_offers(events, &offers);
+    for (size_t i = 0; has_switches && i < SWITCH_WEIGHTS; i++)
+        VECTOR_PUSH(&offers, switch_weights[i]);
     if (!builder_offer_weights(events->builder, offers.items, offers.len, 0))
         return false;
     VECTOR_EACH (weight, &events->weights) {
@@ -199,6 +202,10 @@ bool script_events_finish(struct script_events *events) {
         }
         builder_weight(events->builder, weight->column)->has_cpu |=
             script_event_has_cpu(&events->list.items[weight->event - 1]);
+        builder_part(events->builder, weight->column)->cpu_per_sample =
+            script_event_has_cpu(&events->list.items[weight->event - 1]) && !weight->column
+                ? builder_source(events->builder)->interval
+                : 0;
         warn_of_others(events, weight);
         chain_faults_warn(&weight->faults, events->builder, weight->column, 0);
         if (weight->faults.deepest)

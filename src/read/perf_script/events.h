@@ -2,7 +2,7 @@
 // or one family.
 #pragma once
 
-#include "read/perf_chain_faults.h"
+#include "read/perf_switches.h"
 
 struct script_event {
     string_id name; // 0 if none is printed
@@ -11,6 +11,7 @@ struct script_event {
     string_id family_name; // its own name if that tells no kind of core
     bool has_period;
     enum cpu_state clock; // what its period is nanoseconds of; unknown if it is no time
+    enum switch_kind switch_kind;
     uint64_t sample_count;
     bool counted; // by some weight
 };
@@ -53,5 +54,5 @@ void script_events_weigh(struct script_events *events, uint32_t number, struct s
                          double period, struct chain_facts facts);
 
 // Offers the weights, and warns of the events that each leaves out.
-bool script_events_finish(struct script_events *events);
+bool script_events_finish(struct script_events *events, bool has_switches);
 void script_events_free(struct script_events *events);

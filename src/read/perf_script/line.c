@@ -175,6 +175,7 @@ static struct text read_after_time(struct script_header *header, struct text res
     }
     header->is_record = text_starts_with(word.text, "PERF_RECORD_") ||
                         text_is(word.text, "metric:") || text_is(word.text, "DEFERRED");
+    header->detail = header->is_record ? rest : after;
     if (!is_event(word.text))
         return rest;
     header->event = text_head(word.text, word.text.len - 1);

@@ -17,6 +17,7 @@ struct script_header {
     struct text event; // without its colon
     struct text frame; // of a sample without a call chain
     struct text time_word;
+    struct text detail; // what follows the event; or a record, from its name on
     uint64_t period, time;
     bool has_ids, has_period, has_time;
     bool is_record; // a PERF_RECORD_ line or a metric, which is no sample

@@ -8,6 +8,7 @@
 #include "read/perf_script/events.h"
 #include "read/perf_script/frames.h"
 #include "read/perf_script/layout.h"
+#include "read/perf_script/switch_lines.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ struct header {
     struct spelling *owner, *event;
     struct spelling *frame; // NULL unless the header's line has one
     uint64_t period, time;
+    struct switch_line told;
     bool has_ids, has_period, has_time, is_record;
 };
 
@@ -41,6 +43,9 @@ struct script {
     // The rest belongs to the merge.
     struct script_frames frames;
     struct script_events events;
+    struct switches switches;
+    bool follows_running; // `wall` is kept, so samples of running threads are news too
+    bool has_wide_records, shows_exits;
     struct skipped_lines skipped;
     bool has_chains, in_sample;
     struct header header; // of the open sample
@@ -80,6 +85,7 @@ static bool scan_header(struct worker_tables *tables, enum header_style style, s
         .frame = parsed.frame.len ? spellings_intern(&tables->lines, parsed.frame) : NULL,
         .period = parsed.period,
         .time = parsed.time,
+        .told = parsed.detail.len ? switch_line_parse(&parsed) : (struct switch_line){0},
         .has_ids = parsed.has_ids,
         .has_period = parsed.has_period,
         .has_time = parsed.has_time,
@@ -147,7 +153,8 @@ static stack_id stack_of(struct script *script, struct chain_facts *facts) {
     return script_frames_stack(&script->frames, &chain, facts);
 }
 
-static void add_sample(struct script *script, uint32_t number) {
+// Returns its stack.
+static stack_id add_sample(struct script *script, uint32_t number, struct chain_facts *facts) {
     const struct script_event *event = &script->events.list.items[number - 1];
     const struct header *header = &script->header;
     double period = (double)header->period;
@@ -158,16 +165,44 @@ static void add_sample(struct script *script, uint32_t number) {
         script->clock_time += has_cpu ? period : 0;
         script->counted_samples++;
     }
-    struct chain_facts facts;
     // perf sums up waits when recording ends, and gives them times far in the future.
     struct sample sample = {.thread = thread_of(script->builder, header),
-                            .stack = stack_of(script, &facts),
+                            .stack = stack_of(script, facts),
                             .count = 1,
                             .time = (double)header->time,
                             .has_time = header->has_time && header->time < (uint64_t)INT64_MAX,
                             .cpu = has_cpu ? period : 0,
                             .state = event->clock};
-    script_events_weigh(&script->events, number, sample, period, facts);
+    script_events_weigh(&script->events, number, sample, period, *facts);
+    return sample.stack;
+}
+
+// `stack` and `facts` are those of the open sample, if it has been added already.
+static void follow(struct script *script, enum switch_kind kind, stack_id stack,
+                   struct chain_facts facts) {
+    const struct header *header = &script->header;
+    struct switch_news news = {.kind = kind,
+                               .next_tid = header->told.tid,
+                               .time = header->time,
+                               .period = kind == SWITCH_CLOCK ? header->period : 0};
+    if (!header->has_time || !header->has_ids)
+        return;
+    script->switches.has_records |= kind >= SWITCH_IN && kind <= SWITCH_PREEMPT;
+    script->has_wide_records |= header->told.is_cpu_wide;
+    script->shows_exits |= kind == SWITCH_EXIT || kind >= SWITCH_TRACED_BLOCK;
+    if (!switches_want(&script->switches, kind))
+        return;
+    bool is_task = kind == SWITCH_FORK || kind == SWITCH_EXIT;
+    news.tid = is_task
+                   ? header->told.tid
+                   : switch_line_tid(script_split_owner(spelling_text(header->owner), true).tid);
+    if (!is_task && kind != SWITCH_IN && switches_want_stack(&script->switches, SWITCH_STACK))
+        news.thread = thread_of(script->builder, header);
+    if (switches_want_stack(&script->switches, kind)) {
+        news.stack = stack ? stack : stack_of(script, &facts);
+        script->has_chains |= script->chain.len && switches_are_asked_for(script->builder);
+    }
+    switches_note(&script->switches, news, facts);
 }
 
 // Where events are printed, a header without one was cut off. In the bare style any text passes for
@@ -187,8 +222,10 @@ static void close_sample(struct script *script) {
         uint32_t number = event_of(script, &script->header);
         struct script_event *event = &script->events.list.items[number - 1];
         event->sample_count++;
-        if (event->counted)
-            add_sample(script, number);
+        struct chain_facts facts = {0};
+        stack_id stack = event->counted ? add_sample(script, number, &facts) : 0;
+        if (event->switch_kind == SWITCH_STACK || (event->switch_kind && script->follows_running))
+            follow(script, MAX(event->switch_kind, script->header.told.kind), stack, facts);
     }
     script->in_sample = false;
     script->chain.len = 0;
@@ -239,6 +276,8 @@ static void merge_chunk(void *context, void *result, uint64_t first_line, struct
             script->header = scanned->headers.items[next_header++];
             script->header_line = first_line + at;
             script->in_sample = !script->header.is_record;
+            if (script->header.is_record && script->header.told.kind)
+                follow(script, script->header.told.kind, 0, (struct chain_facts){0});
         }
     }
     if (script->chain.len > depth_limit)
@@ -270,6 +309,9 @@ static bool finish(struct script *script, struct input *in) {
                      script->header_line);
     if (!stops_in_frame && !(input_cut_cause(in) && script->chain.len)) // else callers are missing
         close_sample(script);
+    bool has_switches = switches_are_usable(&script->switches);
+    if (!script->events.list.len && has_switches)
+        script_events_add(&script->events, text_of(""), false);
     if (!script->events.list.len)
         return error_set(in->err, STATUS_BAD_INPUT,
                          "%s: line %" PRIu64 ": no line is readable as a sample of perf script",
@@ -286,7 +328,12 @@ static bool finish(struct script *script, struct input *in) {
     if (script->counted_samples > 0)
         builder_source(builder)->interval = round(script->clock_time / script->counted_samples);
     script_frames_finish(&script->frames);
-    return script_events_finish(&script->events);
+    if (!script_events_finish(&script->events, has_switches))
+        return false;
+    script->switches.hides_exits = script->has_wide_records && !script->shows_exits;
+    switches_finish(&script->switches,
+                    script->header.time < (uint64_t)INT64_MAX ? script->header.time : 0);
+    return true;
 }
 
 static void script_free(struct script *script) {
@@ -299,6 +346,7 @@ static void script_free(struct script *script) {
     memory_free(script->workers);
     script_frames_free(&script->frames);
     script_events_free(&script->events);
+    switches_free(&script->switches);
     vector_free(&script->chain);
 }
 
@@ -319,7 +367,9 @@ static bool read_script(struct input *in, struct builder *builder) {
                             .frames = {.builder = builder,
                                        .chains_have_offsets = layout.chains_have_offsets,
                                        .leaves.builder = builder},
-                            .events = {.builder = builder}};
+                            .events = {.builder = builder},
+                            .switches = {.builder = builder}};
+    script.follows_running = switches_want(&script.switches, SWITCH_CLOCK);
     builder_source(builder)->producer = builder_string(builder, text_of("perf"));
     struct chunk_handler handler = {&script, sizeof(struct scanned), scan_chunk, merge_chunk,
                                     free_scanned};

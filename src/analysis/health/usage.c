@@ -1,0 +1,114 @@
+#include "analysis/health/usage.h"
+
+#include "analysis/idle.h"
+#include "model/numbers.h"
+
+// Anything shorter is mostly the start of a process.
+static const double WAITING_ELAPSED_MIN = 250e6;
+static const double WAITING_BUSY_MAX = 1.0 / 3;
+
+static struct text weight_name(const struct subset *subset) {
+    return profile_text(subset->profile, subset->weight->name);
+}
+
+bool weight_is_of_waits(const struct subset *subset) {
+    struct text name = weight_name(subset);
+    return text_is(name, "wait") || text_is(name, "lock") || text_is(name, "io");
+}
+
+static double elapsed_of(const struct subset *subset) {
+    const struct source *source = subset->profile->sources.items;
+    const struct weight_part *part = subset->weight->parts.items;
+    double end = fmax(source->duration, source->elapsed), start = 0;
+    if (subset->time.spelled) {
+        start = fmax(subset->time.from, 0);
+        end = fmin(end, subset->time.to);
+    }
+    bool is_known = subset->profile->sources.len == 1 && !subset->during.profile &&
+                    !part->times_estimated && part->base == 0;
+    return is_known && end > start ? end - start : (double)NAN;
+}
+
+// Each running row's CPU time is its amount times `scale`. NULL if it is not known.
+static const double *cpu_by_row(const struct subset *subset, double *scale) {
+    const struct weight *weight = subset->weight;
+    const struct weight_part *part = weight->parts.items;
+    struct text name = weight_name(subset);
+    bool is_time = weight->unit == UNIT_NANOSECONDS;
+    *scale = 1;
+    if (subset->weighed.cpu)
+        return subset->weighed.cpu;
+    if (is_time && text_is(name, "cpu"))
+        return subset->weighed.weights;
+    // Where a file has CPU times, its wall time also holds the time spent ready to run.
+    if (is_time && part->has_states && weight->count_kind == COUNT_SAMPLES &&
+        !weight_is_of_waits(subset) && !(weight->has_cpu && text_is(name, "wall")))
+        return subset->weighed.weights;
+    *scale = part->cpu_per_sample;
+    return *scale > 0 ? subset->weighed.counts : NULL;
+}
+
+static double cpu_of(const struct subset *subset) {
+    double scale, cpu = 0;
+    const double *amounts = cpu_by_row(subset, &scale);
+    if (!amounts)
+        return NAN;
+    const struct profile *profile = subset->profile;
+    OWNED bool *counts = NEW_ARRAY(bool, profile->threads.len);
+    for (thread_id id = 0; id < profile->threads.len; id++)
+        counts[id] = subset->thread_selected[id] && !idle_is_swapper(profile, id);
+    bool holds_waits = amounts != subset->weighed.cpu;
+    for (size_t i = 0; i < subset->weighed.len; i++) {
+        const struct row *row = &subset->weighed.rows[i];
+        if (counts[row->thread] && !(holds_waits && row_state(row) == CPU_WAITING))
+            cpu += amounts[i];
+    }
+    return cpu > 0 ? cpu * scale : (double)NAN;
+}
+
+struct usage usage_measure(const struct subset *subset, const struct selection *selection) {
+    struct usage usage = {.elapsed = elapsed_of(subset), .cpu = NAN};
+    if (!isnan(usage.elapsed) && !selection->tags.len)
+        usage.cpu = cpu_of(subset);
+    usage.busy = usage.cpu / usage.elapsed;
+    return usage;
+}
+
+static bool offers(const struct profile *profile, const char *name) {
+    VECTOR_EACH (weight, &profile->offered) {
+        if (text_is(profile_text(profile, weight->name), name))
+            return true;
+    }
+    return false;
+}
+
+static const char *how_to_see_waits(const struct profile *profile) {
+    if (offers(profile, "wait"))
+        return "add --weight wait to see where";
+    if (offers(profile, "offcpu-time"))
+        return "add --weight offcpu-time to see where";
+    if (offers(profile, "wall"))
+        return "--weight wall includes the waits, and 'profq record' shows where they were";
+    return "to see where, use 'profq record', perf with '-e sched:sched_switch --switch-events', "
+           "or Go's block profile";
+}
+
+static bool lacks_kernel(const struct profile *profile) {
+    VECTOR_EACH (library, &profile->libraries) {
+        if (library->kind == LIBRARY_KERNEL)
+            return false;
+    }
+    return profile->unwound;
+}
+
+void usage_check(const struct usage *usage, const struct subset *subset,
+                 struct warnings *warnings) {
+    if (usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX)
+        warnings_add(warnings, "mostly-waiting",
+                     "only %s of CPU time in %s, so most of the time went to waiting%s, which "
+                     "this weight leaves out; %s",
+                     number_weight(usage->cpu, UNIT_NANOSECONDS).text,
+                     number_weight(usage->elapsed, UNIT_NANOSECONDS).text,
+                     lacks_kernel(subset->profile) ? " or to the kernel" : "",
+                     how_to_see_waits(subset->profile));
+}

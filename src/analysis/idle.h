@@ -1,0 +1,24 @@
+// Tells idling from waiting that holds work up. A thread idles while it has nothing to do: it joins
+// other threads, is parked in a pool or an event loop outside the program's own code, or is the
+// kernel's idle task or V8's "(idle)". A lock, a read, and a sleep in own code are never idling.
+#pragma once
+
+#include "select/subset.h"
+
+struct idle {
+    bool *rows; // by the subset's row; NULL if none idles
+    double weight;
+    size_t threads; // that have an idle row
+};
+
+// Goes by the stacks as they were recorded, whatever --mine or --hide made of them. For that the
+// profile must have KEEP_CPU or KEEP_TIMES. It costs one look at each row if no thread waits.
+struct idle idle_find(const struct subset *subset);
+void idle_free(struct idle *idle);
+
+static inline bool idle_has_row(const struct idle *idle, size_t row) {
+    return idle->rows && idle->rows[row];
+}
+
+// Whether it is the task that Linux runs on a CPU that has nothing to do.
+bool idle_is_swapper(const struct profile *profile, thread_id id);
