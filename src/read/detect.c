@@ -111,15 +111,20 @@ static bool starts_like_json(struct text head) {
     return text_strip_prefix(&rest, "[") && (!rest.len || strchr("[{\"]", text_trim(rest).data[0]));
 }
 
-static const struct reader *sniff_head(struct input *in, size_t len) {
+static const struct reader *sniff_head(struct input *in, size_t len, bool is_log) {
     bool whole = !input_need(in, len + 1);
     struct text head = text_head(input_window(in), len);
     for (size_t i = 0; i < reader_count; i++) {
         const struct reader *reader = readers[i];
-        if (reader->sniff && reader->sniff(head, whole))
+        if (reader->sniff && (reader->may_lie_in_log || !is_log) && reader->sniff(head, whole))
             return reader;
     }
     return NULL;
+}
+
+static const struct reader *sniff(struct input *in, bool is_log) {
+    const struct reader *reader = sniff_head(in, SHORT_HEAD, is_log);
+    return !reader && input_available(in) > SHORT_HEAD ? sniff_head(in, LONG_HEAD, is_log) : reader;
 }
 
 static void list_formats(struct buffer *out) {
@@ -166,13 +171,13 @@ static const struct reader *choose_by_content(struct input *in) {
     if (starts_like_json(input_window(in))) {
         struct error fault;
         const struct reader *reader = choose_json_reader(in, &fault);
+        if (!reader && !error_is_set(in->err))
+            reader = sniff(in, true);
         if (!reader)
             error_set(in->err, fault.status, "%s", fault.message);
         return reader;
     }
-    const struct reader *reader = sniff_head(in, SHORT_HEAD);
-    if (!reader && input_available(in) > SHORT_HEAD)
-        reader = sniff_head(in, LONG_HEAD);
+    const struct reader *reader = sniff(in, false);
     return reader ? reader : refuse_unknown(in);
 }
 

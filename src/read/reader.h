@@ -13,6 +13,8 @@ struct reader {
     // Key paths that only this JSON format has, such as "threads.*.stringArray", where * is one
     // of an array's first items. Ends with NULL.
     const char *const *json_keys;
+    // Its text may follow a program's log, so `sniff` is asked even if that starts like JSON.
+    bool may_lie_in_log;
 
     // Starts at the first byte. On failure the builder's error, which is also the input's, is set.
     // If the input turns out to be cut off and this succeeds, load.c adds the warning.
