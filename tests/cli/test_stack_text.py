@@ -108,6 +108,7 @@ def test_bpftrace_entries_with_empty_stacks_are_reported():
         ("7f89d3f0 f(int, long)+12 (/lib/libc (1).so)", "f(int, long)", "libc (1).so"),
         ("ffffffff817b05c1 tcp_sendmsg", "tcp_sendmsg", None),
         ("#3  0x7f89d3f0 read+0x1f (libc.so.6+0x2f)", "read", None),
+        ("rg`_$LT$a..B$GT$::f::h0123456789abcdef (.llvm.1)+0x1", "<a::B>::f", "rg"),
         ("b'vfs_read'", "vfs_read", None),
         ("vfs_read_[k]", "vfs_read", None),
         ("f+4@./src/a.c:18", "f", None),

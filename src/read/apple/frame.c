@@ -1,36 +1,13 @@
 #include "read/apple/frame.h"
 
-#include "base/words.h"
-
-// Apple's tools take a Rust symbol for C++, which leaves its escapes: _$LT$T$GT$::f::h0123...
-// Mangled again, it can be demangled as Rust.
-static bool mangle_rust(struct text name, struct buffer *mangled) {
-    enum { HASH_LEN = 17 };
-    const char *suffix = text_find(name, " (.llvm.");
-    name = suffix ? text_between(name.data, suffix) : name;
-    if (!text_has_any(name, "$") || text_has_any(name, " ") || name.len < HASH_LEN + 2 ||
-        !text_starts_with(text_after(name, name.len - HASH_LEN - 2), "::h"))
-        return false;
-    buffer_add_string(mangled, "_ZN");
-    for (struct text part; text_split(&name, ':', &part);)
-        if (part.len)
-            buffer_printf(mangled, "%zu%.*s", part.len, TEXT_ARG(part));
-    buffer_add_char(mangled, 'E');
-    return true;
-}
+#include "read/escaped_rust.h"
 
 string_id apple_function_name(struct builder *builder, struct text spelled) {
     uint64_t address;
     if (text_is(spelled, "???") ||
         (text_starts_with(spelled, "0x") && text_to_hex(spelled, &address)))
         return 0;
-    LOCAL_BUFFER(mangled);
-    if (mangle_rust(spelled, &mangled)) {
-        string_id name = builder_native_name(builder, buffer_text(&mangled));
-        if (!text_starts_with(profile_text(builder->profile, name), "_ZN"))
-            return name;
-    }
-    return builder_native_name(builder, spelled);
+    return escaped_rust_name(builder, spelled);
 }
 
 library_id apple_add_library(struct builder *builder, struct text name, struct text path,

@@ -1,5 +1,7 @@
 #include "read/stack_text/tracer.h"
 
+#include "read/escaped_rust.h"
+
 enum {
     OTHER_LINES_PER_KNOWN_MAX = 4,
     ADDRESS_DIGITS_MIN = 8, // too many for a name that happens to be hexadecimal, like `add`
@@ -90,7 +92,7 @@ frame_id tracer_frame(struct builder *builder, struct text spelled) {
         frame.address_kind = ADDRESS_ABSOLUTE;
     } else {
         struct function function = {
-            .name = builder_native_name(builder, symbol.len ? symbol : text_of("[unknown]")),
+            .name = escaped_rust_name(builder, symbol.len ? symbol : text_of("[unknown]")),
             .library = frame.library};
         frame.site.function = profile_add_function(builder->profile, function);
     }
