@@ -89,6 +89,7 @@ def test_frames_and_threads_are_read_as_in_folded_stacks():
     assert weights(top(picture, "--thread", "Main")) == {"run": 90}
     assert weights(top(picture, "--by", "line")) == {"app.py:3": 90, "app.py:4": 30}
     assert weights(top(draw({"P1;T2;app.py:run:3": 5}))) == {"run": 5}
+    assert stacks(draw({"a;": 5})) == {"a": 5}
 
 
 @pytest.mark.parametrize("args", [[], ["--invert"]])

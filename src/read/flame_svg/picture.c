@@ -13,8 +13,7 @@ struct scan {
     double exact_count; // NAN if it has none
     bool awaits_label;
 
-    size_t heading_depth; // 0 outside the heading of profq's own picture
-    struct buffer heading;
+    bool in_note; // a line of the heading of profq's own picture
     size_t exact_places;
 };
 
@@ -93,20 +92,19 @@ static void add_box(struct xml *xml, const char **attributes) {
 
 static void open_element(struct xml *xml, const char *name, const char **attributes) {
     struct scan *scan = xml->context;
+    scan->in_note = text_is(xml_attribute(attributes, "class"), "note");
     if (is_group(name)) {
         buffer_truncate(&scan->title, 0);
         take_handler(scan, attributes);
         if (!parse_length(attributes, "data-weight", &scan->exact_count))
             scan->exact_count = NAN;
-        if (text_is(xml_attribute(attributes, "id"), "heading"))
-            scan->heading_depth = xml->depth;
     } else if (strcmp(name, "rect") == 0) {
         take_handler(scan, attributes);
         if (scan->title.len)
             add_box(xml, attributes);
         buffer_truncate(&scan->title, 0);
     } else if (strcmp(name, "title") == 0 ? xml->depth > 2 // else it is the document's
-                                          : scan->awaits_label || scan->heading_depth) {
+                                          : scan->awaits_label || scan->in_note) {
         xml_keep_text(xml);
     }
 }
@@ -117,13 +115,13 @@ static void close_element(struct xml *xml, const char *name, struct text text) {
     if (is_group(name)) {
         buffer_truncate(&scan->title, 0);
         scan->awaits_label = false;
-        scan->heading_depth = scan->heading_depth == xml->depth ? 0 : scan->heading_depth;
     } else if (strcmp(name, "title") == 0) {
         buffer_truncate(&scan->title, 0);
         buffer_add(&scan->title, text);
-    } else if (scan->heading_depth) {
-        buffer_add(&scan->heading, text);
-    } else if (text.len && !text_ends_with(text, "..")) {
+    } else if (scan->in_note) {
+        picture->is_inverted |= text_starts_with(text, "Inverted:");
+        picture->omits_frames |= text_find(text, "drawn.") != NULL; // "Frames ... are not drawn."
+    } else if (scan->awaits_label && text.len && !text_ends_with(text, "..")) {
         // --nameattr can put any text in a title. The label is then the name, unless it was cut.
         VECTOR_LAST(&picture->boxes).name = string_pool_intern(&picture->texts, text);
     }
@@ -133,12 +131,9 @@ bool picture_read(struct input *in, struct picture *picture) {
     struct scan scan = {.picture = picture, .exact_count = NAN};
     bool read = xml_read(
         &(struct xml){.in = in, .context = &scan, .open = open_element, .close = close_element});
-    struct text heading = buffer_text(&scan.heading);
-    picture->is_inverted = picture->is_own && text_find(heading, "stands above its callers.");
-    picture->omits_frames = text_find(heading, " are not drawn.") != NULL;
+    picture->is_inverted &= picture->is_own;
     picture->has_exact_places = scan.exact_places == picture->boxes.len;
     buffer_free(&scan.title);
-    buffer_free(&scan.heading);
     return read && picture_link_boxes(in, picture);
 }
 

@@ -135,7 +135,8 @@ static void add_box(struct drawing *drawing, size_t at) {
         return;
     }
     drawing->narrowest = fmin(drawing->narrowest, box->count);
-    if (box->parent != PARENT_NONE) {
+    // A nameless leaf is a stack that ended in a semicolon.
+    if (box->parent != PARENT_NONE && (box->name || box->child_count || picture->is_own)) {
         node->frame = frame_of(drawing, box);
         node->stack = picture->is_inverted ? 0 : builder_stack(builder, node->stack, node->frame);
         if (!node->within_code)
