@@ -3,7 +3,7 @@
 // leaves.
 #include "platform/launch.h"
 
-#include "base/buffer.h"
+#include "base/memory.h"
 #include "platform/clock.h"
 
 #include <errno.h>
@@ -14,6 +14,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -21,7 +22,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Its arguments are this name, the gate's descriptor, and the command.
+// Its arguments are this name, "GATE COUNT", that many variables, and the command. In its own
+// environment, a variable such as LD_PRELOAD would act on it too.
 static const char GO_BETWEEN[] = "profq: launching";
 enum { GO = 1, GO_AND_DIE_WITH_PARENT, CANNOT_RUN = 127, KIBIBYTE = 1024 };
 
@@ -38,40 +40,24 @@ static int hear(int gate) {
 void launch_serve(int argc, char **argv) {
     if (argc < 3 || strcmp(argv[0], GO_BETWEEN) != 0)
         return;
-    int gate = (int)strtol(argv[1], NULL, 10);
+    char *count;
+    int gate = (int)strtol(argv[1], &count, 10);
     long pid = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
     if (pid) {
         tell(gate, pid < 0 ? -errno : (int)pid);
         _exit(0);
     }
     fcntl(gate, F_SETFD, FD_CLOEXEC);
+    char **words = argv + 2;
+    for (long left = strtol(count, NULL, 10); left > 0; left--)
+        putenv(*words++);
     int order = hear(gate);
     if (order == GO_AND_DIE_WITH_PARENT)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (order)
-        execvp(argv[2], argv + 2);
+        execvp(words[0], words);
     tell(gate, errno);
     _exit(CANNOT_RUN);
-}
-
-static bool is_replaced(const char *variable, const string_vector *additions) {
-    VECTOR_EACH (addition, additions) {
-        if (strncmp(variable, *addition, strcspn(*addition, "=") + 1) == 0)
-            return true;
-    }
-    return false;
-}
-
-static string_vector list_environment(const string_vector *additions) {
-    string_vector all = {0};
-    for (char **variable = environ; *variable; variable++)
-        if (!is_replaced(*variable, additions))
-            VECTOR_PUSH(&all, *variable);
-    VECTOR_EACH (addition, additions) {
-        VECTOR_PUSH(&all, *addition);
-    }
-    VECTOR_PUSH(&all, NULL);
-    return all;
 }
 
 static bool plan_streams(posix_spawn_file_actions_t *actions,
@@ -100,22 +86,24 @@ static bool plan_signals(posix_spawnattr_t *attributes) {
 }
 
 static int run_go_between(const struct launch_command *command, int gate) {
-    char digits[sizeof "2147483647"];
-    snprintf(digits, sizeof digits, "%d", gate);
+    char numbers[sizeof "2147483647 18446744073709551615"];
+    snprintf(numbers, sizeof numbers, "%d %zu", gate, command->environment.len);
     SCOPED(vector_free) string_vector words = {0};
     VECTOR_PUSH(&words, GO_BETWEEN);
-    VECTOR_PUSH(&words, digits);
+    VECTOR_PUSH(&words, numbers);
+    VECTOR_EACH (variable, &command->environment) {
+        VECTOR_PUSH(&words, *variable);
+    }
     for (size_t i = 0; VECTOR_LAST(&words); i++)
         VECTOR_PUSH(&words, command->arguments[i]);
-    SCOPED(vector_free) string_vector environment = list_environment(&command->environment);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     if (!plan_streams(&actions, command) || !plan_signals(&attributes) ||
         posix_spawn_file_actions_adddup2(&actions, gate, gate)) // which keeps it open
         memory_exhausted();
     pid_t pid;
-    int code = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, (void *)words.items,
-                           (void *)environment.items);
+    int code =
+        posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, (void *)words.items, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (!code)
@@ -205,6 +193,12 @@ void process_await(struct process *process, uint64_t timeout) {
         process_note_end(process, status, &usage);
 }
 
+bool process_wants_terminal(const struct process *process) {
+    siginfo_t stop = {0};
+    waitid(P_PID, process->pid, &stop, WSTOPPED | WNOHANG | WNOWAIT);
+    return stop.si_code == CLD_STOPPED && (stop.si_status == SIGTTIN || stop.si_status == SIGTTOU);
+}
+
 void process_signal(const struct process *process, int number) {
     kill(process->own_group ? -(pid_t)process->pid : (pid_t)process->pid, number);
 }
@@ -218,6 +212,8 @@ void process_close(struct process *process) {
         for (int status; waitpid((pid_t)process->pid, &status, 0) > 0 && WIFSTOPPED(status);)
             continue;
     }
+    if (process->own_group) // descendants that outlived it may have been stopped as it ended
+        process_signal(process, SIGCONT);
     if (process->gate >= 0)
         close(process->gate);
     if (process->end_notice >= 0)

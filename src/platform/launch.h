@@ -8,7 +8,7 @@ enum { STREAM_SHARED = 0, STREAM_NULL = -1 };
 
 struct launch_command {
     const char *const *arguments; // the first is looked up in PATH; ends in NULL
-    string_vector environment;    // "NAME=VALUE", in addition to profq's own or in its place
+    string_vector environment;    // "NAME=VALUE", set in this order on top of profq's own
     int input, output, errors;    // a descriptor, STREAM_SHARED for profq's own, or STREAM_NULL
     bool is_pinned;               // to `cpu`
     unsigned cpu;
@@ -51,6 +51,8 @@ void process_await(struct process *process, uint64_t timeout);
 // For a tracer, which gets the results of wait4 itself.
 struct rusage;
 void process_note_end(struct process *process, int status, const struct rusage *usage);
+// Whether it was stopped for using the terminal from a group of its own.
+bool process_wants_terminal(const struct process *process);
 // To its group, if it has its own.
 void process_signal(const struct process *process, int number);
 // Kills it if it is still held, or has its own group.

@@ -8,6 +8,12 @@ enum origin { NOT_SENT, FROM_PROCESS, FROM_TERMINAL };
 static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 static struct sigaction earlier[COUNT_OF(numbers)];
 static atomic_int origins[NSIG];
+static atomic_uint continuations;
+
+static void on_continue(int number) {
+    (void)number;
+    continuations++;
+}
 
 static void on_signal(int number, siginfo_t *cause, void *context) {
     (void)context;
@@ -19,11 +25,16 @@ void signals_catch(void) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (sigaction(numbers[i], NULL, &earlier[i]) == 0 && earlier[i].sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
+    signal(SIGCONT, on_continue);
 }
 
 void signals_restore(void) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         sigaction(numbers[i], &earlier[i], NULL);
+}
+
+unsigned signals_continuations(void) {
+    return continuations;
 }
 
 struct caught_signal signals_take(void) {

@@ -12,5 +12,7 @@ struct caught_signal {
 // Those that are ignored stay so.
 void signals_catch(void);
 void signals_restore(void);
+// How often profq has gone on after a stop, as by Ctrl-Z, since signals_catch.
+unsigned signals_continuations(void);
 // Each is given once.
 struct caught_signal signals_take(void);

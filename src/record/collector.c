@@ -4,7 +4,7 @@
 #include "read/load.h"
 #include "symbols/find/object_store.h"
 
-enum { KERNEL_PERCENT_TOLERATED = 10, KERNEL_INTERVALS_TOLERATED = 20 };
+enum { UNSAMPLED_PERCENT_TOLERATED = 10, UNSAMPLED_INTERVALS_TOLERATED = 20 };
 
 struct jitdump_mapping {
     uint32_t pid;
@@ -127,19 +127,18 @@ void collector_take(struct collector *collector, const struct observation *seen)
     }
 }
 
-static void warn_of_kernel_time(struct collector *collector) {
+static void warn_of_unsampled(struct collector *collector, const char *code, uint64_t time,
+                              const char *where) {
     const struct thread_times *times = &collector->times;
-    double percent =
-        100 * (double)times->kernel_time / (double)MAX(times->kernel_time + times->user_time, 1);
-    if (percent <= KERNEL_PERCENT_TOLERATED ||
-        times->kernel_time < KERNEL_INTERVALS_TOLERATED * times->interval)
+    uint64_t all = times->sampled_time + times->kernel_time + times->remainder_time;
+    double percent = 100 * (double)time / (double)MAX(all, 1);
+    if (percent <= UNSAMPLED_PERCENT_TOLERATED ||
+        time < UNSAMPLED_INTERVALS_TOLERATED * times->interval)
         return;
     VECTOR_EACH (kept, &collector->builder.kept) {
         if (record_weights[kept->offer].unit == UNIT_SAMPLES)
-            builder_warn_of(&collector->builder, kept->column, "kernel-unsampled",
-                            "%.0f%% of the CPU time was in the kernel, which this user may not "
-                            "sample; --weight cpu counts it as [kernel], and root sees its stacks",
-                            percent);
+            builder_warn_of(&collector->builder, kept->column, code,
+                            "%.0f%% of the CPU time was %s", percent, where);
     }
 }
 
@@ -164,7 +163,12 @@ static void warn_of_gaps(struct collector *collector, struct sampler_gaps gaps) 
                      "%" PRIu64 " threads of the process and its descendants could not be watched; "
                      "record as root, or raise 'ulimit -n'",
                      gaps.threads);
-    warn_of_kernel_time(collector);
+    warn_of_unsampled(collector, "kernel-unsampled", collector->times.kernel_time,
+                      "in the kernel, which this user may not sample; --weight cpu counts it as "
+                      "[kernel], and root sees its stacks");
+    warn_of_unsampled(collector, "brief-threads", collector->times.remainder_time,
+                      "in threads that ended before their next sample; --weight cpu counts it as "
+                      "[unsampled], and a higher --rate sees more of it");
     call_paths_warn(&collector->paths);
 }
 

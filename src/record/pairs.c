@@ -3,12 +3,13 @@
 #include "platform/clock.h"
 #include "platform/host.h"
 #include "platform/proc.h"
+#include "platform/signals.h"
 #include "record/timed_run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PADDING_MAX = 4096 };
+enum { PADDING_MAX = 4096, TRIES_MAX = 3 };
 
 // Runs at the same time bear the sampler's cost alike, and sampling is then most of their noise.
 enum { TOGETHER_RATE = 8000 };
@@ -27,8 +28,8 @@ struct series {
     struct session *bases[SIDE_COUNT]; // NULL if the commands write their own profiles
     unsigned rate;
     unsigned short random[3];
-    enum side first; // in the last pair
-    uint64_t began;
+    enum side first;             // in the last pair
+    uint64_t began, pairs_began; // moved on by the time of pairs that were done again
     struct pairs_progress progress;
 };
 
@@ -105,10 +106,8 @@ static void choose_order(struct series *series) {
         series->progress.done % 2 ? !series->first : random_below(series, SIDE_COUNT) == SIDE_AFTER;
 }
 
-// `pair` gets the runs in the order that they started.
-static bool run_pair(struct series *series, enum schedule schedule,
+static bool try_pair(struct series *series, enum schedule schedule,
                      struct timed_run pair[SIDE_COUNT]) {
-    choose_order(series);
     struct record_options options = {
         .command = {.is_pinned = schedule == SCHEDULE_ONE_CORE,
                     .cpu = host_core((unsigned)random_below(series, host_cores()))},
@@ -128,6 +127,37 @@ static bool run_pair(struct series *series, enum schedule schedule,
                                                watch, series, series->err))
             return false;
     return true;
+}
+
+static void remove_profiles(const struct timed_run pair[SIDE_COUNT]) {
+    unlink(pair[0].profile);
+    unlink(pair[1].profile);
+}
+
+// `pair` gets the runs in the order that they started. If profq was stopped meanwhile, as by
+// Ctrl-Z, it saw neither their samples nor their ends, so they are done again.
+static bool run_pair(struct series *series, enum schedule schedule,
+                     struct timed_run pair[SIDE_COUNT]) {
+    choose_order(series);
+    for (unsigned tries = 1;; tries++) {
+        unsigned continuations = signals_continuations();
+        uint64_t began = clock_now();
+        if (!try_pair(series, schedule, pair))
+            break;
+        if (signals_continuations() == continuations || tries == TRIES_MAX)
+            return true;
+        remove_profiles(pair);
+        uint64_t wasted = clock_now() - began;
+        series->began += wasted;
+        series->pairs_began += wasted;
+    }
+    // Ctrl-C also reaches a command that is not yet in its own group, whose failure is then no
+    // news.
+    if (!watch(series)) {
+        *series->err = (struct error){0};
+        remove_profiles(pair); // half a pair would spoil the pairing of kept files
+    }
+    return false;
 }
 
 // So that a file that cannot be read, or lacks the weight, does not cost the whole series.
@@ -182,27 +212,24 @@ static void note_run(struct series *series, const struct timed_run *run) {
 }
 
 // It goes by the clock alone. Stopping once a difference shows would find one in any two commands.
-static bool wants_another(const struct series *series, uint64_t pairs_began) {
+static bool wants_another(const struct series *series) {
     const struct pairs_plan *plan = series->plan;
     size_t done = series->progress.done;
     if (done == (plan->pairs ? plan->pairs : PAIRS_MAX))
         return false;
     uint64_t now = clock_now();
     return !plan->max_time || done < PAIRS_MIN ||
-           now - series->began + (now - pairs_began) / done <= plan->max_time;
+           now - series->began + (now - series->pairs_began) / done <= plan->max_time;
 }
 
 static bool run_series(struct series *series) {
     if (!parse_commands(series) || !open_bases(series) || !warm_up(series))
         return false;
     choose_rate(series);
-    for (uint64_t began = clock_now(); wants_another(series, began); series->progress.done++) {
+    for (series->pairs_began = clock_now(); wants_another(series); series->progress.done++) {
         struct timed_run pair[SIDE_COUNT];
-        if (!run_pair(series, series->runs->schedule, pair)) {
-            if (series->runs->was_interrupted) // half a pair would spoil the pairing of kept files
-                unlink(pair[0].profile), unlink(pair[1].profile);
+        if (!run_pair(series, series->runs->schedule, pair))
             return false;
-        }
         note_run(series, &pair[0]);
         note_run(series, &pair[1]);
     }

@@ -59,6 +59,18 @@ bool record_check_rate(size_t rate, struct error *err) {
            error_set(err, STATUS_USAGE, "--rate: %zu is not from 1 to %d", rate, RECORD_RATE_MAX);
 }
 
+bool record_parse_time(const char *option, const char *spelled, uint64_t *nanoseconds,
+                       struct error *err) {
+    double time = 0;
+    if (!spelled)
+        return true;
+    if (!(parse_time(text_of(spelled), &time) && time >= 1))
+        return error_set(err, STATUS_USAGE, "%s: '%s' is not a time such as 500ms, 30s or 5m",
+                         option, spelled);
+    *nanoseconds = (uint64_t)MIN(time, 0x1p62);
+    return true;
+}
+
 struct session *record_base_new(const struct request *request, struct error *err) {
     struct request whole = *request;
     whole.selection = (struct selection){0};
@@ -113,9 +125,12 @@ static bool prepare(struct recorder *recorder, const struct record_options *opti
     gatherer->unsampled = options->unsampled;
     if (!gatherer_start(gatherer, err))
         return false;
-    if (!options->unsampled)
-        recorder->collector = collector_new(recorder->base, interval, gatherer->gaps.kernel, err);
-    return options->unsampled || recorder->collector;
+    if (options->unsampled)
+        return true;
+    recorder->collector = collector_new(recorder->base, interval, gatherer->gaps.kernel, err);
+    if (recorder->collector)
+        recorder->collector->times.has_all_switches = gatherer->kind == SAMPLER_PERF_EVENT;
+    return recorder->collector;
 }
 
 struct recorder *recorder_start(const struct session *base, const struct record_options *options,
@@ -140,6 +155,10 @@ bool recorder_has_ended(const struct recorder *recorder) {
     return recorder->gatherer.is_done;
 }
 
+bool recorder_wants_terminal(const struct recorder *recorder) {
+    return !recorder_has_ended(recorder) && process_wants_terminal(&recorder->process);
+}
+
 void recorder_signal(struct recorder *recorder, int number) {
     if (recorder->process.is_child && !recorder_has_ended(recorder))
         process_signal(&recorder->process, number);
@@ -155,13 +174,12 @@ void recorder_pause(struct recorder *recorder) {
 }
 
 void recorder_resume(struct recorder *recorder) {
-    if (!recorder_has_ended(recorder)) {
-        struct observation resume = {.kind = SEEN_RESUME, .time = clock_now()};
-        record_clock_resume(&recorder->clock, resume.time);
-        feed_put(&recorder->feed, &resume);
-    }
-    if (recorder->process.own_group || !recorder_has_ended(recorder))
-        process_signal(&recorder->process, SIGCONT); // its descendants may have outlived it
+    if (recorder_has_ended(recorder))
+        return;
+    struct observation resume = {.kind = SEEN_RESUME, .time = clock_now()};
+    record_clock_resume(&recorder->clock, resume.time);
+    feed_put(&recorder->feed, &resume);
+    recorder_signal(recorder, SIGCONT);
 }
 
 void recorder_cut(struct recorder *recorder) {
@@ -242,6 +260,7 @@ struct session *recorder_finish(struct recorder *recorder, const char *const *pa
                                     .duration = outcome->wall_time,
                                     .gaps = recorder->gatherer.gaps};
     struct profile *profile = collector_finish(&recorder->collector, &facts, err);
+    runtimes_clean_up(&recorder->runtimes); // now, since printing may end profq by SIGPIPE
     struct profile_files files = {.paths = path, .count = 1};
     return profile ? session_adopt_beside(recorder->base, files, profile) : NULL;
 }

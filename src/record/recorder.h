@@ -51,6 +51,9 @@ bool record_check_exit(const struct record_outcome *outcome, const char *command
 bool record_check_weight(const char *weight, struct error *err);
 
 bool record_check_rate(size_t rate, struct error *err);
+// Leaves `nanoseconds` as it is if `spelled` is NULL.
+bool record_parse_time(const char *option, const char *spelled, uint64_t *nanoseconds,
+                       struct error *err);
 
 // A base for recordings that keep everything, whatever the request selects.
 struct session *record_base_new(const struct request *request, struct error *err);
@@ -78,6 +81,8 @@ void recorder_cut(struct recorder *recorder);
 // signal handler has run, or as soon as one of them ends; at once if all have.
 void recorders_wait(struct recorder *const *recorders, size_t count, uint64_t timeout);
 bool recorder_has_ended(const struct recorder *recorder);
+// As process_wants_terminal. It would stay stopped for ever.
+bool recorder_wants_terminal(const struct recorder *recorder);
 
 // Ends the recording, whether or not the command has ended, and fills in `outcome`. Returns a
 // loaded session, whose one file is called `*path`; the pointer and the string must outlive it.

@@ -13,10 +13,22 @@ struct runtime_process {
     const char *node_folder; // where Node starts a log beside its map; NULL for Python
 };
 
+// As the command will see it.
+static const char *value_of(const string_vector *environment, const char *name) {
+    const char *value = getenv(name);
+    VECTOR_EACH (variable, environment) {
+        struct text rest = text_of(*variable);
+        if (text_strip_prefix(&rest, name) && text_strip_prefix(&rest, "="))
+            value = rest.data;
+    }
+    return value;
+}
+
 void runtimes_ask(struct runtimes *runtimes, string_vector *environment) {
-    const char *options = getenv("NODE_OPTIONS");
+    const char *options = value_of(environment, "NODE_OPTIONS");
     runtimes->asked_node = !options || !strstr(options, "--perf-");
-    runtimes->asked_python = !getenv("PYTHONPERFSUPPORT") && !getenv("PYTHON_PERF_JIT_SUPPORT");
+    runtimes->asked_python = !value_of(environment, "PYTHONPERFSUPPORT") &&
+                             !value_of(environment, "PYTHON_PERF_JIT_SUPPORT");
     if (runtimes->asked_node)
         VECTOR_PUSH(environment, arena_printf(&runtimes->text,
                                               "NODE_OPTIONS=%s%s--perf-basic-prof "

@@ -15,6 +15,7 @@ enum thread_state { THREAD_UNKNOWN, THREAD_RUNNING, THREAD_READY, THREAD_BLOCKED
 struct thread_time {
     struct thread_ids ids;
     enum thread_state state;
+    bool has_exited;
     uint64_t since;
     uint64_t blocked_at; // as observations give it
     stack_id wait_stack; // 0 until it has been seen
@@ -106,16 +107,25 @@ static void enter(struct thread_times *times, struct thread_time *thread, enum t
 }
 
 // Under the thread's first frame, since all else about its stack is unknown.
-static stack_id kernel_stack(struct thread_times *times, const struct thread_time *thread) {
+static void add_without_stack(struct thread_times *times, const struct thread_time *thread,
+                              bool is_kernel, int64_t cpu, int64_t ready, uint64_t now) {
     struct builder *builder = builder_of(times);
-    if (!times->kernel_frame) {
-        struct function function = {.name = builder_string(builder, text_of("[kernel]"))};
+    frame_id *known = is_kernel ? &times->kernel_frame : &times->unsampled_frame;
+    if (!*known) {
+        struct function function = {
+            .name = builder_string(builder, text_of(is_kernel ? "[kernel]" : "[unsampled]"))};
         struct frame frame = {.site.function = profile_add_function(builder->profile, function),
-                              .category = builder_string(builder, text_of("Kernel")),
-                              .flags = FRAME_KERNEL};
-        times->kernel_frame = builder_frame(builder, frame);
+                              .category =
+                                  is_kernel ? builder_string(builder, text_of("Kernel")) : 0,
+                              .flags = is_kernel ? FRAME_KERNEL : 0};
+        *known = builder_frame(builder, frame);
     }
-    return builder_stack(builder, thread->root, times->kernel_frame);
+    struct sample sample = {.stack = builder_stack(builder, thread->root, *known),
+                            .time = (double)now,
+                            .state = CPU_RUNNING};
+    add(times, thread, sample,
+        (double[RECORD_WEIGHTS]){
+            [WEIGHT_CPU] = (double)cpu, [WEIGHT_WALL] = (double)(cpu + ready)});
 }
 
 // The ticks that found the thread in the kernel gave no sample, but the switches show their time.
@@ -125,11 +135,7 @@ static void add_kernel_time(struct thread_times *times, struct thread_time *thre
         return;
     int64_t length = (thread->running / interval - 1) * interval;
     int64_t ready = (int64_t)((double)thread->ready * (double)length / (double)thread->running);
-    struct sample sample = {
-        .stack = kernel_stack(times, thread), .time = (double)now, .state = CPU_RUNNING};
-    add(times, thread, sample,
-        (double[RECORD_WEIGHTS]){
-            [WEIGHT_CPU] = (double)length, [WEIGHT_WALL] = (double)(length + ready)});
+    add_without_stack(times, thread, true, length, ready, now);
     thread->running -= length;
     thread->ready -= ready;
     times->kernel_time += (uint64_t)length;
@@ -157,14 +163,39 @@ static void add_sample(struct thread_times *times, struct thread_time *thread, u
                                  [WEIGHT_WALL] = (double)((int64_t)cpu + thread->ready + excess)});
     thread->running -= excess;
     thread->ready = 0;
-    times->user_time += cpu;
+    times->sampled_time += cpu;
+}
+
+// A thread's first sample comes after a whole interval, and its last before its end. What is left
+// is little for one thread, but may be nearly all for a script that starts thousands of programs.
+static void add_remainder(struct thread_times *times, const struct thread_time *thread,
+                          uint64_t now) {
+    if (!times->has_all_switches)
+        return;
+    times->left_running += thread->running;
+    times->left_ready += thread->ready;
+    if (times->left_running < UNSAMPLED_INTERVALS_MAX * (int64_t)times->interval)
+        return;
+    add_without_stack(times, thread, false, times->left_running, times->left_ready, now);
+    times->remainder_time += (uint64_t)times->left_running;
+    times->left_running = times->left_ready = 0;
 }
 
 static void end_thread(struct thread_times *times, struct thread_time *thread, uint64_t now) {
     enter(times, thread, THREAD_UNKNOWN, now);
     add_brief_waits(times, thread);
     add_kernel_time(times, thread, now);
-    *thread = (struct thread_time){.ids = thread->ids};
+    add_remainder(times, thread, now);
+    *thread = (struct thread_time){.ids = thread->ids, .has_exited = true};
+}
+
+// A thread that execs takes over the id of the process's first, which has exited by then. Nothing
+// tells of the end of its own id.
+static void end_former_self(struct thread_times *times, struct thread_ids ids, uint64_t now) {
+    VECTOR_EACH (thread, &times->threads) {
+        if (thread->ids.pid == ids.pid && thread->ids.tid != ids.tid)
+            end_thread(times, thread, now);
+    }
 }
 
 static struct thread_time *thread_of(struct thread_times *times, struct thread_ids ids) {
@@ -197,6 +228,10 @@ void thread_times_note(struct thread_times *times, const struct observation *see
         seen->kind == SEEN_RUNNING || seen->kind == SEEN_BLOCK || seen->kind == SEEN_PREEMPT;
     if (must_be_running && thread->state == THREAD_BLOCKED)
         thread->state = THREAD_UNKNOWN;
+    if (seen->kind == SEEN_EXEC && thread->has_exited)
+        end_former_self(times, seen->of, now);
+    if (seen->kind == SEEN_EXEC || seen->kind == SEEN_FORK)
+        thread->has_exited = false;
     switch (seen->kind) {
     case SEEN_RUNNING:
         add_sample(times, thread, seen->cpu, now, stack);

@@ -7,18 +7,20 @@
 enum { RECORD_WEIGHTS = 4 };
 extern const struct weight_offer record_weights[RECORD_WEIGHTS];
 
-// Set the first three members, and zero the rest.
+// Set the first four members, and zero the rest.
 struct thread_times {
     struct machine *machine;
     uint64_t interval;
-    bool without_kernel; // running time that gave no samples goes to "[kernel]"
+    bool without_kernel;   // running time that gave no samples goes to "[kernel]"
+    bool has_all_switches; // so what is left of it at a thread's end is known: "[unsampled]"
 
-    uint64_t user_time, kernel_time; // sampled, and not
+    uint64_t sampled_time, kernel_time, remainder_time;
 
     // The rest is private.
     VECTOR(struct thread_time) threads;
     struct id_map thread_of_tid; // counted from 1
-    frame_id kernel_frame;
+    frame_id kernel_frame, unsampled_frame;
+    int64_t left_running, left_ready; // of threads that have ended, and in no weight yet
 };
 
 // Offers the weights. Fails if the builder wants another.

@@ -90,14 +90,21 @@ static size_t pass_turn(struct recorder *const *recorders, size_t turn, size_t *
     return !turn;
 }
 
-static bool run_to_end(struct recorder *const *recorders, size_t count, bool short_turns,
+static bool run_to_end(const struct timed_run *runs, size_t count, bool short_turns,
                        run_watcher *watch, void *context, struct error *err) {
+    struct recorder *recorders[SIDE_COUNT] = {runs[0].recorder, runs[count - 1].recorder};
     size_t started = 0, turn = 0;
     while (started < (short_turns ? 1 : count))
         if (!recorder_go(recorders[started++], err))
             return false;
     while (!recorder_has_ended(recorders[0]) || !recorder_has_ended(recorders[count - 1])) {
         recorders_wait(recorders, started, short_turns ? TURN : WATCH_EVERY);
+        for (size_t i = 0; i < started; i++)
+            if (recorder_wants_terminal(recorders[i]))
+                return error_set(err, STATUS_COMMAND_FAILED,
+                                 "'%s' stopped to use the terminal, which it does not get; if it "
+                                 "asks for a password, give that beforehand, as with 'sudo -v'",
+                                 runs[i].command->line);
         if (short_turns)
             turn = pass_turn(recorders, turn, &started, err);
         if (error_is_set(err) || !watch(context))
@@ -108,14 +115,12 @@ static bool run_to_end(struct recorder *const *recorders, size_t count, bool sho
 
 bool timed_runs_do(struct timed_run *runs, size_t count, bool short_turns, run_watcher *watch,
                    void *context, struct error *err) {
-    struct recorder *recorders[SIDE_COUNT] = {0};
     bool is_well = true;
     for (size_t i = 0; is_well && i < count; i++) {
         runs[i].options.at_once = (unsigned)count;
         is_well = start(&runs[i], err);
-        recorders[i] = runs[i].recorder;
     }
-    is_well = is_well && run_to_end(recorders, count, short_turns, watch, context, err);
+    is_well = is_well && run_to_end(runs, count, short_turns, watch, context, err);
     for (size_t i = 0; i < count; i++) {
         is_well = is_well && finish(&runs[i], err);
         recorder_drop(&runs[i].recorder);

@@ -132,6 +132,22 @@ def test_words_are_split_as_by_a_shell(folder):
     assert (folder / "words").read_text() == "a b|c  d|e;f\n"
 
 
+def test_a_commands_variables_reach_it_alone_and_join_those_for_runtimes(folder):
+    spy = """#include <stdio.h>
+        extern char *program_invocation_name;
+        __attribute__((constructor)) void spy(void) {
+            FILE *log = fopen("log", "a");
+            fprintf(log, "%s\\n", program_invocation_name);
+            fclose(log);
+        }"""
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-"], input=spy, text=True, check=True)
+    show = """sh -c 'echo "$NODE_OPTIONS|$PYTHONPERFSUPPORT" >seen'"""
+    sides = "LD_PRELOAD=./a.out true", f"NODE_OPTIONS=--jitless PYTHONPERFSUPPORT=0 {show}"
+    compare(*sides, "--runs=1", "--warmup=0")
+    assert log(folder) == [["true"]]
+    assert re.fullmatch(r"--jitless --perf-basic-prof .*\|0\n", (folder / "seen").read_text())
+
+
 def test_a_shell_gets_a_quoted_path_that_holds_in_any_folder():
     command = "cd / && echo 'main;f 7' | cat >{out}"
     assert compare(command, command, "--shell", "--runs=1", "--keep", "it's $x")["total"] == 7
@@ -221,6 +237,28 @@ def test_a_signal_kills_the_run_and_ctrl_c_gives_the_answer_so_far(folder, numbe
         assert (child.returncode, output) == (-number, b"")
 
 
+def test_a_pair_during_which_profq_was_stopped_is_done_again(folder):
+    stops = "mkdir once && kill -STOP $PPID && (sleep 0.1; kill -CONT $PPID); true"
+    assert compare(OLD, f"{NEW}; {stops}", "--shell", "--runs=2", "--warmup=0")["pairs"] == 2
+    names = [line[0] for line in log(folder)]
+    assert names[:2] == names[2:4] == names[:3:-1]
+
+
+def test_a_command_that_stops_for_the_terminal_is_not_waited_for():
+    with start(OLD, NEW, "--prepare=kill -TTIN $$", stderr=subprocess.PIPE) as child:
+        try:
+            errors = child.communicate(timeout=20)[1]
+        finally:
+            child.kill()
+    assert child.returncode == COMMAND_FAILED and b"terminal" in errors
+
+
+def test_a_closed_pipe_leaves_no_temporary_files():
+    with start(OLD, NEW, "--runs=3") as child:
+        child.stdout.close()
+    assert child.returncode == -signal.SIGPIPE and os.listdir("tmp") == []
+
+
 def test_a_terminal_gets_a_progress_line():
     controller, terminal = pty.openpty()
     with start(OLD, NEW, "--runs=2", "--warmup=0", stderr=terminal) as child:
@@ -238,8 +276,20 @@ def test_sampled_runs_name_the_function(work, how):
     assert changed(result)["render"] == "slower" and result["gate"]["cause"] == "render"
     assert result["weight"] == "cpu" and result["sampler"] in ("perf_event_open", "ptrace")
     assert result["run"]["cpu"]["verdict"] == "slower"
-    if not SANITIZED:  # a child starts with the size of profq, which then hides its own
+    if not SANITIZED:  # which makes the launcher larger than the program
         assert 6 << 20 < result["run"]["memory"]["delta"] < 10 << 20
+
+
+def test_turns_stop_each_side_and_leave_that_time_out_of_its_profile(work):
+    began = time.monotonic_ns()
+    compare(*[f"{work} 200"] * 2, "--turns", "--runs=1", "--warmup=0", "--keep=runs")
+    elapsed = time.monotonic_ns() - began
+
+    def in_work(side, weight):
+        return run_json("top", f"runs/{side}-0001.json.gz", "--focus=render", weight)["total"]
+
+    assert in_work("before", "--weight=wall") + in_work("after", "--weight=wall") < elapsed
+    assert in_work("before", "--weight=wait") > 0 and in_work("after", "--weight=wait") > 0
 
 
 def test_threads_get_short_turns(work):

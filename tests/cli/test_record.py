@@ -96,7 +96,8 @@ def recorder_for(sampler, programs, folder):
     recorder = Recorder(programs, folder, [programs / "deny", "perf"] * (sampler == "ptrace"))
     with recorder.recording("--json", "-o", "trial", "true") as trial:
         output, errors = trial.communicate()
-    if "denied" in errors or json.loads(output)["sampler"] == "ptrace" != sampler:
+    if "denied" in errors or json.loads(output)["sampler"] != sampler:
+        assert "Invalid argument" not in output + errors  # which would be profq's own fault
         pytest.skip(f"this machine denies {sampler}")
     (folder / "trial").unlink()
     return recorder
@@ -149,6 +150,16 @@ def test_threads_forks_and_execs_are_followed(each):
     helper = stacks(each.file, "--thread", "helper")
     assert under(helper, "in_thread") and not under(helper, "main")
     assert len(top(each.file, "--by", "process")["groups"]) == 2
+
+
+def test_a_thread_that_execs_is_counted_once(each):
+    summary = each.json("--weight", "cpu", each.app, "exec-in-thread")
+    assert summary["total"] == approx(400 * MS, rel=0.25)
+
+
+def test_threads_that_end_before_a_sample_keep_their_cpu_time(perf):
+    assert "[unsampled]" in warning(perf.json("--rate", 250, perf.app, "brief"), "brief-threads")
+    assert 180 * MS < top(perf.file, "--weight", "cpu")["total"] < 400 * MS
 
 
 def test_waits_have_stacks_and_do_not_wake_the_thread(each):
@@ -346,6 +357,15 @@ def test_node_shows_its_functions_and_leaves_no_files(each):
     hottest = max(paths, key=paths.get)
     assert "main" in hottest and "spin" in hottest.partition("outer")[2]
     assert list(each.folder.iterdir()) == [each.file] and not Path(f"/tmp/perf-{pid}.map").exists()
+
+
+def test_a_closed_pipe_leaves_no_files_of_node(perf):
+    need("nodejs")
+    with perf.recording("node", "-e", "console.error(process.pid)") as child:
+        child.stdout.close()
+        pid = int(child.stderr.readline())
+        assert child.wait(timeout=60) == -signal.SIGPIPE
+    assert list(perf.folder.iterdir()) == [perf.file] and not Path(f"/tmp/perf-{pid}.map").exists()
 
 
 # Does as Python 3.12 does: it calls each function through a copy of this code, and writes a map.

@@ -53,13 +53,10 @@ static bool watch(const struct pairs_progress *progress, void *context) {
 static bool make_plan(const struct invocation *invocation, struct pairs_plan *plan) {
     const struct settings *settings = invocation->settings;
     struct error *err = invocation->err;
-    double max_time =
-        settings->runs == UNSET ? DEFAULT_SECONDS * (double)NANOSECONDS_PER_SECOND : 0;
-    if (settings->max_time &&
-        !(parse_time(text_of(settings->max_time), &max_time) && max_time >= 1))
-        return error_set(err, STATUS_USAGE,
-                         "--max-time: '%s' is not a time such as 500ms, 30s or 5m",
-                         settings->max_time);
+    uint64_t max_time =
+        settings->runs == UNSET ? (uint64_t)DEFAULT_SECONDS * NANOSECONDS_PER_SECOND : 0;
+    if (!record_parse_time("--max-time", settings->max_time, &max_time, err))
+        return false;
     if (!settings->runs)
         return error_set(err, STATUS_USAGE, "--runs needs at least 1");
     if (settings->rate != UNSET && !record_check_rate(settings->rate, err))
@@ -74,7 +71,7 @@ static bool make_plan(const struct invocation *invocation, struct pairs_plan *pl
                                          : SCHEDULE_IN_TURN,
         .warm_ups = settings->warm_ups,
         .pairs = settings->runs == UNSET ? 0 : settings->runs,
-        .max_time = (uint64_t)MIN(max_time, 0x1p62),
+        .max_time = max_time,
         .rate = settings->rate == UNSET ? 0 : (unsigned)settings->rate,
         .watch = watch};
     return true;
@@ -95,7 +92,7 @@ static bool check_request(struct invocation *invocation, const struct pairs_plan
 }
 
 static bool answer(const struct invocation *invocation, const struct paired_runs *runs,
-                   struct rendering *to) {
+                   struct run_folder *folder, struct rendering *to) {
     const struct diff_settings *settings = &((const struct settings *)invocation->settings)->diff;
     struct comparison_question sides = {.options = settings->options,
                                         .keep_runs = diff_settings_draw(settings)};
@@ -109,6 +106,7 @@ static bool answer(const struct invocation *invocation, const struct paired_runs
         !compare_answer(&result, runs, &comparison, diff_settings_question(settings, invocation),
                         invocation->err))
         return false;
+    run_folder_close(folder); // now, since printing may end profq by SIGPIPE
     if (diff_settings_draw(settings))
         compare_render_picture(&result, &settings->picture, to);
     else
@@ -128,7 +126,7 @@ static bool run_and_answer(const struct invocation *invocation, struct watcher *
         progress_draw(NULL);
     if (watcher->signal == SIGINT && paired_runs_count(&runs) >= PAIRS_MIN)
         watcher->signal = 0;
-    return has_run && !watcher->signal && answer(invocation, &runs, to);
+    return has_run && !watcher->signal && answer(invocation, &runs, &folder, to);
 }
 
 static bool run(struct invocation *invocation) {
@@ -146,8 +144,9 @@ static bool run(struct invocation *invocation) {
     signals_catch();
     bool answered = run_and_answer(invocation, &watcher, &to);
     signals_restore();
-    if (watcher.signal)
-        raise(watcher.signal);
+    struct caught_signal late = signals_take(); // while the profiles were read
+    if (watcher.signal || (late.asks_to_end && late.number != SIGINT))
+        raise(watcher.signal ? watcher.signal : late.number);
     return answered;
 }
 

@@ -18,15 +18,6 @@ struct record_settings {
     bool native_only;
 };
 
-static bool parse_duration(const char *spelled, uint64_t *duration, struct error *err) {
-    double nanoseconds = 0;
-    bool is_valid = !spelled || (parse_time(text_of(spelled), &nanoseconds) && nanoseconds > 0);
-    *duration = spelled && is_valid ? (uint64_t)MIN(nanoseconds, 0x1p62) : INT64_MAX;
-    return is_valid ||
-           error_set(err, STATUS_USAGE, "--duration: '%s' is not a time such as 500ms, 30s or 5m",
-                     spelled);
-}
-
 static bool check(const struct invocation *invocation) {
     const struct record_settings *settings = invocation->settings;
     struct error *err = invocation->err;
@@ -151,8 +142,9 @@ static bool record_and_save(const struct invocation *invocation, const struct se
 
 static bool run(struct invocation *invocation) {
     const struct record_settings *settings = invocation->settings;
-    uint64_t duration;
-    if (!check(invocation) || !parse_duration(settings->duration, &duration, invocation->err))
+    uint64_t duration = INT64_MAX;
+    if (!check(invocation) ||
+        !record_parse_time("--duration", settings->duration, &duration, invocation->err))
         return false;
     // Opened first, so that a bad destination does not cost a run.
     SCOPED(sink_drop) struct sink *file = delivery_open_path(invocation, settings->output);
