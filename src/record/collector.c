@@ -119,7 +119,8 @@ void collector_take(struct collector *collector, const struct observation *seen)
         record_clock_pause(&collector->clock, seen->time);
     } else if (seen->kind == SEEN_RESUME) {
         record_clock_resume(&collector->clock, seen->time);
-    } else {
+    } else if (seen->kind != SEEN_RUNNING || seen->time >= collector->clock.zero) {
+        // Samples from while profq was still attaching would be more than the duration can hold.
         take_change(collector, seen);
         bool has_stack = seen->kind == SEEN_RUNNING || seen->kind == SEEN_WAITING;
         thread_times_note(&collector->times, seen, record_clock_read(&collector->clock, seen->time),

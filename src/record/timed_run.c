@@ -92,12 +92,13 @@ static size_t pass_turn(struct recorder *const *recorders, size_t turn, size_t *
 
 static bool run_to_end(const struct timed_run *runs, size_t count, bool short_turns,
                        run_watcher *watch, void *context, struct error *err) {
-    struct recorder *recorders[SIDE_COUNT] = {runs[0].recorder, runs[count - 1].recorder};
+    struct recorder *recorders[SIDE_COUNT] = {runs[0].recorder,
+                                              runs[count - 1].recorder}; // may be one
     size_t started = 0, turn = 0;
     while (started < (short_turns ? 1 : count))
         if (!recorder_go(recorders[started++], err))
             return false;
-    while (!recorder_has_ended(recorders[0]) || !recorder_has_ended(recorders[count - 1])) {
+    while (!recorder_has_ended(recorders[0]) || !recorder_has_ended(recorders[1])) {
         recorders_wait(recorders, started, short_turns ? TURN : WATCH_EVERY);
         for (size_t i = 0; i < started; i++)
             if (recorder_wants_terminal(recorders[i]))
