@@ -167,6 +167,9 @@ static void start(struct invocation *invocation, const struct command *command) 
         memcpy(invocation->settings, command->default_settings, command->settings_size);
     invocation->shared.top = command->default_top;
     invocation->request = request_default();
+    // The scripts that these stand in for know only what is in the profile.
+    invocation->request.symbols.only_given_source_maps = command->drop_in;
+    invocation->request.read.ignores_file_names = command->drop_in;
 }
 
 bool invocation_parse(struct invocation *invocation, char *const *words, size_t count) {

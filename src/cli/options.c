@@ -29,7 +29,6 @@ static const struct option memory_options[] = {
 const struct option_group shared_option_groups[] = {
     {"Input", request_input_options, OPTIONS_PROFILE, true},
     {"Symbols", request_symbol_options, OPTIONS_PROFILE, true},
-    {"Symbols", request_source_options, OPTIONS_SOURCES, true},
     {"Select samples", request_select_options, OPTIONS_PROFILE, true},
     {"Reshape stacks", request_reshape_options, OPTIONS_PROFILE, true},
     {"Output", format_options, OPTIONS_FORMAT, false},

@@ -20,12 +20,11 @@ struct shared_options {
 // Which shared options a command takes.
 enum option_groups {
     OPTIONS_PROFILE = 1, // input, weight, symbols, selecting and reshaping
-    OPTIONS_SOURCES = 2, // --source-path
-    OPTIONS_FORMAT = 4,  // --format, --json, --top, --color
-    OPTIONS_NAMES = 8,   // --full-names
-    OPTIONS_FILE = 16,   // -o
-    OPTIONS_RESOURCES = 32,
-    OPTIONS_USUAL = 63,
+    OPTIONS_FORMAT = 2,  // --format, --json, --top, --color
+    OPTIONS_NAMES = 4,   // --full-names
+    OPTIONS_FILE = 8,    // -o
+    OPTIONS_RESOURCES = 16,
+    OPTIONS_USUAL = 31,
 };
 
 struct option_group {

@@ -21,7 +21,6 @@ static void suggest(struct adviser *adviser, const char *command, function_id fu
     struct command_line parts = {.command = command,
                                  .function = function ? query_label(query, function) : NULL,
                                  .added_options = option,
-                                 .reads_sources = strcmp(command, "annotate") == 0,
                                  .filters_last = true};
     LOCAL_BUFFER(line);
     adviser->advice.has_placeholder =

@@ -34,7 +34,8 @@ bool annotate_answer(struct annotate_result *result, const struct query *query,
     function_id function = lookup_function(query->subset, question->function, err);
     if (!function)
         return false;
-    struct annotation_options options = {.source_paths = &query->request.source_paths,
+    struct annotation_options options = {.source_paths = &query->request.symbols.source_paths,
+                                         .source_maps = query->session->naming->source_maps,
                                          .context = question->context,
                                          .top = question->limit};
     result->annotation = annotation_compute(query->subset, function, &options);

@@ -21,8 +21,6 @@ static void add_options(const struct command_line *line, const struct request *r
         request_spell_filters(request, out);
     options_spell(request_input_options, request, out);
     options_spell(request_symbol_options, request, out);
-    if (line->reads_sources)
-        options_spell(request_source_options, request, out);
     if (line->filters_last)
         request_spell_filters(request, out);
     options_spell(request_limit_options, request, out);

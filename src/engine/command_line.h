@@ -10,7 +10,6 @@ struct command_line {
     // Both are already quoted, have a space before each option, and may be NULL.
     const char *options;       // the command's own, which go before the request's
     const char *added_options; // changes to the request, which go last so that they win
-    bool reads_sources;        // the command has a use for --source-path
     bool filters_last;         // after the options for reading, where no line is ever clipped
 };
 

@@ -26,7 +26,7 @@ struct query {
     bool full_labels;
 };
 
-// `request` is the session's, or one that differs from it only in its selection, source paths and
+// `request` is the session's, or one that differs from it only in its selection and
 // `full_names`; the session must have kept what that selection needs. Both must outlive the query,
 // though the struct request itself may be a temporary copy.
 bool query_open(struct query *query, const struct session *session, const struct request *request,

@@ -29,12 +29,10 @@ const struct option request_symbol_options[] = {
     {"no-symbols", 0, OPTION_FLAG, AT(symbols.no_symbols), NULL, "use only the names in the file"},
     {"debuginfod", 0, OPTION_FLAG, AT(symbols.debuginfod), NULL,
      "download missing debug info from DEBUGINFOD_URLS"},
-    {0},
-};
-
-const struct option request_source_options[] = {
-    {"source-path", 0, OPTION_LIST, AT(source_paths), "DIR",
-     "look here for source files; or OLD=NEW to move a folder"},
+    {"source-path", 0, OPTION_LIST, AT(symbols.source_paths), "DIR",
+     "look here for source files and maps; or OLD=NEW to move a folder"},
+    {"source-map", 0, OPTION_LIST, AT(symbols.source_maps), "FILE",
+     "a JavaScript source map; or SCRIPT=FILE to say whose it is"},
     {0},
 };
 
@@ -157,9 +155,8 @@ bool request_finish(struct request *request, struct error *err) {
 }
 
 void request_free(struct request *request) {
-    const struct option *const tables[] = {request_symbol_options, request_source_options,
-                                           request_select_options, request_reshape_options,
-                                           request_limit_options};
+    const struct option *const tables[] = {request_symbol_options, request_select_options,
+                                           request_reshape_options, request_limit_options};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         options_free(tables[i], request);
 }

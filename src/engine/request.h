@@ -13,7 +13,6 @@ struct request {
     struct read_options read; // the session decides `weight` and what is kept
     struct symbol_options symbols;
     struct selection selection;
-    string_vector source_paths;
     bool full_names; // function labels keep their generics and arguments
 
     // As typed; request_finish turns them into `read.input`.
@@ -23,8 +22,8 @@ struct request {
 
 // Their offsets are into a struct request.
 extern const struct option request_input_options[], request_symbol_options[],
-    request_source_options[], request_select_options[], request_reshape_options[],
-    request_name_options[], request_job_options[], request_limit_options[];
+    request_select_options[], request_reshape_options[], request_name_options[],
+    request_job_options[], request_limit_options[];
 
 // "1.5s", "200ms" or "2m". An empty text leaves `nanoseconds` as it is.
 bool parse_time(struct text text, double *nanoseconds);

@@ -9,6 +9,7 @@ struct read_options {
     const char *format;        // NULL finds it by content
     const char *weight;        // becomes the profile's default; NULL is each file's own
     bool weight_may_fall_back; // a file without that weight gives "samples", or its own
+    bool ignores_file_names;   // else Node's say which thread a profile is of
     unsigned keep;             // enum keep
     bool times_may_be_thinned; // see firefox/thinning.h
     double keep_times_until;   // nanoseconds from a file's first sample; 0 keeps all

@@ -56,6 +56,22 @@ enum timed_name {
 enum timed_name naming_at_time(struct naming *naming, struct profile *profile, uint64_t time,
                                struct frame *frame);
 
+// A function of a script, as V8 reports it.
+struct script_function {
+    string_id name, file;  // an anonymous one has no name
+    uint32_t line, column; // where it starts, from 1; 0 if unknown
+    // Where a source map has replaced the members above: which one, and what `line` was.
+    uint32_t mapping, generated_line;
+};
+
+// Takes all the functions of the file being read, since they also show whether a map is of the
+// build that ran. Gives those that a source map covers their original names and places.
+void naming_map_functions(struct naming *naming, struct profile *profile,
+                          struct script_function *functions, size_t count);
+// Sets the file and line of `site` to where a line of the function's script came from.
+void naming_map_line(struct naming *naming, struct profile *profile,
+                     const struct script_function *function, uint32_t line, struct site *site);
+
 // After reading. Every frame gets a function, if only a placeholder, and the main library is
 // chosen.
 bool naming_apply(struct naming *naming, struct profile *profile, struct error *err);

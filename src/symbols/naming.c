@@ -9,7 +9,8 @@ struct naming *naming_new(const struct symbol_options *options, const struct inp
         .options = options, .input = input, .kernel = {.options = options, .input = input}};
     naming->symbolizer = symbolizer_new(options, input, err);
     naming->jit = naming->symbolizer ? jit_new(options, input, err) : NULL;
-    if (!naming->jit)
+    naming->source_maps = naming->jit ? source_maps_new(options, input, err) : NULL;
+    if (!naming->source_maps)
         naming_drop(&naming);
     return naming;
 }
@@ -20,6 +21,7 @@ void naming_drop(struct naming **naming) {
     symbolizer_drop(&(*naming)->symbolizer);
     kernel_job_free(&(*naming)->kernel);
     jit_drop(&(*naming)->jit);
+    source_maps_drop(&(*naming)->source_maps);
     memory_free(*naming);
     *naming = NULL;
 }
@@ -56,6 +58,17 @@ enum timed_name naming_at_time(struct naming *naming, struct profile *profile, u
         return NAME_IS_TIMELESS;
     return jit_name_frame_at(naming->jit, profile, time, frame) ? NAME_AT_TIME_FOUND
                                                                 : NAME_AT_TIME_MISSING;
+}
+
+void naming_map_functions(struct naming *naming, struct profile *profile,
+                          struct script_function *functions, size_t count) {
+    if (!naming->options->no_symbols)
+        source_maps_map_functions(naming->source_maps, profile, functions, count);
+}
+
+void naming_map_line(struct naming *naming, struct profile *profile,
+                     const struct script_function *function, uint32_t line, struct site *site) {
+    source_maps_map_line(naming->source_maps, profile, function, line, site);
 }
 
 static void note_names_in_file(struct profile *profile) {
@@ -198,6 +211,7 @@ static library_id choose_main_library(struct naming *naming, const struct profil
 }
 
 static bool find_symbols(struct naming *naming, struct profile *profile, struct error *err) {
+    source_maps_warn_of_unused(naming->source_maps, &profile->warnings);
     jit_name_frames(naming->jit, profile);
     if (!kernel_job_name_frames(&naming->kernel, profile, err))
         return false;

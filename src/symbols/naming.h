@@ -4,6 +4,7 @@
 #include "symbols/for_readers.h"
 #include "symbols/jit/jit.h"
 #include "symbols/kernel/kernel.h"
+#include "symbols/source_map/source_maps.h"
 #include "symbols/symbolizer.h"
 
 // May serve several profiles in turn, such as the runs on one side of a diff.
@@ -12,6 +13,7 @@ struct naming {
     const struct input_options *input;
     struct symbolizer *symbolizer;
     struct jit *jit;
+    struct source_maps *source_maps;
     struct kernel_job kernel;
 };
 

@@ -186,6 +186,7 @@ struct annotation annotation_compute(const struct subset *subset, function_id fu
         annotation.has_lines = lines.items[0].is_hottest = true;
     mark_beyond_top(&lines, options->top);
     annotation_prepare_search(&annotation, subset->profile, options->source_paths);
+    annotation.sources.maps = options->source_maps;
     add_files(&annotation, subset->profile, &lines, options->context);
     annotation_check_sources(&annotation, subset->profile);
     return annotation;

@@ -8,8 +8,9 @@ enum { ANNOTATION_CONTEXT = 3 };
 
 struct annotation_options {
     const string_vector *source_paths; // --source-path
-    size_t context;                    // lines before and after each hot one; SIZE_MAX is all
-    size_t top;                        // how many lines with weight to keep; 0 is all
+    const struct source_maps *source_maps;
+    size_t context; // lines before and after each hot one; SIZE_MAX is all
+    size_t top;     // how many lines with weight to keep; 0 is all
 };
 
 struct annotated_line {

@@ -38,6 +38,20 @@ static const char *read_file(struct source_files *files, struct source_file *fil
     return NULL;
 }
 
+// A source map has the text that was built, so it also stands in for a file that has changed.
+static void prefer_text_in_map(const struct source_files *files, struct source_file *file) {
+    struct embedded_source embedded = source_maps_embedded(files->maps, text_of(file->name));
+    if (!embedded.map_path || text_equal(embedded.text, buffer_text(&file->content)))
+        return;
+    buffer_truncate(&file->content, 0);
+    buffer_add(&file->content, embedded.text);
+    file->path = embedded.map_path;
+    file->is_in_map = true;
+    file->problem = NULL;
+    file->line_starts.len = 0;
+    index_lines(file);
+}
+
 const struct source_file *source_files_get(struct source_files *files, const char *name) {
     static const struct source_file nameless = {.name = ""};
     string_id number = string_pool_intern(&files->names, text_of(name));
@@ -51,6 +65,7 @@ const struct source_file *source_files_get(struct source_files *files, const cha
         file->path = arena_copy(&files->text, buffer_text(&found));
         file->problem = read_file(files, file);
     }
+    prefer_text_in_map(files, file);
     return file;
 }
 

@@ -1,21 +1,24 @@
 // The text of source files, each read once.
 #pragma once
 
-#include "analysis/annotate/source_search.h"
 #include "base/string_pool.h"
+#include "symbols/find/source_search.h"
+#include "symbols/source_map/source_maps.h"
 
 struct source_file {
     const char *name;    // as recorded
     const char *path;    // where it was found, or NULL
     const char *problem; // why the file at `path` could not be read, or NULL
+    bool is_in_map;      // `path` is a source map, which has its text
     int64_t modified;    // seconds since the epoch
     struct buffer content;
     u32_vector line_starts; // empty unless it was read
 };
 
-// Start as {.search = search}; the nearby folders' vector then belongs to it.
+// Start as {.search = search, .maps = maps}; the nearby folders' vector then belongs to it.
 struct source_files {
     struct source_search search;
+    const struct source_maps *maps;
     VECTOR(struct source_file *) files; // in the order they were asked for
 
     // The rest is private.

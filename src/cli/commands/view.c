@@ -45,6 +45,6 @@ const struct command view_command = {
     .examples = examples,
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .shared_groups = OPTIONS_PROFILE | OPTIONS_SOURCES | OPTIONS_NAMES | OPTIONS_RESOURCES,
+    .shared_groups = OPTIONS_PROFILE | OPTIONS_NAMES | OPTIONS_RESOURCES,
     .run = run,
 };

@@ -205,6 +205,6 @@ const struct command tables_command = {
     .options = options,
     .default_settings = &(const struct settings){.top_n = 60, .callers_n = 10},
     .settings_size = sizeof(struct settings),
-    .shared_groups = OPTIONS_PROFILE | OPTIONS_SOURCES | OPTIONS_NAMES | OPTIONS_RESOURCES,
+    .shared_groups = OPTIONS_PROFILE | OPTIONS_NAMES | OPTIONS_RESOURCES,
     .run = run,
 };

@@ -59,7 +59,10 @@ static void add_gap(struct page *page, const char *text) {
 }
 
 static void add_file_heading(struct page *page, const struct source_file *source) {
-    if (source->path && strcmp(source->path, source->name) != 0)
+    if (source->is_in_map)
+        document_add(&page->document, BLOCK_HEADING, "%s (as held in %s)", source->name,
+                     source->path);
+    else if (source->path && strcmp(source->path, source->name) != 0)
         document_add(&page->document, BLOCK_HEADING, "%s (recorded as %s)", source->path,
                      source->name);
     else if (*source->name)

@@ -2,7 +2,9 @@
 #include "read/chrome/cpu_profile.h"
 
 #include "base/time_units.h"
+#include "read/chrome/call_frames.h"
 #include "read/chrome/line_shares.h"
+#include "read/chrome/node_file_name.h"
 #include "read/reader.h"
 
 #include <math.h>
@@ -155,7 +157,8 @@ static bool read_cpuprofile(struct input *in, struct builder *builder) {
                           profile.deltas.len);
     if (!builder_offer_weights(builder, timed ? offers : offers + 1, timed ? 2 : 1, 0))
         return false;
-    struct cpu_weighing weighing = {.origin = profile.start};
+    call_frames_assign_all(&parser, &profile.tree);
+    struct cpu_weighing weighing = {.thread = node_file_thread(builder), .origin = profile.start};
     VECTOR_EACH (kept, &builder->kept) {
         weighing.weights.kept[weighing.weights.count++] =
             (struct tick_weight){kept->column, timed && kept->offer == 0};

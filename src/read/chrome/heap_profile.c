@@ -1,5 +1,6 @@
 // V8's sampling heap profile: a tree with the bytes that each stack allocated and still holds.
-#include "read/chrome/node_parser.h"
+#include "read/chrome/call_frames.h"
+#include "read/chrome/node_file_name.h"
 #include "read/reader.h"
 
 static bool read_heapprofile(struct input *in, struct builder *builder) {
@@ -20,13 +21,17 @@ static bool read_heapprofile(struct input *in, struct builder *builder) {
     VECTOR_EACH (node, &tree.nodes) {
         node->id = NO_NODE_ID; // nothing refers to them, so they need not be unique
     }
+    call_frames_assign_all(&parser, &tree);
     if (!builder_offer_weights(builder, &bytes, 1, 0) ||
         !node_tree_resolve(&tree, in, builder, false))
         return false;
     builder_set_count_kind(builder, 0, COUNT_ENTRIES);
+    thread_id thread = node_file_thread(builder);
     VECTOR_EACH (size, &tree.own_amounts) {
         stack_id stack = node_tree_at(&tree, size->node)->stack;
-        builder_add(builder, &(struct sample){.stack = stack, .weight = size->amount, .count = 1});
+        builder_add(
+            builder,
+            &(struct sample){.thread = thread, .stack = stack, .weight = size->amount, .count = 1});
     }
     return true;
 }

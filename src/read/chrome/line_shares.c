@@ -15,16 +15,13 @@ void line_shares_begin(struct line_shares *shares) {
     }
 }
 
-static stack_id stack_at_line(struct builder *builder, stack_id stack, uint32_t line) {
-    struct stack_node node = builder->profile->stacks.nodes.items[stack];
-    struct frame frame = builder->profile->frames.items[node.frame];
-    frame.site.line = line;
-    return builder_stack(builder, node.parent, builder_frame(builder, frame));
+static stack_id stack_at_line(struct builder *builder, stack_id stack, frame_id line) {
+    return builder_stack(builder, builder->profile->stacks.nodes.items[stack].parent, line);
 }
 
 // Samples that must keep their times go to one line each. Multiples of the golden ratio fill an
 // interval evenly in any run, so every stretch of time gets the lines in proportion.
-static uint32_t next_line(const struct line_shares *shares, const struct node_lines *lines) {
+static frame_id next_line(const struct line_shares *shares, const struct node_lines *lines) {
     static const double GOLDEN_RATIO = 0.6180339887498949;
     const struct node_amount *ticks = &shares->tree->line_ticks.items[lines->first];
     double tick = fmod(0.5 + lines->sum.count * GOLDEN_RATIO, 1) * ticks[lines->count - 1].amount;
@@ -36,7 +33,7 @@ static uint32_t next_line(const struct line_shares *shares, const struct node_li
         else
             low = middle + 1;
     }
-    return ticks[low].line;
+    return ticks[low].frame;
 }
 
 void line_shares_add(struct line_shares *shares, node_number node, struct sample *sample) {
@@ -75,7 +72,7 @@ static void split_sum(const struct line_shares *shares, const struct node_lines 
         count_given += part.count;
         if (part.weight == 0 && part.count == 0)
             continue;
-        part.stack = stack_at_line(shares->builder, part.stack, ticks[i].line);
+        part.stack = stack_at_line(shares->builder, part.stack, ticks[i].frame);
         builder_add(shares->builder, &part);
     }
 }

@@ -1,6 +1,5 @@
 #include "read/chrome/node_parser.h"
 
-#include "names/anonymous.h"
 #include "read/script_url.h"
 
 #include <math.h>
@@ -11,11 +10,12 @@ void node_parser_free(struct node_parser *parser) {
     json_free(&parser->json);
     string_pool_free(&parser->spellings);
     vector_free(&parser->known);
+    vector_free(&parser->functions);
 }
 
 // False, with the value unread, if the key is not one of a call frame.
 static bool read_function_member(struct node_parser *parser, struct text key,
-                                 struct function *function) {
+                                 struct script_function *function) {
     struct json *json = &parser->json;
     if (text_is(key, "functionName"))
         function->name = json_name(json, parser->builder);
@@ -30,27 +30,24 @@ static bool read_function_member(struct node_parser *parser, struct text key,
     return true;
 }
 
-// V8 says where a function starts, not where it made its call, so the site has no line.
-static frame_id add_frame(struct builder *builder, struct function function) {
-    if (!function.name)
-        function.name = builder_string(builder, text_of("(anonymous)"));
-    function.by_position = name_is_anonymous(profile_text(builder->profile, function.name));
-    function.has_start = true;
-    struct site site = {profile_add_function(builder->profile, function), function.file, 0};
-    return builder_frame(builder, (struct frame){.site = site});
+static uint32_t add_function(struct node_parser *parser, struct script_function function) {
+    if (UNLIKELY(parser->functions.len == UINT32_MAX))
+        memory_exhausted();
+    VECTOR_PUSH(&parser->functions, function);
+    return (uint32_t)parser->functions.len;
 }
 
-static frame_id parse_call_frame(struct node_parser *parser) {
-    struct function function = {0};
+static uint32_t parse_call_frame(struct node_parser *parser) {
+    struct script_function function = {0};
     struct text key;
     for (json_enter_object(&parser->json); json_next_key(&parser->json, &key);)
         if (!read_function_member(parser, key, &function))
             json_skip(&parser->json);
-    return add_frame(parser->builder, function);
+    return add_function(parser, function);
 }
 
 // The text up to the first brace is remembered only once it has been parsed as one whole object.
-static frame_id look_up_call_frame(struct node_parser *parser) {
+static uint32_t look_up_call_frame(struct node_parser *parser) {
     struct input *in = parser->json.in;
     const char *brace = json_peek(&parser->json) == '{'
                             ? memchr(in->pos, '}', MIN(input_available(in), SPELLING_MAX))
@@ -61,24 +58,24 @@ static frame_id look_up_call_frame(struct node_parser *parser) {
     string_id id = string_pool_intern(&parser->spellings, text);
     VECTOR_EXTEND(&parser->known, (size_t)id + 1);
     struct call_frame_spelling *known = &parser->known.items[id];
-    if (known->frame) {
+    if (known->function) {
         in->pos += text.len;
     } else {
         uint64_t end = input_offset(in) + text.len;
-        frame_id frame = parse_call_frame(parser);
+        uint32_t function = parse_call_frame(parser);
         known->text = string_pool_get(&parser->spellings, id);
         // The pool respells a NUL, which must not make two texts one.
         if (input_offset(in) != end || known->text.len != text.len)
-            return frame;
-        known->frame = frame;
+            return function;
+        known->function = function;
     }
     parser->known.items[parser->latest].follower = id;
     parser->latest = id;
-    return known->frame;
+    return known->function;
 }
 
 // Nodes are listed depth first, so the function after this one is mostly the same as last time.
-static inline frame_id read_call_frame(struct node_parser *parser) {
+static inline uint32_t read_call_frame(struct node_parser *parser) {
     struct input *in = parser->json.in;
     string_id guess = parser->latest ? parser->known.items[parser->latest].follower : 0;
     if (!guess || !json_ok(&parser->json))
@@ -88,7 +85,7 @@ static inline frame_id read_call_frame(struct node_parser *parser) {
         return look_up_call_frame(parser);
     in->pos += known->text.len;
     parser->latest = guess;
-    return known->frame;
+    return known->function;
 }
 
 static inline void read_own_amount(struct json *json, struct node_tree *tree, node_number node) {
@@ -142,12 +139,12 @@ static inline void take_awaited_link(struct node_tree *tree, struct tree_node *n
 // The members that flat and nested nodes have in common. Old files have no `callFrame`, and keep
 // its members on the node: those go to `function`.
 static void read_member(struct node_parser *parser, struct text key, struct node_tree *tree,
-                        node_number node, struct function *function) {
+                        node_number node, struct script_function *function) {
     struct json *json = &parser->json;
     if (text_is(key, "id"))
         node_tree_at(tree, node)->id = json_take_null(json) ? NO_NODE_ID : json_integer(json);
     else if (text_is(key, "callFrame"))
-        node_tree_at(tree, node)->frame = read_call_frame(parser);
+        node_tree_at(tree, node)->function = read_call_frame(parser);
     else if (text_is(key, "hitCount") || text_is(key, "selfSize"))
         read_own_amount(json, tree, node);
     else if (text_is(key, "positionTicks") && builder_keeps(parser->builder, KEEP_SELF_LINES))
@@ -157,9 +154,9 @@ static void read_member(struct node_parser *parser, struct text key, struct node
 }
 
 static void finish_node(struct node_parser *parser, struct tree_node *node,
-                        const struct function *function) {
-    if (!node->frame)
-        node->frame = add_frame(parser->builder, *function);
+                        const struct script_function *function) {
+    if (!node->function)
+        node->function = add_function(parser, *function);
 }
 
 // Nearly every node of a large file is just these members, in this order.
@@ -171,7 +168,7 @@ static inline void read_usual_members(struct node_parser *parser, struct node_tr
         take_awaited_link(tree, node_tree_at(tree, node));
     }
     if (json_take_key(json, "callFrame"))
-        node_tree_at(tree, node)->frame = read_call_frame(parser);
+        node_tree_at(tree, node)->function = read_call_frame(parser);
     if (json_take_key(json, "hitCount"))
         read_own_amount(json, tree, node);
     if (json_take_key(json, "children"))
@@ -181,7 +178,7 @@ static inline void read_usual_members(struct node_parser *parser, struct node_tr
 static void read_flat_node(struct node_parser *parser, struct node_tree *tree) {
     struct json *json = &parser->json;
     node_number node = node_tree_add(tree, (struct tree_node){.id = NO_NODE_ID});
-    struct function function = {0};
+    struct script_function function = {0};
     json_enter_object(json);
     read_usual_members(parser, tree, node);
     for (struct text key; json_next_key(json, &key);) {
@@ -206,7 +203,7 @@ void node_parser_read_list(struct node_parser *parser, struct node_tree *tree) {
 struct open_node {
     node_number node;
     bool in_children;
-    struct function function;
+    struct script_function function;
 };
 
 static struct open_node enter_node(struct json *json, struct node_tree *tree, node_number parent) {

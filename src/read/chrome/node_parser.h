@@ -1,11 +1,11 @@
-// Parses V8's nodes, flat or nested, into a tree.
+// Parses V8's nodes, flat or nested, into a tree. They get their frames from call_frames.h.
 #pragma once
 
 #include "read/chrome/node_tree.h"
 
 struct call_frame_spelling {
     struct text text;
-    frame_id frame;     // 0 if the text is not one whole object
+    uint32_t function;  // 0 if the text is not one whole object
     string_id follower; // the spelling that came after this one last time
 };
 
@@ -13,6 +13,7 @@ struct call_frame_spelling {
 struct node_parser {
     struct json json;
     struct builder *builder;
+    VECTOR(struct script_function) functions; // nodes number them from 1
 
     // A function has a node per call path, each with the same `callFrame` to the byte. Knowing
     // that text again is much faster than parsing it.

@@ -11,7 +11,10 @@ typedef uint32_t node_number;
 
 struct tree_node {
     int64_t id;
-    frame_id frame;
+    union {
+        uint32_t function; // of the parser
+        frame_id frame;    // once call_frames_assign has run
+    };
     union {
         node_number parent; // 0 for a root
         stack_id stack;     // once the tree is resolved
@@ -27,7 +30,10 @@ struct node_link {
 // A node's `hitCount` or `selfSize`, or the ticks of one of its lines.
 struct node_amount {
     node_number node;
-    uint32_t line;
+    union {
+        uint32_t line;
+        frame_id frame; // at that line, once call_frames_assign has run
+    };
     double amount;
 };
 

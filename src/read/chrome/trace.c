@@ -1,6 +1,7 @@
 // The trace event format: its outer shapes, and the choice among the kinds of data in it.
 #include "read/chrome/trace.h"
 
+#include "read/chrome/call_frames.h"
 #include "read/reader.h"
 
 #include <math.h>
@@ -72,11 +73,19 @@ static bool parse_object(struct trace *trace, struct node_parser *parser) {
     return any;
 }
 
+static void assign_frames(struct trace *trace, struct node_parser *parser) {
+    SCOPED(call_frames_free) struct call_frames frames = call_frames_make(parser);
+    VECTOR_EACH (piece, &trace->pieces) {
+        call_frames_assign(&frames, &piece->profile.tree);
+    }
+}
+
 static bool parse(struct trace *trace) {
     SCOPED(node_parser_free)
     struct node_parser parser = {.json = {.in = trace->in}, .builder = trace->builder};
     bool any = json_peek(&parser.json) == '[' ? parse_events(trace, &parser, true)
                                               : parse_object(trace, &parser);
+    assign_frames(trace, &parser);
     if (json_ok(&parser.json))
         return json_finish(&parser.json);
     if (!any || !json_forgive_cut(&parser.json))

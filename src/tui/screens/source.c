@@ -48,7 +48,8 @@ static void add_lines(struct listing *listing) {
     VECTOR_EACH (line, &listing->annotation.lines) {
         if (line->line && strcmp(line->file, file) != 0)
             add_text(listing, STYLE_ACCENT,
-                     text_of(line->source->path ? line->source->path : line->file));
+                     text_of(line->source->path && !line->source->is_in_map ? line->source->path
+                                                                            : line->file));
         else if (line->follows_gap && line->text.data)
             add_text(listing, STYLE_FAINT, text_of("…"));
         file = line->file;
@@ -72,8 +73,10 @@ static void build(struct screen *screen) {
     screen->row_count = 0;
     if (!function)
         return;
-    struct annotation_options options = {&explorer_request(explorer)->source_paths, CONTEXT_LINES,
-                                         0};
+    struct annotation_options options = {
+        .source_paths = &explorer_request(explorer)->symbols.source_paths,
+        .source_maps = explorer->figures->query.session->naming->source_maps,
+        .context = CONTEXT_LINES};
     listing->annotation = annotation_compute(explorer->figures->subset, function, &options);
     add_warnings(screen);
     add_lines(listing);
@@ -144,7 +147,6 @@ static void spell(struct screen *screen, struct command_line *command, struct bu
         return;
     command->command = "annotate";
     command->function = figures_label(screen->explorer->figures, function);
-    command->reads_sources = true;
 }
 
 const struct screen_ops source_screen = {

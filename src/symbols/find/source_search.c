@@ -1,4 +1,4 @@
-#include "analysis/annotate/source_search.h"
+#include "symbols/find/source_search.h"
 
 #include "io/files.h"
 #include "names/source_path.h"
