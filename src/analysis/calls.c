@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 
+#include "analysis/edge_totals.h"
 #include "analysis/totals.h"
 
 #include <math.h>
@@ -33,12 +34,16 @@ static int compare_edges(const void *a, const void *b, const void *profile) {
     return order ? order : function_compare(profile, first->function, second->function);
 }
 
+void call_edges_sort(call_edges *edges, const struct profile *profile) {
+    VECTOR_SORT(edges, compare_edges, profile);
+}
+
 call_edges call_edges_rank(const struct profile *profile, const double *weights) {
     call_edges edges = {0};
     for (function_id id = 1; id < profile->functions.len; id++)
         if (weights[id] != 0)
-            VECTOR_PUSH(&edges, (struct call_edge){id, weights[id]});
-    VECTOR_SORT(&edges, compare_edges, profile);
+            VECTOR_PUSH(&edges, (struct call_edge){.function = id, .weight = weights[id]});
+    call_edges_sort(&edges, profile);
     return edges;
 }
 
@@ -52,6 +57,8 @@ static bool *frames_holding(const struct subset *subset, function_id function) {
 }
 
 struct calls calls_compute(const struct subset *subset, function_id function) {
+    if (subset->edge_weights)
+        return edge_totals_calls(subset, function);
     size_t function_count = subset->profile->functions.len;
     SCOPED(edge_sums_free) struct edge_sums callers = edge_sums_new(function_count);
     SCOPED(edge_sums_free) struct edge_sums callees = edge_sums_new(function_count);

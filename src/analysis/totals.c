@@ -1,5 +1,6 @@
 #include "analysis/totals.h"
 
+#include "analysis/edge_totals.h"
 #include "analysis/grouping.h"
 #include "analysis/line_owners.h"
 
@@ -90,6 +91,13 @@ static void add_counts(struct totals *totals, const struct subset *subset,
         totals->groups.items[i].count = sums[i];
 }
 
+static double *sum_totals(const struct subset *subset, const struct membership *membership,
+                          size_t group_count) {
+    if (!subset->edge_weights)
+        return sum_outermost(subset, membership, group_count, subset_subtree_weights(subset));
+    return edge_totals_by_group(subset, membership->groups.items, group_count);
+}
+
 static void add_up(struct totals *totals, const struct subset *subset,
                    const struct membership *membership, unsigned parts) {
     if (!totals->groups.items || !membership->groups.items)
@@ -98,8 +106,7 @@ static void add_up(struct totals *totals, const struct subset *subset,
     add_self(totals, subset, membership);
     if (parts == TOTALS_SELF)
         return;
-    OWNED double *sums =
-        sum_outermost(subset, membership, totals->groups.len, subset_subtree_weights(subset));
+    OWNED double *sums = sum_totals(subset, membership, totals->groups.len);
     bool calls = subset->weight->count_kind == COUNT_CALLS;
     for (size_t i = 0; i < totals->groups.len; i++) {
         struct group *group = &totals->groups.items[i];

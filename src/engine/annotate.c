@@ -1,10 +1,11 @@
 #include "engine/annotate.h"
 
+#include "analysis/edge_totals.h"
 #include "analysis/lookup.h"
 #include "io/files.h"
 
 struct needs annotate_needs(void) {
-    return (struct needs){.keep = KEEP_LINES};
+    return (struct needs){.keep = KEEP_LINES | KEEP_NO_STACKS};
 }
 
 // LLVMpipe names the dump as the map, with ".asm" added.
@@ -44,6 +45,7 @@ bool annotate_answer(struct annotate_result *result, const struct query *query,
         !code_annotation_compute(&result->code, &result->annotation, query->subset, sources, err))
         return false;
     gather_warnings(result);
+    edge_totals_check_calls(query->subset, function, &result->warnings);
     return true;
 }
 

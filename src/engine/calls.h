@@ -14,7 +14,10 @@ struct calls_result {
     function_id function;
     struct calls calls; // cut to the limit
     size_t callers_present, callees_present;
+    struct warnings warnings; // the query's, and those about this function
 };
+
+struct needs calls_needs(void);
 
 // Fills a zeroed result. Fails if no one function has that name; the query's warnings may say why.
 bool calls_answer(struct calls_result *result, const struct query *query,

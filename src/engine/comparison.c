@@ -1,6 +1,7 @@
 #include "engine/comparison.h"
 
 #include "analysis/diff/runtimes.h"
+#include "analysis/edge_totals.h"
 
 #include <math.h>
 
@@ -117,7 +118,7 @@ static bool run_open(struct comparison *comparison, const struct comparison_ques
                                                   session->profile, &request.selection.time, err)))
         return false;
     const char *interruption = runtime_interruption(session->profile);
-    if (interruption) {
+    if (interruption && !session->profile->edges.list.len) {
         VECTOR_EACH (pattern, &request.selection.hide) {
             VECTOR_PUSH(&run->hide, *pattern);
         }
@@ -134,7 +135,8 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
     side->base =
         session_new(question->requests[which] ? question->requests[which] : comparison->request,
                     grouping_needs(question->options.by) | KEEP_SQUARES |
-                        (comparison->spans.given ? KEEP_TIMES : 0U),
+                        (comparison->spans.given ? KEEP_TIMES : 0U) |
+                        (question->keep_runs ? 0U : KEEP_NO_STACKS),
                     err);
     if (!side->base)
         return false;
@@ -148,6 +150,8 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
         const struct diff_options *options = &comparison->diff.options;
         row_groups_check(query->subset, (struct grouping_key){options->by, options->tag},
                          &comparison->warnings);
+        if (options->metric == METRIC_TOTAL)
+            edge_totals_check_grouping(query->subset, options->by, &comparison->warnings);
         side->harness = side->harness ? side->harness : runtime_harness(query->profile);
         note_flaws(comparison, which, run, flaws);
         if (query->subset->nothing_recorded) {

@@ -18,7 +18,7 @@ static void rank_libraries(struct info_result *info, size_t limit) {
 }
 
 struct needs info_needs(void) {
-    return (struct needs){.keep = KEEP_CPU | KEEP_ROUGH_TIMES};
+    return (struct needs){.keep = KEEP_CPU | KEEP_ROUGH_TIMES | KEEP_NO_STACKS};
 }
 
 struct info_result info_answer(const struct query *query, size_t limit) {

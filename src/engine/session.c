@@ -7,6 +7,8 @@ static void decide_what_to_keep(struct request *request, unsigned keep) {
     bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled;
     request->read.weight = selection->weight;
     request->read.keep = keep | selection_needs(selection);
+    if (selection_uses_stacks(selection))
+        request->read.keep &= ~(unsigned)KEEP_NO_STACKS;
     // A thinned log would make estimates of the sums over time that a filter on stacks leaves.
     request->read.times_may_be_thinned =
         keep & KEEP_ROUGH_TIMES && !(request->read.keep & KEEP_TIMES) && !selection->focus.len &&

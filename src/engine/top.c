@@ -1,5 +1,6 @@
 #include "engine/top.h"
 
+#include "analysis/edge_totals.h"
 #include "model/numbers.h"
 #include "names/pattern.h"
 
@@ -27,7 +28,8 @@ bool top_check(const struct top_question *question, struct error *err) {
 
 struct needs top_needs(const struct top_question *question) {
     enum group_by by = question->ranking.key.by;
-    return (struct needs){.keep = grouping_needs(by), .totals = !grouping_is_by_row(by)};
+    return (struct needs){.keep = grouping_needs(by) | KEEP_NO_STACKS,
+                          .totals = !grouping_is_by_row(by)};
 }
 
 struct matching {
@@ -70,6 +72,7 @@ bool top_answer(struct top_result *result, const struct query *query,
             return false;
     }
     row_groups_check(query->subset, question->ranking.key, &result->warnings);
+    edge_totals_check_grouping(query->subset, question->ranking.key.by, &result->warnings);
     result->ranking = ranking_compute(query, question->ranking);
     return true;
 }

@@ -27,6 +27,11 @@ void profile_drop(struct profile **handle) {
         warnings_free(&weight->warnings);
         vector_free(&weight->warning_places);
     }
+    VECTOR_EACH (weights, &profile->edges.weights) {
+        vector_free(weights);
+    }
+    vector_free(&profile->edges.weights);
+    vector_free(&profile->edges.list);
     string_pool_free(&profile->strings);
     vector_free(&profile->libraries);
     vector_free(&profile->functions);

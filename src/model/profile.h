@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/string_pool.h"
+#include "model/edges.h"
 #include "model/markers.h"
 #include "model/samples.h"
 #include "model/weight.h"
@@ -147,6 +148,7 @@ struct profile {
     string_id asked_weight;             // the name that chose the default; 0 if none did
     struct sample_table samples;
     struct sample_table stackless; // samples without a stack, which are in no total
+    struct edge_table edges;
     struct marker_tables marked;
     unsigned kept; // enum keep
 

@@ -74,6 +74,9 @@ enum keep {
     KEEP_MARKERS = 1 << 8,    // and counters
     KEEP_LINES = KEEP_PLACES | KEEP_SELF_LINES,
     KEEP_EVERYTHING = (1 << 9) - 1,
+    // The one that takes away, for a question that a call graph's edges answer: no stacks are
+    // estimated from them. A session drops it if its selection looks at stacks.
+    KEEP_NO_STACKS = 1 << 14,
     // Asked of a session, which turns it into KEEP_TIMES: a log that is good for seeing the course
     // of a long recording, and not for --time.
     KEEP_ROUGH_TIMES = 1 << 15,

@@ -40,6 +40,7 @@ struct builder {
     struct error *err;
     VECTOR(struct kept_weight) kept; // from builder_offer_weights; the default comes first
     VECTOR(struct offered_weight) offers;
+    struct graph *graph; // of the files that are call graphs, if any
 
     // The rest is private.
     bool several_files;

@@ -1,5 +1,6 @@
 #include "read/load.h"
 
+#include "read/call_graph/graph.h"
 #include "read/reader.h"
 
 enum { HUGE_PROFILE_STACKS = 4 << 20 };
@@ -46,6 +47,7 @@ struct builder profile_load_begin(const struct read_options *options, struct nam
 
 struct profile *profile_load_finish(struct builder *builder, bool read) {
     struct profile *profile = builder->profile;
+    graph_finish(builder, read);
     builder_free(builder);
     stack_tree_seal(&profile->stacks);
     row_table_seal(&profile->samples.keys);

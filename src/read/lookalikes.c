@@ -3,7 +3,6 @@
 #include "io/xml.h"
 
 #define EXECUTABLE "not a profile; name it with --binary or --symbol-path, after the profile"
-#define CALLGRIND "callgrind output, which has no call stacks and which profq does not read"
 #define LEGACY_PPROF "profile in a legacy pprof format; convert it with 'go tool pprof -proto'"
 #define MAGIC(bytes)                                                                               \
     { bytes, sizeof(bytes) - 1 }
@@ -18,7 +17,6 @@ const char *lookalike_by_content(struct text head) {
         {MAGIC("MZ\x90\0"), "a PE file, " EXECUTABLE},
         {MAGIC("MZx\0"), "a PE file, " EXECUTABLE},
         {MAGIC("DTiJ"), "a jitdump file, not a profile; name it with --jit-map, after the profile"},
-        {MAGIC("# callgrind format"), CALLGRIND},
         {MAGIC("heap profile:"), "a heap " LEGACY_PPROF},
         {MAGIC("--- contentionz"), "a contention " LEGACY_PPROF},
         {MAGIC("--- threadz"), "a thread " LEGACY_PPROF},
@@ -51,8 +49,7 @@ const char *lookalike_by_content(struct text head) {
     if (head.len > TAR_MAGIC_AT && head.data[TAR_MAGIC_AT - 1] == '\0' &&
         text_starts_with(text_after(head, TAR_MAGIC_AT), "ustar"))
         return "a tar archive; unpack it first";
-    bool lists_events = text_starts_with(head, "events: ") || text_find(head, "\nevents: ");
-    return lists_events && text_find(head, "\nfn=") ? CALLGRIND : NULL;
+    return NULL;
 }
 
 const char *lookalike_by_json_key(const char *key_path) {

@@ -42,6 +42,12 @@ bool selection_drops_samples(const struct selection *selection) {
            selection->focus.len || selection->ignore.len || selection->root;
 }
 
+bool selection_uses_stacks(const struct selection *selection) {
+    return selection->focus.len || selection->ignore.len || selection->root ||
+           selection->hide.len || selection->only_libraries.len || selection->only_files.len ||
+           selection->mine || selection->collapse_recursion;
+}
+
 bool selection_names_ids(const struct selection *selection) {
     VECTOR_EACH (thread, &selection->threads) {
         if (char_is_digit(**thread))

@@ -50,5 +50,8 @@ unsigned selection_needs(const struct selection *selection);
 // Whether any of the weight may be left out, and not only moved to other functions.
 bool selection_drops_samples(const struct selection *selection);
 
+// Whether it changes stacks, or chooses samples by them.
+bool selection_uses_stacks(const struct selection *selection);
+
 // Whether it chooses threads by number. If not, those of one name in several files are one.
 bool selection_names_ids(const struct selection *selection);

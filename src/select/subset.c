@@ -21,6 +21,13 @@ static void add_up(struct subset *subset) {
     subset->count_is_weight = !differs;
 }
 
+static void find_edges(struct subset *subset) {
+    const struct profile *profile = subset->profile;
+    if (profile->edges.list.len && subset->nodes == profile->stacks.nodes.items &&
+        subset->row_count && subset->row_count == subset->weighed.len)
+        subset->edge_weights = profile->edges.weights.items[subset->weight_id].items;
+}
+
 static bool apply(struct filter *filter) {
     if (!filter_weigh(filter))
         return false;
@@ -28,6 +35,7 @@ static bool apply(struct filter *filter) {
     if (!filter_samples(filter) || !filter_reshape(filter))
         return false;
     add_up(filter->subset);
+    find_edges(filter->subset);
     filter_explain_emptiness(filter);
     return true;
 }

@@ -33,6 +33,10 @@ struct subset {
     const uint32_t *origins;
     size_t row_count;
 
+    // By the profile's edges, where it has any and the selection changed nothing; else NULL. Totals
+    // and calls then come from these, and not from the stacks.
+    const double *edge_weights;
+
     double total, count;
     double magnitude;     // the sum of absolute weights
     double base;          // what a file of differences subtracted, whatever the selection; or 0

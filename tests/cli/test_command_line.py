@@ -75,7 +75,6 @@ def test_a_misspelled_command_and_missing_operands(folded):
         (b'{"name": "package"}', "none of the keys"),
         (b"\x7fELF\2\1\1" + bytes(60), "ELF file"),
         (b'{"snapshot": {}, "nodes": [1, 2], "edges": []}', "heap snapshot"),
-        (b"version: 1\ncreator: callgrind\nevents: Ir\nfn=main\n1 20\n", "callgrind"),
         (b'{"string_table": ["UNKNOWN"], "data": []}', "sidecar"),
     ],
 )

@@ -1,6 +1,7 @@
 #include "analysis/annotate/annotation.h"
 
 #include "analysis/annotate/sources.h"
+#include "analysis/edge_totals.h"
 #include "analysis/totals.h"
 
 #include <math.h>
@@ -54,7 +55,8 @@ static line_vector weigh_lines(const struct subset *subset, struct annotation *a
     for (frame_id frame = 1; frame < subset->frame_count; frame++)
         for (uint32_t level = 0; level < subset_depth(subset, frame); level++)
             holds_function[frame] |= group_by_line(&groups, frame, level) != 0;
-    annotation->total = weight_under(subset, holds_function);
+    annotation->total = subset->edge_weights ? edge_totals_of_function(subset, annotation->function)
+                                             : weight_under(subset, holds_function);
     SCOPED(totals_free)
     struct totals totals =
         totals_compute_custom(subset, groups.lines.len + 1, group_by_line, &groups, TOTALS_TOTAL);

@@ -37,7 +37,7 @@ void diff_add_run(struct diff *diff, enum side side, const struct subset *subset
     SCOPED(frame_entries_free) struct frame_entries frames = {0};
     VECTOR_PUSH(&state->runs,
                 diff_run_make(subset, side, &diff->options, &state->strings, &frames));
-    if (diff_tests_callers(&diff->options))
+    if (diff_tests_callers(&diff->options) && !subset->edge_weights)
         joint_tree_add(&state->tree, &VECTOR_LAST(&state->runs), subset, &frames);
     state->in_bytes = subset->weight->unit == UNIT_BYTES;
     diff->run_counts[side]++;

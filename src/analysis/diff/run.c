@@ -166,6 +166,8 @@ static struct run_entry describe_group(struct describer *describer, const struct
 static bool *find_sampled_frames(const struct subset *subset) {
     OWNED bool *reached = NEW_ZEROED(bool, subset->node_count);
     bool *sampled = NEW_ZEROED(bool, subset->frame_count);
+    if (subset->edge_weights) // a frame that only makes calls may be in no stack
+        return memset(sampled, true, subset->frame_count);
     for (size_t i = 0; i < subset->row_count; i++)
         reached[subset->rows[i].stack] = true;
     for (size_t id = subset->node_count; id-- > 1;)

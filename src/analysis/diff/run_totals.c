@@ -1,5 +1,7 @@
 #include "analysis/diff/run_totals.h"
 
+#include "analysis/edge_totals.h"
+
 // A link is an entry, or past their number a nested total. A family is the entries that matching
 // may put in one row.
 static const uint32_t NO_LINK = UINT32_MAX;
@@ -82,8 +84,32 @@ static void open_entry(struct walk *walk, uint32_t entry, uint32_t end, struct m
     walk->innermost.items[family] = link;
 }
 
+// A call graph has no build ids, so a library's addresses will be one row. The first has its total.
+static void measure_edges(struct diff_run *run, const struct subset *subset,
+                          const struct frame_entries *frames) {
+    SCOPED(id_map_free) struct id_map first_address = {0}; // from 1
+    OWNED uint32_t *groups = NEW_ARRAY(uint32_t, frames->entries.len);
+    for (size_t at = 0; at < frames->entries.len; at++) {
+        groups[at] = frames->entries.items[at];
+        const struct run_entry *entry = &run->entries.items[groups[at]];
+        if (!entry->is_address)
+            continue;
+        uint32_t *first =
+            id_map_at(&first_address, id_pair(entry->stable_library, entry->key_file));
+        *first = *first ? *first : groups[at] + 1;
+        groups[at] = *first - 1;
+    }
+    OWNED double *totals = edge_totals_by_group(subset, groups, run->entries.len);
+    for (size_t at = 0; at < run->entries.len; at++)
+        run->entries.items[at].total.weight = totals[at];
+}
+
 void run_totals_measure(struct diff_run *run, const struct subset *subset,
                         const struct frame_entries *frames, struct measure *by_stack) {
+    if (subset->edge_weights) {
+        measure_edges(run, subset, frames);
+        return;
+    }
     for (size_t id = subset->node_count; id-- > 1;)
         measure_add(&by_stack[subset->nodes[id].parent], by_stack[id]);
     SCOPED(walk_free) struct walk walk = {.run = run};

@@ -5,7 +5,7 @@
 
 static bool run(struct invocation *invocation) {
     SCOPED(loaded_free) struct loaded loaded = {0};
-    if (!load_query(&loaded, invocation, invocation_files(invocation, 1), (struct needs){0}))
+    if (!load_query(&loaded, invocation, invocation_files(invocation, 1), calls_needs()))
         return false;
     struct calls_question question = {invocation->operands.items[0], invocation->shared.top};
     SCOPED(calls_result_free) struct calls_result result = {0};

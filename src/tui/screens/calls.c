@@ -33,7 +33,9 @@ static struct call_row row_at(const struct screen *screen, size_t row) {
     if (row >= OWN_ROWS)
         return (struct call_row){"callee", calls->callees.items[row - OWN_ROWS], false};
     return (struct call_row){
-        row ? "self" : "total", {trail->function, row ? calls->self : calls->total}, true};
+        row ? "self" : "total",
+        {.function = trail->function, .weight = row ? calls->self : calls->total},
+        true};
 }
 
 static void build(struct screen *screen) {
