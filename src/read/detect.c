@@ -26,17 +26,11 @@ struct key_search {
 static bool compare_path(struct key_search *search) {
     const char *path = buffer_string(&search->path);
     bool leads_on = false;
-    for (size_t i = 0; i < reader_count && !search->reader; i++) {
-        for (const char *const *key = readers[i]->json_keys; key && *key; key++) {
-            struct text rest = text_of(*key);
-            if (!text_strip_prefix(&rest, path))
-                continue;
-            if (!rest.len)
+    for (size_t i = 0; i < reader_count && !search->reader; i++)
+        for (const char *const *key = readers[i]->json_keys; key && *key; key++)
+            if (json_key_matches(*key, path, &leads_on))
                 search->reader = readers[i];
-            leads_on = leads_on || text_starts_with(rest, ".");
-        }
-    }
-    search->lookalike = lookalike_by_json_key(path);
+    search->lookalike = lookalike_by_json_key(path, &leads_on);
     return leads_on;
 }
 

@@ -136,6 +136,7 @@ def test_stackcount():
 def test_go_contention_is_in_cycles_and_already_scaled():
     assert weights(top(GO_MUTEX)) == {"sync.(*Mutex).Unlock": 3000, "runtime.unlock": 250}
     assert top(GO_MUTEX, "--weight", "contentions")["total"] == 9
+    assert "5 times too low" in warning(top(GO_MUTEX), "sampling-period")
     assert "line 3" in refusal(GO_MUTEX.replace("cycles/second=2000000000\n", ""))
     assert "no-samples" in codes(top("--- contention:\ncycles/second=1\n"))
 

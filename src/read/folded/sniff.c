@@ -8,6 +8,7 @@
 enum {
     LONG_LINE_BYTES = 1 << 20, // no other text has a first line that long
     JUNK_PER_CALL_MAX = 8,     // unreadable lines for each that shows a call
+    PHRASES_PER_NAME_MAX = 8,  // where no line does
 };
 
 struct evidence {
@@ -72,7 +73,7 @@ bool folded_sniff(struct text head, bool whole) {
         return evidence.junk <= evidence.calls * JUNK_PER_CALL_MAX + evidence.names;
     if (evidence.junk)
         return evidence.names >= evidence.junk + evidence.phrases && evidence.names > 1;
-    return evidence.names > 0;
+    return evidence.names > 0 && evidence.phrases <= evidence.names * PHRASES_PER_NAME_MAX;
 }
 
 static struct folded_owner take_owner(struct text *stack) {

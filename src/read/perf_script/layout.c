@@ -17,13 +17,26 @@ struct survey {
     bool is_simpleperf; // whose addresses are those of the symbol table
 };
 
+// A table also has wide numbers. But perf pads no address with zeros, and what follows one is a
+// name, and not further columns.
+static bool could_be_frame(struct text spelled) {
+    struct script_frame frame;
+    script_parse_frame(spelled, &frame);
+    if (frame.has_symbol_offset || text_has_any(frame.library, "/["))
+        return true;
+    struct text address = text_take_word(&spelled);
+    return (address.len == 1 || address.data[0] != '0') && !text_starts_with(spelled, "  ") &&
+           !text_find(frame.symbol, "  ") &&
+           !(frame.symbol.len && char_is_digit(frame.symbol.data[0]));
+}
+
 // Stricter than the parser: the line has something that only perf would print.
 static bool is_clear_frame(struct text line, struct script_frame *frame) {
     if (!script_parse_frame(line, frame))
         return false;
     struct text rest = line;
     text_take_word(&rest);
-    bool aligned = line.len - rest.len == ADDRESS_COLUMN;
+    bool aligned = line.len - rest.len == ADDRESS_COLUMN && could_be_frame(line);
     return aligned || frame->has_symbol_offset || text_has_any(frame->library, "/[") ||
            text_ends_with(line, "([unknown])");
 }
@@ -53,7 +66,7 @@ static bool survey_header(struct survey *survey, struct text line,
                           const struct script_header *header) {
     bool timed = header->has_time && (header->event.len || header->has_ids);
     uint64_t count; // a long one at the end of a folded stack looks like an address
-    if (!timed && (!header->frame.len ||
+    if (!timed && (!header->frame.len || !could_be_frame(header->frame) ||
                    (!header->event.len && text_to_u64(text_trim(header->frame), &count))))
         return false;
     note_sample(survey, header);

@@ -21,7 +21,7 @@ struct dtrace {
 static bool is_number(struct text word) {
     uint64_t number;
     text_strip_prefix(&word, "-");
-    return text_to_u64(word, &number);
+    return text_to_u64(word, &number) && (word.len == 1 || word.data[0] != '0');
 }
 
 static bool is_probe(struct text line) {
@@ -104,6 +104,10 @@ static bool read_dtrace(struct input *in, struct builder *builder) {
     return read;
 }
 
+static bool has_value_column(struct text line) {
+    return line.len > VALUE_WIDTH && is_number(text_trim(text_after(line, line.len - VALUE_WIDTH)));
+}
+
 static enum tracer_line classify_for_sniff(struct text line) {
     enum line_kind kind = classify(line);
     uint64_t address;
@@ -111,7 +115,8 @@ static enum tracer_line classify_for_sniff(struct text line) {
     if (kind == LINE_FRAME &&
         (text_has_any(bare, "`") || (text_starts_with(bare, "0x") && text_to_hex(bare, &address))))
         return TRACER_FRAME;
-    if (kind == LINE_NUMBER || kind == LINE_BUCKETS)
+    if (kind == LINE_BUCKETS ||
+        (kind == LINE_NUMBER && (is_number(bare) || has_value_column(line))))
         return TRACER_END;
     return kind == LINE_UNREADABLE ? TRACER_OTHER : TRACER_KNOWN;
 }

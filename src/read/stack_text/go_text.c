@@ -135,8 +135,15 @@ static bool read_other_line(struct stack_scan *scan, struct go_text *go, struct 
         go->cycles_per_second = text_to_u64(line, &number) ? (double)number : 0;
         return go->cycles_per_second > 0;
     }
-    // The runtime has already multiplied by the period.
-    return text_starts_with(line, "sampling period=") || (go->kind && open_record(scan, go, line));
+    if (!text_strip_prefix(&line, "sampling period="))
+        return go->kind && open_record(scan, go, line);
+    // The text does not say which version of Go wrote it.
+    if (text_to_u64(line, &number) && number > 1)
+        builder_warn(scan->builder, "sampling-period",
+                     "its figures are taken as they stand, but an old Go such as 1.19 prints them "
+                     "%" PRIu64 " times too low (shares are right); save it without debug=1",
+                     number);
+    return true;
 }
 
 static void read_line(struct stack_scan *scan, void *state, struct text line) {
