@@ -52,7 +52,7 @@ static const char *by_phrases(struct text head) {
         {" function calls ", "ncalls  tottime",
          "a printed table of cProfile; save the profile with 'python -m cProfile -o FILE'"},
         {"_     ._   __/__", "Samples: ", PYINSTRUMENT},
-        {"    waker:      ", "    target:     ",
+        {"waker:          ", "target:         ",
          "the text of offwaketime or wakeuptime; run the tool with -f, for folded stacks"},
         {"\n#1 \"main\"", " java.base/", THREAD_DUMP_FILE},
         {"\n#3 \"main\"", " java.base/", THREAD_DUMP_FILE},

@@ -154,6 +154,8 @@ def test_go_dump():
     assert stacks(GO_PANIC) == {"main.main;main.f;main.(*Queue[...]).take": 1, "main.nap": 1}
     assert by(GO_PANIC, "tag:state") == {"running": 1, "sleep": 1}
     assert not {"skipped-lines", "cut-short"} & set(codes(top(GO_PANIC)))
+    damaged = top(GO_PANIC.replace("goroutine 1 [sleep", "INFOgoroutine 1 [sleep"))
+    assert damaged["total"] == 1 and "line 11" in warning(damaged, "skipped-lines")
 
 
 @pytest.mark.parametrize("kind", ["go-text", "go-dump"])

@@ -82,6 +82,9 @@ static void read_line(struct stack_scan *scan, void *state, struct text line) {
         close_record(scan, dump);
         dump->in_record = true;
         scan->sample.tags = builder_tags(scan->builder, &tag, 1);
+    } else if (text_find(line, "]:") && text_find(line, "goroutine")) { // a damaged header
+        close_record(scan, dump);
+        stack_scan_skip_line(scan);
     } else if (dump->in_record) {
         read_record_line(scan, dump, line);
     }
