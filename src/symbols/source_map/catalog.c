@@ -7,7 +7,7 @@
 #include <limits.h>
 
 // How many of a profile's functions may be where the script, or else the map, has none.
-enum { STRAYS_IN_SCRIPT_ONE_IN = 50, STRAYS_IN_MAP_ONE_IN = 4 };
+enum { STRAYS_ONE_IN = 50 };
 
 static struct catalog_entry *entry_of(struct map_catalog *catalog, struct text key) {
     string_id id = string_pool_intern(&catalog->keys, key);
@@ -110,7 +110,7 @@ static bool script_fits_profile(struct search *search, struct script *script) {
         if (!script_has_function(script, *function) && !strays++)
             first = function;
     }
-    return !first || strays * STRAYS_IN_SCRIPT_ONE_IN <= search->profiled->functions.len ||
+    return !first || strays * STRAYS_ONE_IN <= search->profiled->functions.len ||
            refuse(search, "source-map-mismatch",
                   "%s is not the build that ran, since it lacks the function at %" PRIu32
                   ":%" PRIu32 "; give --source-path the folder of that build, or --source-map its "
@@ -150,7 +150,7 @@ static bool map_fits_profile(struct search *search, struct known_map *known) {
             strays += !original.is_confirmed;
         }
     }
-    return (strays * STRAYS_IN_MAP_ONE_IN <= judged && (mapped || !unmapped)) ||
+    return (strays * STRAYS_ONE_IN <= judged && (mapped || !unmapped)) ||
            refuse(search, "source-map-mismatch",
                   "the map in %s is of another build, since it has no function where the profile "
                   "has %zu of its %zu; give --source-map the map of the build that ran",

@@ -43,6 +43,7 @@ static struct text lead_in(const struct inquiry *inquiry, const struct segment *
 }
 
 static bool leaves_head(struct text lead) {
+    text_strip_prefix(&lead, "("); // terser's segment starts with those that it puts around one
     for (size_t i = 0; i < lead.len; i++)
         if (strchr(";,{}()", lead.data[i]))
             return true;
@@ -61,6 +62,21 @@ static const char *find_in_source(const struct inquiry *inquiry, const struct sc
     // The function that wraps a module is mapped to its first byte, where another may start.
     bool wraps_module = at == source->text.data && !(lead.len && text_find(lead, "function"));
     return wraps_module || leaves_head(lead) ? NULL : at;
+}
+
+// Where the function starts in the source, or NULL. Replaces `name` if it is found.
+static const char *read_head(const struct inquiry *inquiry, const struct original_source *source,
+                             struct buffer *name) {
+    if (!inquiry->script) { // code that was only copied has few segments, and keeps its columns
+        struct position copied = inquiry->segment->original;
+        copied.column += inquiry->function.start.column - inquiry->segment->generated.column;
+        const char *at = script_text_at(&source->text, copied);
+        if (at && function_head_read(&source->tokens, at, name) == at)
+            return at;
+        buffer_truncate(name, 0);
+    }
+    const char *near = find_in_source(inquiry, &source->text);
+    return near ? function_head_read(&source->tokens, near, name) : NULL;
 }
 
 // V8 calls a function that is assigned to `a.b` or `a.prototype.b` "a.b". Only "a" is minified.
@@ -95,10 +111,14 @@ static bool names_class(const struct inquiry *inquiry, const struct segment *seg
 static const struct segment *find_naming_segment(const struct inquiry *inquiry) {
     const char *at =
         inquiry->script ? script_text_at(inquiry->script, inquiry->function.start) : NULL;
-    bool constructs = at && text_is(script_word_before(inquiry->script, at), "constructor");
-    size_t count = (size_t)(inquiry->segment - inquiry->map->segments.items) + 1;
+    bool is_class = at && text_is(script_word_at(inquiry->script, at), "class");
+    bool constructs =
+        is_class || (at && text_is(script_word_before(inquiry->script, at), "constructor"));
+    const struct segment *last =
+        inquiry->segment + (is_class && inquiry->segment != &VECTOR_LAST(&inquiry->map->segments));
+    size_t count = (size_t)(last - inquiry->map->segments.items) + 1;
     for (size_t i = 0; i < MIN(count, constructs ? CLASS_SEGMENTS_MAX : HEAD_SEGMENTS_MAX); i++) {
-        const struct segment *segment = inquiry->segment - i;
+        const struct segment *segment = last - i;
         bool on_line = segment->generated.line == inquiry->function.start.line;
         if (segment->name &&
             (constructs ? names_class(inquiry, segment) : on_line && gives_name(inquiry, segment)))
@@ -133,8 +153,7 @@ struct original_function originals_find(struct originals *originals, const struc
     struct original_function original = {inquiry.segment->source, inquiry.segment->original, false};
     const struct original_source *source =
         text_starts_with(function.name, "<") ? NULL : prepare_source(originals, original.source);
-    const char *near = source ? find_in_source(&inquiry, &source->text) : NULL;
-    const char *start = near ? function_head_read(&source->tokens, near, name) : NULL;
+    const char *start = source ? read_head(&inquiry, source, name) : NULL;
     if (start)
         return (struct original_function){original.source,
                                           script_text_position(&source->text, start), true};

@@ -3,7 +3,7 @@
 #include "names/url.h"
 #include "symbols/bytes.h"
 
-enum { TAIL_BYTES = 4096, COMMENTS_MAX = 8, MISFIT_SEGMENTS_ONE_IN = 100 };
+enum { TAIL_BYTES = 4096, COMMENTS_MAX = 8, MISFIT_SEGMENTS_ONE_IN = 10000 };
 
 // The comment is among the last lines, with no code after it. `is_cut` tells that it may begin
 // before `text` does.
