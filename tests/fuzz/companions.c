@@ -1,9 +1,11 @@
 // The targets that read what comes with a profile: names, maps and dumps.
+#include "names/url.h"
 #include "symbols/disasm/asm_dump.h"
 #include "symbols/jit/code_map.h"
 #include "symbols/jit/jitdump.h"
 #include "symbols/kernel/kernel.h"
 #include "symbols/sidecar.h"
+#include "symbols/source_map/originals.h"
 #include "targets.h"
 
 #define OPEN_INPUT(in, bytes)                                                                      \
@@ -103,4 +105,42 @@ bool fuzz_kallsyms(const char *name, struct text bytes) {
     SCOPED(fuzz_file_close) struct fuzz_file file = fuzz_file_of(bytes);
     fuzz_name_frames(text_of(unnamed_kernel), &(struct symbol_options){.kallsyms = file.path});
     return table.symbols.len;
+}
+
+static void check_segment(struct originals *originals, const struct script *script,
+                          const struct segment *segment) {
+    const struct source_map *map = originals->map;
+    REQUIRE(segment->source <= map->sources.len && segment->name <= map->names.len);
+    const struct segment *found = source_map_at(map, segment->generated);
+    REQUIRE(!found || position_compare(found->generated, segment->generated) == 0);
+    REQUIRE(!segment->source || source_map_line(map, segment->generated.line));
+    LOCAL_BUFFER(text);
+    for (uint32_t beyond = 0; beyond < 2; beyond++) {
+        struct generated_function function = {text_of(beyond ? "a" : ""), segment->generated};
+        function.start.column += beyond;
+        script_has_function(script, function);
+        REQUIRE(originals_find(originals, script, function, &text).source <= map->sources.len);
+        REQUIRE(originals_find(originals, NULL, function, &text).source <= map->sources.len);
+    }
+    if (segment->source)
+        url_resolve(&text, map->file, map->sources.items[segment->source - 1].path);
+}
+
+// The bytes are a map, or a script with one inside. Either way they also stand for its script.
+bool fuzz_source_map(const char *name, struct text bytes) {
+    (void)name;
+    SCOPED(fuzz_file_close) struct fuzz_file file = fuzz_file_of(bytes);
+    SCOPED(script_free) struct script script = {0};
+    REQUIRE(script_open(&script, file.path) && script_load(&script));
+    LOCAL_BUFFER(inside);
+    OPEN_INPUT(in, data_url_decode(script.map_url, &inside) ? buffer_text(&inside) : bytes);
+    SCOPED(source_map_free) struct source_map map = {0};
+    if (!check_outcome(in, source_map_read(&map, in)))
+        return false;
+    script_misfit(&script, &map);
+    SCOPED(originals_free) struct originals originals = {.map = &map};
+    VECTOR_EACH (segment, &map.segments) {
+        check_segment(&originals, &script, segment);
+    }
+    return true;
 }

@@ -67,7 +67,7 @@ static struct token scan_token(const struct tokens *tokens, struct text rest, ui
         return (struct token){.kind = TOKEN_WORD, .len = (uint32_t)len};
     if (c == '`' || (c == '}' && token_at(tokens, open)->kind == TOKEN_LITERAL))
         return (struct token){.kind = TOKEN_LITERAL, .len = (uint32_t)template_length(rest)};
-    if (c == '"' || c == '\'')
+    if ((c == '"' || c == '\'') && !token_is(tokens, tokens->list.len - 1, "\\"))
         len = quoted_length(rest);
     else if (c == '/' && slash_starts_regex(tokens))
         len = quoted_length(text_head(rest, REGEX_BYTES_MAX));
