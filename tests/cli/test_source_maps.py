@@ -184,6 +184,16 @@ def test_without_sources_names_come_from_the_list_and_not_from_a_parameter(app):
         assert weights(counted(bundle.profile(app))) == expected
 
 
+def test_a_source_on_disk_names_functions_until_it_is_edited(tmp_path):
+    source = "function inlined(goods) {}"
+    bundle = Bundle("!«function»function‹›(«goods|goods»a){}()", {"a.js": f"\n{source}"})
+    del bundle.map["sourcesContent"]
+    bundle.write(tmp_path / "app.js")
+    for text, name in [(source, "inlined"), ("function other(goods) {}", "(anonymous)")]:
+        save(tmp_path / "a.js", f"\n{text}")
+        assert weights(counted(bundle.profile(tmp_path / "app.js"))) == {name: 1}
+
+
 def test_a_moved_script_is_found_beside_the_profile_or_by_source_path(app, tmp_path):
     profile = shop().profile("file:///srv/shop/dist/app.js")
     assert weights(counted(profile)) == MINIFIED

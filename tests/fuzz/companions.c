@@ -138,7 +138,7 @@ bool fuzz_source_map(const char *name, struct text bytes) {
     if (!check_outcome(in, source_map_read(&map, in)))
         return false;
     script_misfit(&script, &map);
-    SCOPED(originals_free) struct originals originals = {.map = &map};
+    SCOPED(originals_free) struct originals originals = {.map = &map, .map_path = "input"};
     VECTOR_EACH (segment, &map.segments) {
         check_segment(&originals, &script, segment);
     }

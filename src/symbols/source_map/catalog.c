@@ -34,7 +34,7 @@ static struct known_map *read_map(struct map_catalog *catalog, struct text path,
         return entry->map;
     struct known_map *known = entry->map = NEW(struct known_map);
     known->path = arena_copy(&catalog->text, path);
-    known->originals.map = &known->map;
+    known->originals = (struct originals){.map = &known->map, .map_path = known->path};
     LOCAL_BUFFER(content);
     struct error err = {0};
     SCOPED(input_drop)

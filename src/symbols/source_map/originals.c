@@ -1,7 +1,10 @@
 #include "symbols/source_map/originals.h"
 
+#include "names/url.h"
+#include "symbols/bytes.h"
 #include "symbols/source_map/function_head.h"
 
+enum { SOURCE_BYTES_MAX = 64 << 20, MOVED_NAMES_ONE_IN = 10 };
 enum { HEAD_BYTES_MAX = 200, HEAD_SEGMENTS_MAX = 8, CLASS_SEGMENTS_MAX = 2000 };
 
 // One function, and the segment that holds its start.
@@ -12,25 +15,56 @@ struct inquiry {
     const struct segment *segment;
 };
 
-// NULL if the map lacks its text.
-static const struct original_source *prepare_source(struct originals *originals, uint32_t number) {
-    struct text content = originals->map->sources.items[number - 1].content;
-    if (!content.data)
-        return NULL;
-    VECTOR_EXTEND(&originals->sources, (size_t)number);
-    struct original_source *source = &originals->sources.items[number - 1];
-    if (!source->is_prepared) {
-        source->text = script_text_index(content);
-        source->tokens = tokens_scan(source->text.text);
-        source->is_prepared = true;
+// Whether the names in the stretch of the script around `near` are still where the map says.
+static bool is_unedited(const struct source_map *map, const struct segment *near,
+                        const struct script_text *text) {
+    const struct segment *segment = near;
+    while (segment > map->segments.items && segment[-1].source == near->source)
+        segment--;
+    size_t named = 0, moved = 0;
+    for (; segment <= &VECTOR_LAST(&map->segments) && segment->source == near->source; segment++) {
+        if (!segment->name)
+            continue;
+        const char *at = script_text_at(text, segment->original);
+        named++;
+        moved += !at || !text_equal(script_word_at(text, at), map->names.items[segment->name - 1]);
     }
-    return source;
+    return moved * MOVED_NAMES_ONE_IN < named;
+}
+
+static struct text read_source(const struct originals *originals, struct text path,
+                               struct buffer *content) {
+    LOCAL_BUFFER(resolved);
+    url_resolve(&resolved, text_of(originals->map_path), path);
+    struct byte_source file;
+    if (byte_source_of_file(&file, buffer_string(&resolved)) && file.size <= SOURCE_BYTES_MAX)
+        byte_source_load(&file, 0, file.size, content);
+    return buffer_text(content);
+}
+
+// The segment's source, from the map or else from disk. NULL if neither has it.
+static const struct original_source *prepare_source(struct originals *originals,
+                                                    const struct segment *segment) {
+    const struct source_map *map = originals->map;
+    const struct map_source *listed = &map->sources.items[segment->source - 1];
+    VECTOR_EXTEND(&originals->sources, (size_t)segment->source);
+    struct original_source *source = &originals->sources.items[segment->source - 1];
+    if (!source->is_prepared && (listed->content.data || map->names.len)) {
+        source->text = script_text_index(listed->content.data
+                                             ? listed->content
+                                             : read_source(originals, listed->path, &source->file));
+        if (listed->content.data || is_unedited(map, segment, &source->text))
+            source->tokens = tokens_scan(source->text.text);
+    }
+    source->is_prepared = true;
+    return source->tokens.list.len ? source : NULL;
 }
 
 void originals_free(struct originals *originals) {
     VECTOR_EACH (source, &originals->sources) {
         script_text_free(&source->text);
         tokens_free(&source->tokens);
+        buffer_free(&source->file);
     }
     vector_free(&originals->sources);
 }
@@ -43,9 +77,9 @@ static struct text lead_in(const struct inquiry *inquiry, const struct segment *
 }
 
 static bool leaves_head(struct text lead) {
-    text_strip_prefix(&lead, "("); // terser's segment starts with those that it puts around one
+    // terser's segment starts at the parenthesis that it puts around a function.
     for (size_t i = 0; i < lead.len; i++)
-        if (strchr(";,{}()", lead.data[i]))
+        if (strchr(i ? ";,{}()" : ";,{})", lead.data[i]))
             return true;
     return false;
 }
@@ -152,7 +186,7 @@ struct original_function originals_find(struct originals *originals, const struc
     }
     struct original_function original = {inquiry.segment->source, inquiry.segment->original, false};
     const struct original_source *source =
-        text_starts_with(function.name, "<") ? NULL : prepare_source(originals, original.source);
+        text_starts_with(function.name, "<") ? NULL : prepare_source(originals, inquiry.segment);
     const char *start = source ? read_head(&inquiry, source, name) : NULL;
     if (start)
         return (struct original_function){original.source,

@@ -8,12 +8,14 @@
 struct original_source {
     struct script_text text;
     struct tokens tokens;
+    struct buffer file; // where the map lacks the text
     bool is_prepared;
 };
 
-// Start as {.map = map}. The map must outlive it.
+// Start as {.map = map, .map_path = path}. Both must outlive it.
 struct originals {
     const struct source_map *map;
+    const char *map_path;
     VECTOR(struct original_source) sources; // private
 };
 
