@@ -151,7 +151,7 @@ static void mark_spare_threads(struct idle *idle, const struct subset *subset,
 
 static bool may_hold_waits(const struct subset *subset) {
     enum unit unit = subset->weight->unit;
-    return (unit == UNIT_SAMPLES || unit == UNIT_NANOSECONDS) &&
+    return (unit == UNIT_SAMPLES || unit == UNIT_NANOSECONDS) && !subset->weight->has_cpu &&
            !text_is(profile_text(subset->profile, subset->weight->name), "cpu");
 }
 

@@ -66,7 +66,7 @@ either_format = pytest.mark.parametrize("write", [as_data, as_script])
 
 
 def in_ms(content, weight, *args):
-    return {name: sum / MS for name, sum in stacks(content, "--weight", weight, *args).items()}
+    return {name: time / MS for name, time in stacks(content, "--weight", weight, *args).items()}
 
 
 HISTORY = [
@@ -177,6 +177,7 @@ def test_little_cpu_in_a_long_time_is_said(write):
     assert (result["elapsed"], result["busy"]) == (1000 * MS, 0.011)
     assert "'profq record'" in warning(result, "mostly-waiting")
     assert "mostly-waiting" in codes(top(write(sleepy), "--weight", "samples"))
+    assert "mostly-waiting" not in codes(top(write(sleepy), "--thread", A))
     with_switches = write([*sleepy, (1000, A, "out"), (1000, A, "in")])
     assert "--weight wait" in warning(top(with_switches), "mostly-waiting")
     busy = on("summary", write([(ms, A, "run", 1) for ms in range(301)]), "--time", "0..260ms")
@@ -187,6 +188,12 @@ def test_little_cpu_in_a_long_time_is_said(write):
 def test_elapsed_time_lasts_until_the_exit(tmp_path):
     (tmp_path / "perf.data").write_bytes(as_data([(0, A, "run", 1), (2000, A, "exit")]))
     assert "over 2.00 s; 0.00 cores in use" in run("summary", tmp_path / "perf.data").stdout
+
+
+def test_lost_samples_are_not_taken_for_waiting():
+    recording = simple().sample(0x1010, time=START).sample(0x1010, time=2 * START)
+    assert "mostly-waiting" in codes(top(recording.file()))
+    assert "mostly-waiting" not in codes(top(recording.record(13, recording.words(900)).file()))
 
 
 def test_the_idle_task_uses_no_core():

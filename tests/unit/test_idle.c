@@ -5,10 +5,9 @@
 
 struct wait {
     const char *stack; // outermost first; a name that starts with "my_" is the program's own
-    bool idles;
-    thread_id thread;
     double count;
-    bool runs;
+    thread_id thread;
+    bool idles, runs;
 };
 
 static stack_id add_stack(struct profile *profile, struct text names) {

@@ -134,7 +134,9 @@ struct health health_check(const struct subset *subset, const struct selection *
     if (!symbols->no_symbols)
         health_check_symbols(subset, symbols, warnings);
     health.usage = usage_measure(subset, selection);
-    if (!health_is_off_cpu(&health) && !selection->on_cpu)
+    // A chosen thread may have lived for only a part of the time.
+    bool is_whole_program = !selection->threads.len && !selection->pids.len && !selection->binary;
+    if (is_whole_program && !selection->on_cpu && !health_is_off_cpu(&health))
         usage_check(&health.usage, subset, warnings);
     if (health_is_off_cpu(&health) && !weight_is_of_waits(subset))
         warnings_add(warnings, "off-cpu",

@@ -101,9 +101,20 @@ static bool lacks_kernel(const struct profile *profile) {
     return profile->unwound;
 }
 
+static bool misses_samples(const struct warnings *warnings) {
+    VECTOR_EACH (warning, &warnings->list) {
+        struct text code = text_of(warning->code);
+        if (text_is(code, "lost-samples") || text_is(code, "throttled") ||
+            text_is(code, "kernel-unsampled") || text_is(code, "brief-threads"))
+            return true;
+    }
+    return false;
+}
+
 void usage_check(const struct usage *usage, const struct subset *subset,
                  struct warnings *warnings) {
-    if (usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX)
+    if (usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX &&
+        !misses_samples(&subset->profile->warnings) && !misses_samples(&subset->weight->warnings))
         warnings_add(warnings, "mostly-waiting",
                      "only %s of CPU time in %s, so most of the time went to waiting%s, which "
                      "this weight leaves out; %s",
