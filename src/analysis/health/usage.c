@@ -24,7 +24,7 @@ static double elapsed_of(const struct subset *subset) {
         start = fmax(subset->time.from, 0);
         end = fmin(end, subset->time.to);
     }
-    bool is_known = subset->profile->sources.len == 1 && !subset->during.profile &&
+    bool is_known = subset->weight->parts.len == 1 && !subset->during.profile &&
                     !part->times_estimated && part->base == 0;
     return is_known && end > start ? end - start : (double)NAN;
 }
