@@ -162,7 +162,8 @@ static bool check_size(const struct input *in, uint64_t size, uint64_t packed_si
                          "%s: larger than the input limit of %" PRIu64
                          " bytes, unpacked; raise it with --max-input SIZE",
                          in->path, limit);
-    if (!chosen && size > ALWAYS_ALLOWED_BYTES && size / EXPANSION_MAX > packed_size)
+    uint64_t counted = size - in->repetitive_bytes;
+    if (!chosen && counted > ALWAYS_ALLOWED_BYTES && counted / EXPANSION_MAX > packed_size)
         return error_set(err, STATUS_BAD_INPUT,
                          "%s: unpacks to over %d times its size, which is the input limit; raise "
                          "it with --max-input SIZE",

@@ -22,6 +22,9 @@ struct input {
     const struct input_options *options;
     struct error *err;
     uint64_t line_number; // of the line that input_line returned last
+    // A reader adds those that take no memory and that real files repeat without end. They do not
+    // count toward the limit on how far a file may unpack.
+    uint64_t repetitive_bytes;
 
     // The rest is private.
     char *window;

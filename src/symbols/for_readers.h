@@ -11,6 +11,10 @@ struct naming;
 // Starts opening a native library whose addresses will need names.
 void naming_expect_library(struct naming *naming, struct profile *profile, library_id library);
 
+// Appends the symbol that covers an unnamed frame, such as "main+0x1c", or nothing.
+void naming_describe_frame(struct naming *naming, const struct profile *profile,
+                           const struct frame *frame, struct buffer *out);
+
 // Unwinds with the binaries that this naming finds.
 struct unwinder *naming_new_unwinder(struct naming *naming, const struct profile *profile);
 

@@ -1,5 +1,7 @@
 #include "symbols/naming.h"
 
+#include "symbols/binary.h"
+
 #include <stdio.h>
 
 struct naming *naming_new(const struct symbol_options *options, const struct input_options *input,
@@ -29,6 +31,16 @@ void naming_drop(struct naming **naming) {
 void naming_expect_library(struct naming *naming, struct profile *profile, library_id library) {
     if (!naming->options->no_symbols)
         symbolizer_prefetch(naming->symbolizer, profile, library);
+}
+
+void naming_describe_frame(struct naming *naming, const struct profile *profile,
+                           const struct frame *frame, struct buffer *out) {
+    struct binary *binary = naming->options->no_symbols
+                                ? NULL
+                                : symbolizer_binary(naming->symbolizer, profile, frame->library);
+    uint64_t address = frame->address;
+    if (binary && binary_virtual_address(binary, frame->address_kind, &address))
+        binary_describe_address(binary, address, out);
 }
 
 struct unwinder *naming_new_unwinder(struct naming *naming, const struct profile *profile) {

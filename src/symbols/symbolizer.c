@@ -188,7 +188,7 @@ struct resolving {
 static bool is_in_file(const struct profile *profile, const struct frame *frame) {
     enum library_kind kind = profile->libraries.items[frame->library].kind;
     return kind == LIBRARY_NATIVE
-               ? frame->address_kind != ADDRESS_NONE
+               ? frame->address_kind != ADDRESS_NONE && frame->address_kind != ADDRESS_ABSOLUTE
                : kind == LIBRARY_KERNEL && frame->address_kind == ADDRESS_RELATIVE;
 }
 

@@ -15,6 +15,7 @@ enum { TRACKED_MAX = 32 };
 enum trouble {
     TROUBLE_NONE,
     TROUBLE_UNNAMED,
+    TROUBLE_UNPLACED, // unnamed, and not known to be anywhere in its binary
     TROUBLE_NO_DEBUG_INFO,
     TROUBLE_PARTIAL_DEBUG_INFO,
     TROUBLE_REBUILT,
@@ -47,7 +48,9 @@ static enum trouble trouble_of(const struct library *library, bool system,
     if (library->problem == PROBLEM_REBUILT && !system)
         return TROUBLE_REBUILT;
     if (frame->flags & FRAME_UNRESOLVED)
-        return TROUBLE_UNNAMED;
+        return frame->address_kind == ADDRESS_ABSOLUTE && library->kind == LIBRARY_NATIVE
+                   ? TROUBLE_UNPLACED
+                   : TROUBLE_UNNAMED;
     if (frame->flags & FRAME_PARTIAL && library->symbols == SYMBOLS_DEBUG_INFO)
         return system && !library->problem ? TROUBLE_NONE : TROUBLE_PARTIAL_DEBUG_INFO;
     bool names_only = library->symbols == SYMBOLS_TABLE || library->symbols == SYMBOLS_SIDECAR;
@@ -237,6 +240,11 @@ static void warn_of(const struct subset *subset, const struct concern *concern,
         warn_unverified(profile, library, share, warnings);
     else if (!concern->library)
         warn_without_library(concern, share, warnings);
+    else if (concern->trouble == TROUBLE_UNPLACED)
+        warnings_add(warnings, "unresolved",
+                     "%s parts of %s that the profiler did not name, and it does not say where "
+                     "that was loaded; record again with its debug symbols installed",
+                     share, profile_string(profile, library->name));
     else if (concern->trouble == TROUBLE_UNNAMED)
         warn_unnamed(profile, concern, share, warnings);
     else if (concern->trouble == TROUBLE_PARTIAL_DEBUG_INFO)
