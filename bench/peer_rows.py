@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from . import dwarf_recording
+from . import dwarf_recording, heap_recording
 from .inputs import Inputs
 from .race import Peer, builds, program, race, script
 from .table import Result
@@ -75,6 +75,16 @@ def cpuprofile(inputs: Inputs, scratch: Path) -> list[Result]:
     return race(f"`top {path.name}`", ["top", path], peer)
 
 
+def heaptrack(inputs: Inputs, scratch: Path) -> list[Result]:
+    job, beside = "`top` on a heaptrack log of Python", "`heaptrack_print`"
+    if not shutil.which("heaptrack"):
+        return [
+            Result(job, beside, skipped="`heaptrack` is not on PATH; it is in Debian's heaptrack")
+        ]
+    path = heap_recording.recorded()
+    return race(job, ["top", path], Peer(beside, ["heaptrack_print", path], rounds=5))
+
+
 def match(inputs: Inputs, scratch: Path) -> list[Result]:
     name, path = "speedscope_match.py", inputs.speedscope()
     peer = script(name, inputs.script(name), [path, "."], rounds=3)
@@ -126,4 +136,4 @@ def unwind(inputs: Inputs, scratch: Path) -> list[Result]:
 
 
 ROWS = [report, samply, perf_script, folded, perf_data, pprof, cpuprofile, match, start]
-ROWS += [tables, analyze, jitmap, unwind]
+ROWS += [tables, analyze, jitmap, unwind, heaptrack]

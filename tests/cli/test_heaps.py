@@ -48,6 +48,14 @@ def test_heaptrack_against_a_plain_replay(seed):
         assert weights(top(log.text(), "--weight", f"{weight}_space")) == +expected
 
 
+def test_heaptrack_numbers_of_every_length():
+    sizes = [0xFEDCBA9876543 >> shift for shift in range(0, 52, 4)] + [0x1A2B3C0, 0xF09]
+    log = Heaptrack()
+    for size in sizes:
+        log.allocate(size, f"f{size}")
+    assert stacks(log.text()) == {f"f{size}": size for size in sizes}
+
+
 def test_heaptrack_has_times_and_counters():
     log = heaps.heaptrack()
     assert weights(top(log, "--time", "10ms..20ms")) == {"spike": 1000}
@@ -79,6 +87,8 @@ def test_a_heaptrack_log_that_is_cut_loses_its_unfinished_line():
         ("+ 9", "kind of allocation is used but not defined"),
         ("- 0", "not allocated"),
         ("+ 20 1 7f00", "one number"),
+        ("+ p", "one number"),
+        ("a 1g 1", "expected"),
         ("t 1 9", "not defined"),
         ("a 8 9", "not defined"),
         ("i 10 1 99", "string is used but not defined"),

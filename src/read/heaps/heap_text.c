@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "read/heaps/dump.h"
 #include "read/reader.h"
+#include "read/stack_text/go_frame.h"
 
 #include <math.h>
 
@@ -108,7 +109,6 @@ static bool start_record(struct heap_text *text, struct text addresses) {
 // "ADDRESS function+0xOFFSET file:line", or the address alone. These lines leave out the runtime's
 // own frames and add inlined ones, so they replace the record's addresses.
 static void read_go_frame(struct heap_text *text, struct text rest) {
-    struct builder *builder = text->dump.builder;
     uint64_t address;
     if (!text_to_hex(text_take_word(&rest), &address))
         return;
@@ -120,15 +120,10 @@ static void read_go_frame(struct heap_text *text, struct text rest) {
         dump_push_address(&text->dump, address);
         return;
     }
-    struct function function = {
-        .name = builder_string(builder, text_trim(text_between(rest.data, offset)))};
+    struct text name = text_trim(text_between(rest.data, offset));
     struct text place = text_between(offset, text_end(rest));
     text_take_word(&place);
-    struct frame frame = {0};
-    text_strip_line_number(&place, &frame.site.line);
-    frame.site.file = function.file = builder_source_path(builder, text_trim(place));
-    frame.site.function = profile_add_function(builder->profile, function);
-    dump_push_frame(&text->dump, builder_frame(builder, frame));
+    dump_push_frame(&text->dump, go_frame(text->dump.builder, name, text_trim(place), 0));
 }
 
 // These two return whether the line is theirs.

@@ -97,12 +97,9 @@ static const char *read_address(struct heaptrack *log, struct text rest) {
     return NULL;
 }
 
-static const char *read_node(struct heaptrack *log, struct text rest) {
-    if (!split_fields(&log->fields, rest, 2))
-        return "expected 't ADDRESS PARENT'";
-    uint64_t address = log->fields.items[0], parent = log->fields.items[1];
+static bool add_node(struct heaptrack *log, uint64_t address, uint64_t parent) {
     if (address >= log->address_ends.len || parent >= log->nodes.len)
-        return "an address or a stack is used but not defined";
+        return false;
     struct trace_node node = log->nodes.items[parent];
     const uint64_t *ends = log->address_ends.items;
     for (uint64_t at = address ? ends[address - 1] : 0; at < ends[address]; at++) {
@@ -111,18 +108,32 @@ static const char *read_node(struct heaptrack *log, struct text rest) {
     }
     node.depth++;
     VECTOR_PUSH(&log->nodes, node);
-    return NULL;
+    return true;
+}
+
+static const char *read_node(struct heaptrack *log, struct text rest) {
+    if (!split_fields(&log->fields, rest, 2))
+        return "expected 't ADDRESS PARENT'";
+    return add_node(log, log->fields.items[0], log->fields.items[1])
+               ? NULL
+               : "an address or a stack is used but not defined";
+}
+
+static bool add_kind(struct heaptrack *log, uint64_t size, uint64_t number) {
+    if (number >= log->nodes.len)
+        return false;
+    struct trace_node node = log->nodes.items[number];
+    replay_add_kind(&log->replay, size, heap_without_allocator(&log->heap, node.stack),
+                    node.depth >= CUT_DEPTH);
+    return true;
 }
 
 static const char *read_kind(struct heaptrack *log, struct text rest) {
     if (!split_fields(&log->fields, rest, 2))
         return "expected 'a SIZE STACK'";
-    if (log->fields.items[1] >= log->nodes.len)
-        return "a stack is used but not defined";
-    struct trace_node node = log->nodes.items[log->fields.items[1]];
-    replay_add_kind(&log->replay, log->fields.items[0],
-                    heap_without_allocator(&log->heap, node.stack), node.depth >= CUT_DEPTH);
-    return NULL;
+    return add_kind(log, log->fields.items[0], log->fields.items[1])
+               ? NULL
+               : "a stack is used but not defined";
 }
 
 static const char *read_event(struct heaptrack *log, struct text rest, bool allocates) {
@@ -185,25 +196,57 @@ static const char *read_line(struct heaptrack *log, char letter, struct text res
     }
 }
 
-// Nearly all of a file is lines such as "+ 1f". Anything odd is left to read_line.
+// Takes up to seven lower-case hexadecimal digits and then `end`. It works on all of them at once,
+// since a branch on their number cannot be predicted.
+static ALWAYS_INLINE bool take_plain_field(const char **at, char end, uint64_t *value) {
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t word;
+    memcpy(&word, *at, sizeof word);
+    // A digit has the bit 0x10, and a letter 0x40. White space and the padding have neither.
+    unsigned len = (unsigned)__builtin_ctzll((~(word | word >> 2) & 0x10 * ones) | 1ULL << 60) / 8;
+    uint64_t digits = ((word & 0x0F * ones) + 9 * (word >> 6 & ones)) & 0x0F * ones;
+    uint64_t respelled = digits + '0' * ones + ('a' - '0' - 10) * ((digits + 6 * ones) >> 4 & ones);
+    if (UNLIKELY(!len || (*at)[len] != end || (respelled ^ word) << (64 - 8 * len)))
+        return false;
+    digits = __builtin_bswap64(digits) >> (64 - 8 * len);
+    digits = (digits | digits >> 4) & 0x00FF00FF00FF00FFU;
+    digits = (digits | digits >> 8) & 0x0000FFFF0000FFFFU;
+    *value = (digits | digits >> 16) & 0xFFFFFFFFU;
+    *at += len + 1;
+    return true;
+}
+
+// Most of a file is lines such as "+ 1f".
 static void read_plain_events(struct heaptrack *log) {
-    enum { DIGITS_MAX = 8 };
     struct input *in = log->in;
     const char *line = in->pos;
     uint64_t lines = 0;
-    for (; (line[0] == '+' || line[0] == '-') && line[1] == ' '; lines++) {
-        const char *digits = line + 2, *at = digits;
-        uint64_t kind = 0;
-        for (int digit; (digit = char_hex_value(*at)) >= 0; at++)
-            kind = kind << 4 | (uint64_t)digit;
-        if (*at != '\n' || at == digits || at - digits > DIGITS_MAX ||
-            kind >= log->replay.kinds.len || !replay_event(&log->replay, kind, line[0] == '+'))
+    for (; ((line[0] - '+') & ~('-' - '+')) == 0 && line[1] == ' '; lines++) { // '+' or '-'
+        const char *at = line + 2;
+        uint64_t kind;
+        if (!take_plain_field(&at, '\n', &kind) || kind >= log->replay.kinds.len ||
+            !replay_event(&log->replay, kind, line[0] == '+'))
             break;
-        line = at + 1;
+        line = at;
     }
     in->line_number += lines;
     in->repetitive_bytes += (uint64_t)(line - in->pos);
     in->pos = line;
+}
+
+// Most of the rest are stack nodes and kinds.
+static bool read_plain_definition(struct heaptrack *log) {
+    struct input *in = log->in;
+    const char *at = in->pos + 2;
+    char letter = in->pos[0];
+    uint64_t first, second;
+    if ((letter != 't' && letter != 'a') || in->pos[1] != ' ' ||
+        !take_plain_field(&at, ' ', &first) || !take_plain_field(&at, '\n', &second) ||
+        !(letter == 't' ? add_node(log, first, second) : add_kind(log, first, second)))
+        return false;
+    in->pos = at;
+    in->line_number++;
+    return true;
 }
 
 static bool check_frames_added(const struct heaptrack *log) {
@@ -217,9 +260,19 @@ static bool check_frames_added(const struct heaptrack *log) {
                      in->path, in->line_number, limit);
 }
 
+// A shortcut, which leaves anything odd to read_line.
+static bool read_plain_lines(struct heaptrack *log) {
+    while (check_frames_added(log)) {
+        read_plain_events(log);
+        if (!read_plain_definition(log))
+            return true;
+    }
+    return false;
+}
+
 static bool read_lines(struct heaptrack *log) {
     struct input *in = log->in;
-    for (struct text line; read_plain_events(log), input_line(in, &line);) {
+    for (struct text line; read_plain_lines(log) && input_line(in, &line);) {
         bool is_unfinished = text_end(line) == in->pos;
         line = text_trim_end(line);
         log->has_ending |= text_starts_with(line, "# strings: ");
@@ -230,8 +283,6 @@ static bool read_lines(struct heaptrack *log) {
         if (fault && !log->in_command)
             return fail(log, fault);
         log->in_command = fault || line.data[0] == 'X';
-        if (!check_frames_added(log))
-            return false;
     }
     return !error_is_set(in->err);
 }
