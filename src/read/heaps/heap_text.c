@@ -106,24 +106,18 @@ static bool start_record(struct heap_text *text, struct text addresses) {
     return true;
 }
 
-// "ADDRESS function+0xOFFSET file:line", or the address alone. These lines leave out the runtime's
-// own frames and add inlined ones, so they replace the record's addresses.
-static void read_go_frame(struct heap_text *text, struct text rest) {
-    uint64_t address;
-    if (!text_to_hex(text_take_word(&rest), &address))
+// Go's named frames leave out the runtime's own and add inlined ones, so they replace the
+// addresses.
+static void read_go_frame(struct heap_text *text, struct text line) {
+    frame_id frame = go_frame_of_line(text->dump.builder, line);
+    if (!frame) {
+        skipped_lines_add(&text->dump.skipped, text->dump.in->line_number);
         return;
+    }
     if (!text->has_names)
         dump_drop_stack(&text->dump);
     text->has_names = true;
-    const char *offset = text_find(rest, "+0x");
-    if (!offset) {
-        dump_push_address(&text->dump, address);
-        return;
-    }
-    struct text name = text_trim(text_between(rest.data, offset));
-    struct text place = text_between(offset, text_end(rest));
-    text_take_word(&place);
-    dump_push_frame(&text->dump, go_frame(text->dump.builder, name, text_trim(place), 0));
+    dump_push_frame(&text->dump, frame);
 }
 
 // These two return whether the line is theirs.
@@ -131,7 +125,7 @@ static bool read_gperftools_line(struct heap_text *text, struct text line) {
     if (text_strip_prefix(&line, "#")) {
         text->has_ending |= text_is(text_trim(line), "runtime.MemStats");
         if (text->in_record && text_starts_with(text_trim(line), "0x"))
-            read_go_frame(text, line);
+            read_go_frame(text, text_trim(line));
         return true;
     }
     end_record(text);

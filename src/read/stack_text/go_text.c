@@ -82,21 +82,6 @@ static bool open_record(struct stack_scan *scan, struct go_text *go, struct text
     return true;
 }
 
-// "0x4dcd93  name+0x13  file:line", or the address alone.
-static frame_id parse_frame(struct builder *builder, struct text spelled) {
-    struct frame unnamed = {.address_kind = ADDRESS_ABSOLUTE};
-    if (!text_starts_with(spelled, "0x") ||
-        !text_to_hex(text_take_word(&spelled), &unnamed.address))
-        return 0;
-    const char *offset = text_find(spelled, "+0x");
-    if (!offset)
-        return spelled.len ? 0 : builder_frame(builder, unnamed);
-    struct text name = text_trim(text_between(spelled.data, offset));
-    struct text place = text_between(offset, text_end(spelled));
-    text_take_word(&place);
-    return name.len ? go_frame(builder, name, text_trim(place), 0) : 0;
-}
-
 // The set of tags plus 1, or 0 if the text is not a JSON object of strings.
 static uint32_t parse_labels(struct builder *builder, struct text spelled) {
     struct error fault = {0};
@@ -115,7 +100,7 @@ static uint32_t parse_labels(struct builder *builder, struct text spelled) {
 
 static bool read_record_line(struct stack_scan *scan, struct go_text *go, struct text line) {
     if (!text_strip_prefix(&line, "labels:"))
-        return stack_scan_push_text(scan, line, parse_frame);
+        return stack_scan_push_text(scan, line, go_frame_of_line);
     struct spelling *labels = spellings_intern(&go->labels, line);
     if (!labels->meaning)
         labels->meaning = parse_labels(scan->builder, line);
