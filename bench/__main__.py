@@ -6,13 +6,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import interactive_rows, peer_rows, race, record_rows, scale_rows, table
+from . import call_graph_rows, interactive_rows, peer_rows, race, record_rows, scale_rows, table
 from .inputs import CACHE, Corpus, Generated, Inputs
 from .timing import PROFQ, ROOT, Failure, execute
 
 ROWS = {
     row.__name__.replace("_", "-"): row
-    for row in peer_rows.ROWS + interactive_rows.ROWS + scale_rows.ROWS + record_rows.ROWS
+    for row in peer_rows.ROWS
+    + call_graph_rows.ROWS
+    + interactive_rows.ROWS
+    + scale_rows.ROWS
+    + record_rows.ROWS
 }
 DEFAULT_SHARED = ROOT.parent / "shared"
 

@@ -211,7 +211,7 @@ static struct name *read_name(struct callgrind *reader, enum table table, struct
     uint32_t *place = id_map_at(&reader->numbers[table], number);
     at = skip_spaces(at + 1, end);
     if (at == end && !*place)
-        fail(reader, "this number was not given a name before; the start of the file is missing");
+        fail(reader, "this number was not given a name before");
     if (at < end && !*place) {
         *place = (uint32_t)reader->names.len;
         VECTOR_EXTEND(&reader->names, (size_t)*place + 1);

@@ -96,3 +96,77 @@ size_t graph_cycle_end(const struct graph *graph, size_t start) {
         end++;
     return end;
 }
+
+// A walk along edges that have weight left.
+struct walk {
+    const struct graph *graph;
+    double *weights;
+    struct stop {
+        uint32_t depth; // on the path, from 1; 0 if it is not there
+        uint32_t edges_done;
+    } * stops; // by function
+    u32_vector path;
+};
+
+// The edge that a function is following.
+static uint32_t current_edge(const struct walk *walk, function_id id) {
+    const struct graph *graph = walk->graph;
+    return graph->by_caller
+        .items[graph->functions.items[id].first_edge + walk->stops[id].edges_done];
+}
+
+// Takes the loop's lightest weight off all of its edges, and backs up to the first that is spent.
+static void cancel_loop(struct walk *walk, size_t start) {
+    const uint32_t *path = walk->path.items;
+    size_t lightest = start;
+    for (size_t at = start; at < walk->path.len; at++)
+        if (walk->weights[current_edge(walk, path[at])] <
+            walk->weights[current_edge(walk, path[lightest])])
+            lightest = at;
+    double weight = walk->weights[current_edge(walk, path[lightest])];
+    for (size_t at = start; at < walk->path.len; at++)
+        walk->weights[current_edge(walk, path[at])] -= weight;
+    while (walk->path.len > lightest + 1)
+        walk->stops[path[--walk->path.len]].depth = 0;
+}
+
+static void go_to(struct walk *walk, function_id id) {
+    VECTOR_PUSH(&walk->path, id);
+    walk->stops[id].depth = (uint32_t)walk->path.len;
+}
+
+// Returns the work that it took.
+static size_t walk_on(struct walk *walk) {
+    const struct graph_function *functions = walk->graph->functions.items;
+    function_id id = VECTOR_LAST(&walk->path);
+    if (walk->stops[id].edges_done == functions[id].edge_count) {
+        walk->stops[id].depth = 0;
+        walk->path.len--;
+        return 1;
+    }
+    uint32_t edge = current_edge(walk, id);
+    function_id callee = walk->graph->edges.items[edge].callee;
+    struct stop next = walk->stops[callee];
+    size_t work = next.depth ? walk->path.len - next.depth + 1 : 1;
+    if (!(walk->weights[edge] > 0) || functions[callee].cycle != functions[id].cycle ||
+        next.edges_done == functions[callee].edge_count) {
+        walk->stops[id].edges_done++;
+        return 1;
+    }
+    if (next.depth)
+        cancel_loop(walk, next.depth - 1);
+    else
+        go_to(walk, callee);
+    return work;
+}
+
+void graph_cancel_loops(const struct graph *graph, double *weights) {
+    enum { WORK_PER_EDGE = 200 };
+    OWNED struct stop *stops = NEW_ZEROED(struct stop, graph->functions.len);
+    struct walk walk = {.graph = graph, .weights = weights, .stops = stops};
+    size_t work = 0, work_max = WORK_PER_EDGE * (graph->edges.len + graph->order.len);
+    for (size_t at = 0; at < graph->order.len && work < work_max; at++)
+        for (go_to(&walk, graph->order.items[at]); walk.path.len && work < work_max;)
+            work += walk_on(&walk);
+    vector_free(&walk.path);
+}

@@ -71,4 +71,7 @@ void graph_finish(struct builder *builder, bool read);
 void graph_find_cycles(struct graph *graph);
 // The end of the cycle that starts at this place in `order`. A function in none is a run of one.
 size_t graph_cycle_end(const struct graph *graph, size_t start);
+// Takes off `weights`, which is by edge, what only goes round in loops. Each function keeps the
+// balance of its calls in and out. Its time is bounded, so in a tangled graph some loops remain.
+void graph_cancel_loops(const struct graph *graph, double *weights);
 void graph_spread(struct builder *builder, weight_id column);

@@ -14,7 +14,7 @@ static const double LEAST_EDGE = 1.0 / 1024;
 
 struct node {
     uint32_t rank;            // from 1, once it is placed
-    uint32_t callers_waiting; // edges from functions that are not yet placed
+    uint32_t callers_waiting; // weighed edges from functions that are not yet placed
     double covered;           // the weight of its edges from those that are, and as a root
     double root_calls;
     double flow; // what its callers have yet to take; in the end, its weight as a root
@@ -43,6 +43,7 @@ struct spread {
     const struct graph_column *column;
     weight_id column_id;
     struct node *nodes;   // by function
+    double *weights;      // by edge, without what goes round in loops
     double *flows;        // by edge
     frame_id *next_frame; // of the same function
     u32_vector order, by_cover[ALL_CALLERS_PLACED + 1];
@@ -54,6 +55,7 @@ struct spread {
 
 static void spread_free(struct spread *spread) {
     memory_free(spread->nodes);
+    memory_free(spread->weights);
     memory_free(spread->flows);
     memory_free(spread->next_frame);
     vector_free(&spread->order);
@@ -65,7 +67,7 @@ static void spread_free(struct spread *spread) {
 }
 
 static double edge_weight(const struct spread *spread, uint32_t edge) {
-    return fmax(spread->column->edges.items[edge], LEAST_EDGE);
+    return fmax(spread->weights[edge], LEAST_EDGE);
 }
 
 static uint32_t edge_of(const struct graph *graph, function_id caller, uint32_t nth) {
@@ -97,7 +99,7 @@ static void find_roots(struct spread *spread, double whole) {
         const struct graph_edge *edge = &graph->edges.items[id];
         struct node *callee = &spread->nodes[edge->callee];
         callee->root_calls -= edge->calls;
-        callee->callers_waiting += edge->caller != edge->callee;
+        callee->callers_waiting += edge->caller != edge->callee && spread->weights[id] > 0;
         callee->covered += edge->caller != edge->callee ? spread->column->edges.items[id] : 0;
     }
     VECTOR_EACH (id, &graph->order) {
@@ -111,7 +113,8 @@ static void find_roots(struct spread *spread, double whole) {
 static void offer(struct spread *spread, function_id id) {
     const struct node *node = &spread->nodes[id];
     double share = fmin(node->covered / fmax(spread->column->totals.items[id], 1), 1);
-    size_t cover = node->callers_waiting ? (size_t)ceil(share * COVER_STEPS) : ALL_CALLERS_PLACED;
+    bool is_ready = share > 0 && !node->callers_waiting;
+    size_t cover = is_ready ? ALL_CALLERS_PLACED : (size_t)ceil(share * COVER_STEPS);
     VECTOR_PUSH(&spread->by_cover[cover], id);
 }
 
@@ -136,7 +139,7 @@ static void place(struct spread *spread, function_id id) {
         function_id callee = graph->edges.items[edge].callee;
         if (spread->nodes[callee].rank)
             continue;
-        spread->nodes[callee].callers_waiting--;
+        spread->nodes[callee].callers_waiting -= spread->weights[edge] > 0;
         spread->nodes[callee].covered += edge_weight(spread, edge);
         if (graph->functions.items[callee].cycle == graph->functions.items[id].cycle)
             offer(spread, callee);
@@ -331,6 +334,8 @@ void graph_spread(struct builder *builder, weight_id column) {
                             .nodes = NEW_ZEROED(struct node, graph->functions.len),
                             .flows = NEW_ZEROED(double, graph->edges.len),
                             .next_frame = NEW_ZEROED(frame_id, builder->profile->frames.len)};
+    spread.weights = memory_copy(spread.column->edges.items, graph->edges.len * sizeof(double));
+    graph_cancel_loops(graph, spread.weights);
     find_roots(&spread, link_frames(&spread));
     put_in_order(&spread);
     size_t edges = MAX(graph->edges.len, 1), parts = MIN(PARTS_PER_EDGE * edges, PARTS_MAX);
