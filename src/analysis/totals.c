@@ -169,7 +169,8 @@ struct site *totals_hottest_lines(const struct subset *subset) {
     for (size_t i = 0; has_lines && i < subset->row_count; i++)
         by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->weights[i]);
     SCOPED(id_map_free) struct id_map first_frame_of_line = {0};
-    for (frame_id id = 1; id < subset->frame_count; id++) {
+    // A call graph has one frame for each line already.
+    for (frame_id id = 1; !subset->edge_weights && id < subset->frame_count; id++) {
         const struct site *site = subset_innermost(subset, id);
         if (by_frame[id] == 0 || !site->line)
             continue;
