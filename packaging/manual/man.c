@@ -32,6 +32,8 @@ static void write_option(const struct option *option, struct sink *out) {
     write_between("\\fB\\-\\-", option->name, "\\fR", out);
     if (option->kind == OPTION_OPTIONAL_TEXT)
         write_between(" [\\fI", option->value, "\\fR]", out);
+    else if (option->kind == OPTION_FLAG_OR_LIST)
+        write_between("[=\\fI", option->value, "\\fR]", out);
     else if (option->value)
         write_between(" \\fI", option->value, option->kind == OPTION_FILES ? "\\fR..." : "\\fR",
                       out);

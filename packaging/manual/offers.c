@@ -7,7 +7,7 @@ static bool takes_format_name(const struct option *option) {
 }
 
 enum offer option_offer(const struct option *option) {
-    if (option->kind == OPTION_FLAG)
+    if (option_stands_alone(option))
         return OFFER_NO_VALUE;
     if (option->kind == OPTION_CHOICE || option->kind == OPTION_GROUPING ||
         takes_format_name(option))

@@ -68,7 +68,7 @@ static void write_zsh_value(const struct option *option, struct sink *out) {
 }
 
 static void write_zsh_option(const struct option *option, struct sink *out) {
-    bool has_value = option->kind != OPTION_FLAG;
+    bool has_value = !option_stands_alone(option);
     if (option->kind == OPTION_LIST || option->kind == OPTION_FILES)
         sink_string(out, "'*'");
     if (option->letter)

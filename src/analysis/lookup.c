@@ -3,8 +3,10 @@
 #include "analysis/totals.h"
 #include "base/escape.h"
 #include "base/nearest.h"
+#include "names/clipping.h"
 #include "names/labels.h"
 #include "names/short_name.h"
+#include "names/stable_name.h"
 
 enum { CANDIDATES_SHOWN = 10, CANDIDATE_BYTES = 160 };
 
@@ -12,32 +14,35 @@ enum { CANDIDATES_SHOWN = 10, CANDIDATE_BYTES = 160 };
 enum closeness {
     SAME_LABEL,
     SAME_NAME,
-    SAME_SHORT_NAME,
-    CLIPPED,
+    CLIPPED_LABEL,
+    OTHER_FORM, // of its label
+    LAST_PART,  // "score" of "app::score", but not of the closures in it
+    PART_OF_SHORT_NAME,
     PART,
     PART_IN_ANY_CASE,
     UNRELATED
 };
-
-// Text output replaces the middle of a name that does not fit with an ellipsis.
-static bool matches_clipped(struct text name, const char *wanted) {
-    const char *gap = strstr(wanted, ELLIPSIS);
-    if (!gap)
-        return false;
-    struct text head = text_between(wanted, gap);
-    return text_equal(text_head(name, head.len), head) &&
-           text_ends_with(text_after(name, head.len), gap + strlen(ELLIPSIS));
-}
 
 struct spellings {
     struct labels brief, full;
     struct buffer scratch;
 };
 
+static struct spellings spellings_make(const struct profile *profile) {
+    return (struct spellings){labels_make(profile, false), labels_make(profile, true), {0}};
+}
+
 static void spellings_free(struct spellings *spellings) {
     labels_free(&spellings->brief);
     labels_free(&spellings->full);
     buffer_free(&spellings->scratch);
+}
+
+static bool is_last_part(struct text name, const char *wanted) {
+    if (name_strip_v8_tier(&name) && text_find_last(name, ' '))
+        name = text_between(name.data, text_find_last(name, ' ')); // its file follows
+    return text_strip_suffix(&name, wanted) &&
+           (!name.len || strchr(":./\\#", name.data[name.len - 1]));
 }
 
 static enum closeness compare(const struct profile *profile, struct spellings *spellings,
@@ -51,15 +56,52 @@ static enum closeness compare(const struct profile *profile, struct spellings *s
         return SAME_LABEL;
     if (strcmp(name, wanted) == 0)
         return SAME_NAME;
-    if (matches_clipped(buffer_text(scratch), wanted) || matches_clipped(text_of(full), wanted))
-        return CLIPPED;
+    if (clipped_name_matches(text_of(wanted), buffer_text(scratch)))
+        return CLIPPED_LABEL;
+    bool is_in_label = strstr(buffer_string(scratch), wanted);
     buffer_truncate(scratch, 0);
     short_name_append(scratch, text_of(name));
-    if (text_is(buffer_text(scratch), wanted))
-        return SAME_SHORT_NAME;
-    if (strstr(strchr(wanted, '!') ? full : name, wanted) || strstr(buffer_string(scratch), wanted))
+    if (text_is(buffer_text(scratch), wanted) || label_may_be(profile, id, text_of(wanted)))
+        return OTHER_FORM;
+    if (is_last_part(buffer_text(scratch), wanted))
+        return LAST_PART;
+    if (strstr(buffer_string(scratch), wanted))
+        return PART_OF_SHORT_NAME;
+    if (strstr(strchr(wanted, '!') ? full : name, wanted) || (is_in_label && strstr(wanted, "::")))
         return PART;
     return strcasestr(name, wanted) ? PART_IN_ANY_CASE : UNRELATED;
+}
+
+// The functions of one subset that come closest.
+struct search {
+    const struct subset *subset;
+    struct totals totals;
+    u32_vector ranked, candidates;
+    enum closeness closeness;
+};
+
+static struct search search_subset(const struct subset *subset, struct spellings *spellings,
+                                   const char *wanted) {
+    struct search search = {.subset = subset,
+                            .totals = totals_compute(subset, BY_FUNCTION, TOTALS_TOTAL),
+                            .closeness = UNRELATED};
+    search.ranked = totals_rank(&search.totals, subset, SORT_TOTAL, 0, NULL);
+    VECTOR_EACH (id, &search.ranked) {
+        enum closeness closeness = compare(subset->profile, spellings, *id, wanted);
+        if (closeness < search.closeness) {
+            search.closeness = closeness;
+            search.candidates.len = 0;
+        }
+        if (closeness == search.closeness && closeness != UNRELATED)
+            VECTOR_PUSH(&search.candidates, *id);
+    }
+    return search;
+}
+
+static void search_free(struct search *search) {
+    totals_free(&search->totals);
+    vector_free(&search->ranked);
+    vector_free(&search->candidates);
 }
 
 static void refuse_unknown(const struct labels *labels, const u32_vector *ranked,
@@ -90,28 +132,30 @@ static void refuse_ambiguous(const struct subset *subset, const struct totals *t
         error_append(err, ERROR_NEW_LINE "and %zu more", candidates->len - CANDIDATES_SHOWN);
 }
 
-function_id lookup_function(const struct subset *subset, const char *wanted, struct error *err) {
-    const struct profile *profile = subset->profile;
-    SCOPED(totals_free) struct totals totals = totals_compute(subset, BY_FUNCTION, TOTALS_TOTAL);
-    SCOPED(vector_free) u32_vector ranked = totals_rank(&totals, subset, SORT_TOTAL, 0, NULL);
-    SCOPED(spellings_free)
-    struct spellings spellings = {labels_make(profile, false), labels_make(profile, true), {0}};
-    SCOPED(vector_free) u32_vector candidates = {0};
-    enum closeness best = PART_IN_ANY_CASE;
-    VECTOR_EACH (id, &ranked) {
-        enum closeness closeness = compare(profile, &spellings, *id, wanted);
-        if (closeness < best) {
-            best = closeness;
-            candidates.len = 0;
-        }
-        if (closeness == best)
-            VECTOR_PUSH(&candidates, *id);
-    }
-    if (candidates.len == 1)
-        return candidates.items[0];
-    if (candidates.len)
-        refuse_ambiguous(subset, &totals, &spellings.brief, &candidates, wanted, err);
+static function_id conclude(const struct search *search, const struct labels *labels,
+                            const char *wanted, struct error *err) {
+    if (search->candidates.len == 1)
+        return search->candidates.items[0];
+    if (search->candidates.len)
+        refuse_ambiguous(search->subset, &search->totals, labels, &search->candidates, wanted, err);
     else
-        refuse_unknown(&spellings.brief, &ranked, wanted, err);
+        refuse_unknown(labels, &search->ranked, wanted, err);
     return 0;
+}
+
+function_id lookup_function(const struct subset *subset, const char *wanted, struct error *err) {
+    SCOPED(spellings_free) struct spellings spellings = spellings_make(subset->profile);
+    SCOPED(search_free) struct search search = search_subset(subset, &spellings, wanted);
+    return conclude(&search, &spellings.brief, wanted, err);
+}
+
+function_id lookup_function_or_hidden(const struct subset *shown, const struct subset *whole,
+                                      const char *wanted, bool *is_hidden, struct error *err) {
+    SCOPED(spellings_free) struct spellings spellings = spellings_make(shown->profile);
+    SCOPED(search_free) struct search near = search_subset(shown, &spellings, wanted);
+    SCOPED(search_free) struct search far = {.closeness = UNRELATED};
+    if (near.closeness > LAST_PART)
+        far = search_subset(whole, &spellings, wanted);
+    *is_hidden = near.closeness == UNRELATED || far.closeness <= OTHER_FORM;
+    return conclude(*is_hidden ? &far : &near, &spellings.brief, wanted, err);
 }

@@ -1,6 +1,8 @@
 #include "analysis/outline.h"
 
 #include "analysis/totals.h"
+#include "names/ownership.h"
+#include "select/recursion.h"
 
 #include <math.h>
 
@@ -8,6 +10,8 @@
 // hides at least FOLDED_MIN frames.
 static const double STEADY_PERCENT = 2;
 enum { FOLDED_MIN = 3 };
+// The hot path folds recursion if it comes back to a function with at least this share.
+static const double RECURSION_PERCENT = 10;
 
 // A chain that is yet to be listed, or the line for what was pruned beside it.
 struct pending {
@@ -190,7 +194,8 @@ static double step_to_heaviest(struct path_walk *walk) {
     return magnitude;
 }
 
-outline outline_hot_path(const struct subset *subset, double min_percent) {
+// Looks only at the calls along the path, and so misses recursion through other functions.
+static outline direct_hot_path(const struct subset *subset, double min_percent) {
     SCOPED(path_walk_free)
     struct path_walk walk = {.tree = call_tree_new(subset, false),
                              .magnitudes = NEW_ZEROED(double, subset->profile->functions.len)};
@@ -211,4 +216,70 @@ outline outline_hot_path(const struct subset *subset, double min_percent) {
         VECTOR_PUSH(&path, step);
     }
     return path;
+}
+
+struct folded_node {
+    double self, total, magnitude;
+    stack_id heaviest; // of its children
+};
+
+// By stack id in `tree`, whose frames are function ids. The caller frees it.
+static struct folded_node *weigh_folded(const struct subset *subset, const struct stack_tree *tree,
+                                        const stack_id *translated) {
+    const struct stack_node *stacks = tree->nodes.items;
+    struct folded_node *nodes = NEW_ZEROED(struct folded_node, tree->nodes.len);
+    for (size_t i = 0; i < subset->row_count; i++)
+        nodes[translated[subset->rows[i].stack]].self += subset->weights[i];
+    for (stack_id id = (stack_id)tree->nodes.len - 1; id > 0; id--) {
+        struct folded_node *node = &nodes[id], *parent = &nodes[stacks[id].parent];
+        parent->total += node->total += node->self;
+        parent->magnitude += node->magnitude += fabs(node->self);
+        int order =
+            parent->heaviest ? COMPARE(nodes[parent->heaviest].magnitude, node->magnitude) : -1;
+        if (!order)
+            order = function_compare(subset->profile, (function_id)stacks[id].frame,
+                                     (function_id)stacks[parent->heaviest].frame);
+        if (order < 0 && node->magnitude > 0)
+            parent->heaviest = id;
+    }
+    return nodes;
+}
+
+static outline folded_hot_path(const struct subset *subset, const bool *own, double min_percent) {
+    SCOPED(stack_tree_free) struct stack_tree tree;
+    stack_tree_init(&tree);
+    OWNED stack_id *translated = recursion_fold(subset, own, NULL, &tree);
+    OWNED struct folded_node *nodes = weigh_folded(subset, &tree, translated);
+    outline path = {0};
+    for (stack_id id = nodes[0].heaviest; id; id = nodes[id].heaviest) {
+        if (subset_percent(subset, nodes[id].magnitude) < min_percent && path.len)
+            break;
+        struct outline_line step = {.function = (function_id)tree.nodes.items[id].frame,
+                                    .parent = (uint32_t)path.len,
+                                    .depth = (uint32_t)path.len + 1,
+                                    .continues = path.len > 0,
+                                    .total = nodes[id].total,
+                                    .self = nodes[id].self};
+        VECTOR_PUSH(&path, step);
+    }
+    return path;
+}
+
+// Folding visits every stack, so it waits until the path is seen to need it.
+outline outline_hot_path(const struct subset *subset, double min_percent) {
+    outline path = direct_hot_path(subset, min_percent);
+    SCOPED(vector_free) u32_vector functions = {0};
+    SCOPED(id_map_free) struct id_map calls = {0};
+    bool repeats = false;
+    VECTOR_EACH (step, &path) {
+        if (fabs(subset_percent(subset, step->total)) < RECURSION_PERCENT)
+            break;
+        VECTOR_PUSH(&functions, step->function);
+        repeats |= ++*id_map_at(&calls, step->function) > 1;
+    }
+    OWNED bool *own = repeats ? ownership_of_functions(subset->profile) : NULL;
+    if (!own || !recursion_is_in(&functions, subset->profile, own))
+        return path;
+    vector_free(&path);
+    return folded_hot_path(subset, own, min_percent);
 }

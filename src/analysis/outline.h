@@ -38,5 +38,6 @@ typedef VECTOR(struct outline_line) outline;
 outline outline_make(const struct subset *subset, struct outline_options options);
 
 // The functions met by always taking the heaviest callee, as long as it has at least `min_percent`.
-// A function and its direct calls to itself are one step.
+// A function and its direct calls to itself are one step, and a path that would come back to a
+// function is that of the stacks with their recursion folded. The lines' flags mean nothing.
 outline outline_hot_path(const struct subset *subset, double min_percent);

@@ -100,8 +100,10 @@ static bool parse_option(struct parser *parser, const char *word) {
     if (!bound)
         return refuse_option(parser, word);
     const struct option *option = bound->option;
-    if (option->kind == OPTION_FLAG) {
+    if (option_stands_alone(option)) {
         *(bool *)((char *)bound->base + option->offset) = true;
+        if (value && option->kind == OPTION_FLAG_OR_LIST)
+            return option_set(option, value, bound->base, err);
         return !value || error_set(err, STATUS_USAGE, "--%s takes no value", option->name);
     }
     if (!value && option->kind == OPTION_OPTIONAL_TEXT && !value_follows(parser))
@@ -123,7 +125,7 @@ static bool takes_separate_value(const char *word) {
     const char *attached;
     bool is_long = word[1] == '-';
     const struct bound_option *bound = find_option(&all, word + 1 + is_long, is_long, &attached);
-    bool takes = bound && bound->option->kind != OPTION_FLAG && !attached;
+    bool takes = bound && !option_stands_alone(bound->option) && !attached;
     parser_free(&all);
     return takes;
 }

@@ -58,7 +58,9 @@ static void write_option(const struct option *option, struct sink *out) {
     if (option->letter)
         buffer_printf(&spelled, "-%c, ", option->letter);
     buffer_printf(&spelled, "--%s", option->name);
-    if (option->value)
+    if (option->kind == OPTION_FLAG_OR_LIST)
+        buffer_printf(&spelled, "[=%s]", option->value);
+    else if (option->value)
         buffer_printf(&spelled, option->kind == OPTION_OPTIONAL_TEXT ? " [%s]" : " %s",
                       option->value);
     if (option->kind == OPTION_FILES)

@@ -44,6 +44,7 @@ bool annotate_answer(struct annotate_result *result, const struct query *query,
     if ((question->wants_instructions || question->asm_dump) &&
         !code_annotation_compute(&result->code, &result->annotation, query->subset, sources, err))
         return false;
+    code_annotation_keep_top(&result->code, question->limit);
     gather_warnings(result);
     edge_totals_check_calls(query->subset, function, &result->warnings);
     return true;

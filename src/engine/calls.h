@@ -15,6 +15,7 @@ struct calls_result {
     struct calls calls; // cut to the limit
     size_t callers_present, callees_present;
     struct warnings warnings; // the query's, and those about this function
+    struct query sparing;     // private: `query`, if --mine would have hidden the function
 };
 
 struct needs calls_needs(void);

@@ -74,6 +74,10 @@ bool option_set(const struct option *option, const char *value, void *base, stru
     case OPTION_SIZE:
         expected = parse_size(value, field) ? NULL : "a size such as 512M or 2G";
         break;
+    case OPTION_FLAG_OR_LIST:
+        expected = *value ? NULL : "a name";
+        VECTOR_PUSH((string_vector *)((char *)field + OPTION_LIST_AFTER_FLAG), value);
+        break;
     case OPTION_LIST:
     case OPTION_FILES:
         VECTOR_PUSH((string_vector *)field, value);
@@ -91,11 +95,23 @@ static void spell_value(const struct option *option, const char *value, struct b
     escape_shell_word(out, text_of(value));
 }
 
+static void spell_flag_or_list(const struct option *option, const char *field, struct buffer *out) {
+    const string_vector *values = (const void *)(field + OPTION_LIST_AFTER_FLAG);
+    if (!values->len)
+        buffer_printf(out, " --%s", option->name);
+    VECTOR_EACH (value, values) {
+        buffer_printf(out, " --%s=", option->name);
+        escape_shell_word(out, text_of(*value));
+    }
+}
+
 void options_spell(const struct option *table, const void *base, struct buffer *out) {
     for (const struct option *option = table; option->name; option++) {
         const void *field = (const char *)base + option->offset;
         if (option->kind == OPTION_FLAG && *(const bool *)field)
             buffer_printf(out, " --%s", option->name);
+        if (option->kind == OPTION_FLAG_OR_LIST && *(const bool *)field)
+            spell_flag_or_list(option, field, out);
         if (option->kind == OPTION_TEXT && *(const char *const *)field)
             spell_value(option, *(const char *const *)field, out);
         if (option->kind != OPTION_LIST)
@@ -107,7 +123,10 @@ void options_spell(const struct option *table, const void *base, struct buffer *
 }
 
 void options_free(const struct option *table, void *base) {
-    for (const struct option *option = table; option && option->name; option++)
+    for (const struct option *option = table; option && option->name; option++) {
         if (option->kind == OPTION_LIST || option->kind == OPTION_FILES)
             vector_free((char *)base + option->offset);
+        else if (option->kind == OPTION_FLAG_OR_LIST)
+            vector_free((char *)base + option->offset + OPTION_LIST_AFTER_FLAG);
+    }
 }

@@ -12,6 +12,7 @@ enum option_kind {
     OPTION_TEXT,          // const char *
     OPTION_OPTIONAL_TEXT, // const char *: "" if no value follows
     OPTION_LIST,          // string_vector: may be given again
+    OPTION_FLAG_OR_LIST,  // bool, and after it a string_vector for the values of --name=VALUE
     OPTION_FILES,         // string_vector: takes every word up to the next option
     OPTION_CHOICE,        // int, or an enum: the place of the word among those of `value`
     OPTION_GROUPING,      // struct grouping_key; `value` is GROUPING_WORDS
@@ -19,6 +20,8 @@ enum option_kind {
     OPTION_NUMBER,        // double, not negative; a trailing % is allowed
     OPTION_SIZE,          // uint64_t: bytes, with K, M, G or T
 };
+
+enum { OPTION_LIST_AFTER_FLAG = _Alignof(string_vector) }; // bytes from the one to the other
 
 // A table of these ends with a zeroed one.
 struct option {
@@ -29,6 +32,11 @@ struct option {
     const char *value; // "FILE", "DIR", "N"; or the choices, as "self|total"
     const char *help;
 };
+
+// Whether it is whole without a value, and so never takes the next word for one.
+static inline bool option_stands_alone(const struct option *option) {
+    return option->kind == OPTION_FLAG || option->kind == OPTION_FLAG_OR_LIST;
+}
 
 // Parses `value` into the option's field of the struct at `base`. Text is borrowed, not copied.
 // The option must not be a flag.

@@ -51,6 +51,13 @@ const char *query_label(const struct query *query, function_id function) {
     return query_labels(query)->of_function[function];
 }
 
+const char *query_line_label(const struct query *query, string_id file, uint32_t line) {
+    struct file_labels *labels = &query->session->cache->file_labels;
+    if (!labels->of_index)
+        *labels = file_labels_make(query->profile);
+    return file_labels_line(labels, file, line);
+}
+
 struct warnings query_copy_warnings(const struct query *query) {
     struct warnings copy = {0};
     VECTOR_EACH (warning, &query->warnings.list) {

@@ -21,8 +21,6 @@ struct query {
     struct subset *subset;
     struct health health;
     struct warnings warnings; // all of them: from reading, from filters and from health checks
-
-    // The rest is private.
     bool full_labels;
 };
 
@@ -37,6 +35,8 @@ void query_free(struct query *query);
 // so the first call must not race another.
 const struct labels *query_labels(const struct query *query);
 const char *query_label(const struct query *query, function_id function);
+// The same for a line: "core/ptr/mod.rs:547", with as much of the path as tells its file apart.
+const char *query_line_label(const struct query *query, string_id file, uint32_t line);
 
 // Adds the query's warnings from reading and from filters, without those of the health checks.
 void query_add_input_warnings(const struct query *query, struct warnings *into);

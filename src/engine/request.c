@@ -8,6 +8,9 @@ enum { JOBS_MAX = 256 };
 
 #define AT(member) offsetof(struct request, member)
 
+_Static_assert(AT(selection.own_prefixes) - AT(selection.mine) == OPTION_LIST_AFTER_FLAG,
+               "--mine sets both");
+
 const struct option request_input_options[] = {
     {"input-format", 0, OPTION_TEXT, AT(read.format), "NAME",
      "read as this format, not by content"},
@@ -26,6 +29,8 @@ const struct option request_symbol_options[] = {
      "the recording machine's /proc/kallsyms"},
     {"no-inline", 0, OPTION_FLAG, AT(symbols.no_inline), NULL,
      "count inlined functions as their callers"},
+    {"merge-tiers", 0, OPTION_FLAG, AT(read.merge_tiers), NULL,
+     "count all JIT tiers and copies of a function as one"},
     {"no-symbols", 0, OPTION_FLAG, AT(symbols.no_symbols), NULL, "use only the names in the file"},
     {"debuginfod", 0, OPTION_FLAG, AT(symbols.debuginfod), NULL,
      "download missing debug info from DEBUGINFOD_URLS"},
@@ -62,10 +67,11 @@ const struct option request_reshape_options[] = {
      "hide all but libraries with this in their name"},
     {"only-file", 0, OPTION_LIST, AT(selection.only_files), "RE",
      "hide all but functions of matching source files"},
-    {"mine", 0, OPTION_FLAG, AT(selection.mine), NULL,
-     "hide standard libraries, runtimes and dependencies"},
+    {"mine", 0, OPTION_FLAG_OR_LIST, AT(selection.mine), "PREFIX",
+     "hide standard libraries, runtimes and dependencies; or all but this package, namespace or "
+     "folder, such as com.acme"},
     {"collapse-recursion", 0, OPTION_FLAG, AT(selection.collapse_recursion), NULL,
-     "merge a function with its direct calls to itself"},
+     "merge the calls of a function that calls itself, directly or not"},
     {0},
 };
 

@@ -6,6 +6,7 @@ static void decide_what_to_keep(struct request *request, unsigned keep) {
     const struct selection *selection = &request->selection;
     bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled;
     request->read.weight = selection->weight;
+    request->read.own_prefixes = selection->own_prefixes;
     request->read.keep = keep | selection_needs(selection);
     if (selection_uses_stacks(selection))
         request->read.keep &= ~(unsigned)KEEP_NO_STACKS;
@@ -80,6 +81,7 @@ static void cache_free(struct session_cache *cache) {
         return;
     labels_free(&cache->labels[false]);
     labels_free(&cache->labels[true]);
+    file_labels_free(&cache->file_labels);
     memory_free(cache->stack_order);
     memory_free(cache);
 }

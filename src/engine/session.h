@@ -25,6 +25,7 @@ struct session {
     // What no selection changes, made when a query first needs it.
     struct session_cache {
         struct labels labels[2]; // short and full
+        struct file_labels file_labels;
         struct ordered_node *stack_order;
     } * cache;
 };

@@ -42,6 +42,7 @@ void profile_drop(struct profile **handle) {
     vector_free(&profile->weights);
     vector_free(&profile->offered);
     vector_free(&profile->listed_tags);
+    vector_free(&profile->own_prefixes);
     tag_table_free(&profile->tag_sets);
     stack_tree_free(&profile->stacks);
     sample_table_free(&profile->samples);

@@ -152,8 +152,9 @@ struct profile {
     struct marker_tables marked;
     unsigned kept; // enum keep
 
-    bool unwound;           // stacks came from a native unwinder, which can stop short
-    u32_vector listed_tags; // some of the "key=value" strings that samples carry, kept or not
+    bool unwound;            // stacks came from a native unwinder, which can stop short
+    u32_vector listed_tags;  // some of the "key=value" strings that samples carry, kept or not
+    u32_vector own_prefixes; // strings: what --mine=PREFIX says is the program's own code
     library_id main_library;
     // "[other]", for the stacks that a selection hides entirely. No frame of the file has it unless
     // `other_is_recorded`, as in a file that was converted after such a selection.

@@ -2,6 +2,8 @@
 
 #include "names/package.h"
 #include "names/python_code.h"
+#include "names/short_name.h"
+#include "names/stable_name.h"
 
 // Each list is of words with spaces between them.
 
@@ -201,7 +203,71 @@ static void disown_unmarked_kernel(const struct profile *profile, bool *own) {
     }
 }
 
-bool *ownership_of_functions(const struct profile *profile) {
+static bool is_word_char(char c) {
+    return char_is_letter(c) || char_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
+}
+
+// "com.acme" starts "com/acme/Shop", but not "com.acmecorp".
+static bool starts_with_words(struct text text, struct text prefix) {
+    if (text.len < prefix.len)
+        return false;
+    for (size_t i = 0; i < prefix.len; i++)
+        if (text.data[i] != prefix.data[i] && !(text.data[i] == '/' && prefix.data[i] == '.'))
+            return false;
+    return text.len == prefix.len || !is_word_char(text.data[prefix.len]) ||
+           !is_word_char(prefix.data[prefix.len - 1]);
+}
+
+// A qualified name may follow a return type, or stand in Rust's "<Type as Trait>".
+static bool name_has_prefix(struct text name, struct text prefix) {
+    if (text_find(name, ";"))
+        text_strip_prefix(&name, "L"); // the JVM's own spelling of a class
+    for (size_t at = 0; at < name.len; at++)
+        if ((!at || strchr(" <&", name.data[at - 1])) &&
+            starts_with_words(text_after(name, at), prefix))
+            return true;
+    return false;
+}
+
+// "app" does not claim /app/node_modules, nor "src" all of /rustc; "vendor/acme" is meant.
+static bool path_has_folder(struct text path, struct text folder) {
+    text_strip_prefix(&folder, "./");
+    for (size_t at = 0; folder.len && at < path.len; at++) {
+        struct text rest = text_after(path, at);
+        if ((at && !strchr("/\\", path.data[at - 1])) ||
+            !text_equal(text_head(rest, folder.len), folder))
+            continue;
+        struct text inside = text_after(rest, folder.len - text_ends_with(folder, "/"));
+        if (inside.len && !strchr("/\\", inside.data[0]))
+            continue;
+        if (text_find(folder, "/") ? !listed(EXTERNAL_PATH_PARTS, inside, ANYWHERE)
+                                   : !is_external_path(path))
+            return true;
+    }
+    return false;
+}
+
+bool ownership_claim(const struct profile *profile, struct text prefix, bool *own) {
+    LOCAL_BUFFER(scratch);
+    bool any = false;
+    for (function_id id = 1; prefix.len && id < profile->functions.len; id++) {
+        struct text name = profile_text(profile, profile->functions.items[id].name);
+        struct text path = profile_text(profile, profile->functions.items[id].file);
+        if (!path.len)
+            path = stable_function_name(&scratch, name); // JIT maps put the file in the name
+        buffer_truncate(&scratch, 0);
+        short_name_append(&scratch, name);
+        bool claimed = name_has_prefix(buffer_text(&scratch), prefix) ||
+                       path_has_folder(path, prefix) ||
+                       starts_with_words(package_of_function(profile, id, &scratch), prefix);
+        claimed = claimed && id != profile->other_function;
+        own[id] |= claimed;
+        any |= claimed;
+    }
+    return any;
+}
+
+static bool *guess_ownership(const struct profile *profile) {
     SCOPED(judge_free)
     struct judge judge = {.profile = profile,
                           .of_file = NEW_ZEROED(uint8_t, string_pool_count(&profile->strings)),
@@ -222,5 +288,15 @@ bool *ownership_of_functions(const struct profile *profile) {
     }
     disown_unmarked_kernel(profile, own);
     own[profile->other_function] = false;
+    return own;
+}
+
+bool *ownership_of_functions(const struct profile *profile) {
+    if (!profile->own_prefixes.len)
+        return guess_ownership(profile);
+    bool *own = NEW_ZEROED(bool, profile->functions.len);
+    VECTOR_EACH (prefix, &profile->own_prefixes) {
+        ownership_claim(profile, profile_text(profile, *prefix), own);
+    }
     return own;
 }

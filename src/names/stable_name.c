@@ -77,11 +77,12 @@ static bool skip_unstable(struct text *rest) {
     return found;
 }
 
-// V8 writes "JS:*name" for optimized code and "JS:~name" for the same function interpreted.
-static bool skip_v8_tier(struct text *name) {
+bool name_strip_v8_tier(struct text *name) {
     static const char *const kinds[] = {"JS:", "LazyCompile:", "Function:", "Script:", "Eval:"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (text_strip_prefix(name, kinds[i])) {
+        struct text rest = *name;
+        if (text_strip_prefix(&rest, kinds[i]) && !text_starts_with(rest, ":")) {
+            *name = rest;
             while (name->len && strchr("*~^+'", name->data[0]))
                 *name = text_after(*name, 1);
             return true;
@@ -123,7 +124,7 @@ struct text stable_function_name(struct buffer *out, struct text name) {
     struct text path = text_of("");
     struct text rest = name;
     skip_py_spy_id(&rest, out);
-    bool from_v8 = skip_v8_tier(&rest);
+    bool from_v8 = name_strip_v8_tier(&rest);
     buffer_add_string(out, from_v8 ? "JS:" : "");
     const char *first = rest.data;
     while (rest.len) {

@@ -7,6 +7,10 @@
 // of a source path. Returns that path if the name held one, and otherwise empty text.
 struct text stable_function_name(struct buffer *out, struct text name);
 
+// V8 writes "JS:*name" for optimized code and "JS:~name" for the same function interpreted. Takes
+// all before the name off, and returns whether it is V8's.
+bool name_strip_v8_tier(struct text *name);
+
 // "ns::f<int>" of "void ns::f<int>(long) const", which is all that perf prints of it.
 struct text name_without_signature(struct text name);
 

@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "names/clipping.h"
 
 #include <math.h>
 
@@ -74,12 +75,10 @@ static void narrow(const struct table *table, size_t *widths, size_t room, enum 
     }
 }
 
-static size_t *fit_columns(const struct table *table, struct text_style style) {
+static size_t *fit_columns(const struct table *table, const size_t *natural,
+                           struct text_style style) {
     size_t count = table->columns.len;
-    size_t *widths = NEW_ARRAY(size_t, count);
-    for (size_t column = 0; column < count; column++)
-        widths[column] = natural_width(table, column, style);
-    OWNED size_t *natural = memory_copy(widths, count * sizeof *widths);
+    size_t *widths = memory_copy(natural, count * sizeof *widths);
     narrow(table, widths, style.width, COLUMN_NOTE, NOTE_WIDTH_KEPT);
     narrow(table, widths, style.width, COLUMN_NAME, NAME_WIDTH_KEPT);
     narrow(table, widths, style.width, COLUMN_NOTE, NOTE_WIDTH_MIN);
@@ -110,27 +109,54 @@ static void add_cell(struct buffer *line, struct text shown, size_t width, enum 
     buffer_repeat(line, " ", (to_left ? padding : 0) + GAP);
 }
 
-static void escape_without_end(struct buffer *out, struct text text, size_t columns) {
-    escape_controls(out, text);
-    if (utf8_width(buffer_text(out)) <= columns)
-        return;
-    buffer_truncate(out, utf8_head(buffer_text(out), columns - 1).len);
-    buffer_add_string(out, ELLIPSIS);
+static struct text shown_indent(const struct cell *cell, size_t width) {
+    return utf8_tail(text_of(cell->indent ? cell->indent : ""), width - MIN(width, NAME_WIDTH_MIN));
 }
 
+static struct text without_end(struct text text, size_t columns, struct arena *arena) {
+    return utf8_width(text) <= columns
+               ? text
+               : text_of(
+                     arena_printf(arena, "%.*s" ELLIPSIS, TEXT_ARG(utf8_head(text, columns - 1))));
+}
+
+// By row. A column is clipped as a whole, so that its cells still differ.
+static struct clipped_name *clip_column(const struct table *table, size_t column, size_t width,
+                                        struct arena *arena) {
+    size_t rows = table_row_count(table);
+    struct clipped_name *cells = arena_alloc(arena, rows * sizeof *cells);
+    LOCAL_BUFFER(raw);
+    LOCAL_BUFFER(escaped);
+    for (size_t row = 0; row < rows; row++) {
+        buffer_truncate(&raw, 0);
+        buffer_truncate(&escaped, 0);
+        table_cell_text(table, row, column, &raw);
+        escape_controls(&escaped, buffer_text(&raw));
+        struct text whole = text_of(arena_copy(arena, buffer_text(&escaped)));
+        size_t room = width - utf8_width(shown_indent(table_cell(table, row, column), width));
+        cells[row] = (struct clipped_name){
+            .whole = table->is_code ? without_end(whole, room, arena) : whole, .columns = room};
+    }
+    clip_names(cells, rows, arena);
+    return cells;
+}
+
+// `clipped` is NULL if the whole column fits.
 static void add_body_cell(struct buffer *line, const struct table *table, size_t row, size_t column,
-                          size_t width, bool color) {
+                          size_t width, const struct clipped_name *clipped, bool color) {
     const struct cell *cell = table_cell(table, row, column);
     enum column_kind kind = table->columns.items[column].kind;
     LOCAL_BUFFER(raw);
     LOCAL_BUFFER(shown);
-    if (cell->indent) {
-        struct text indent = utf8_tail(text_of(cell->indent), width - MIN(width, NAME_WIDTH_MIN));
-        add_toned(line, indent, tone_code(TONE_FAINT), color);
-        width -= utf8_width(indent);
+    struct text indent = shown_indent(cell, width);
+    add_toned(line, indent, tone_code(TONE_FAINT), color);
+    width -= utf8_width(indent);
+    if (clipped) {
+        buffer_add(&shown, clipped[row].shown);
+    } else {
+        table_cell_text(table, row, column, &raw);
+        escape_controls(&shown, buffer_text(&raw));
     }
-    table_cell_text(table, row, column, &raw);
-    (table->is_code ? escape_without_end : escape_clipped)(&shown, buffer_text(&raw), width);
     if (kind == COLUMN_BAR)
         draw_bar(&shown, cell->number);
     const char *code = cell->tone            ? tone_code(cell->tone)
@@ -144,10 +170,17 @@ void table_write_text(const struct table *table, struct text_style style, struct
     if (!table_row_count(table))
         return;
     style.width = table->is_code && !style.bars ? SIZE_MAX : style.width;
-    OWNED size_t *widths = fit_columns(table, style);
+    OWNED size_t *natural = NEW_ARRAY(size_t, table->columns.len);
+    for (size_t column = 0; column < table->columns.len; column++)
+        natural[column] = natural_width(table, column, style);
+    OWNED size_t *widths = fit_columns(table, natural, style);
+    SCOPED(arena_free) struct arena text = {0};
+    OWNED struct clipped_name **clipped = NEW_ZEROED(struct clipped_name *, table->columns.len);
     LOCAL_BUFFER(line);
     for (size_t column = 0; column < table->columns.len; column++) {
         struct column about = table->columns.items[column];
+        if (widths[column] && widths[column] < natural[column])
+            clipped[column] = clip_column(table, column, widths[column], &text);
         if (widths[column])
             add_cell(&line, utf8_head(text_of(about.title), widths[column]), widths[column],
                      about.kind, tone_code(TONE_FAINT), style.color);
@@ -158,7 +191,8 @@ void table_write_text(const struct table *table, struct text_style style, struct
     for (size_t row = 0; row < table_row_count(table); row++) {
         for (size_t column = 0; column < table->columns.len; column++)
             if (widths[column])
-                add_body_cell(&line, table, row, column, widths[column], style.color);
+                add_body_cell(&line, table, row, column, widths[column], clipped[column],
+                              style.color);
         write_line(&line, out);
     }
 }

@@ -1,5 +1,6 @@
 #include "read/load.h"
 
+#include "names/tiers.h"
 #include "read/call_graph/graph.h"
 #include "read/reader.h"
 
@@ -42,6 +43,9 @@ struct builder profile_load_begin(const struct read_options *options, struct nam
     profile->kept = options->keep;
     if (options->weight)
         profile->asked_weight = profile_add_string(profile, text_of(options->weight));
+    VECTOR_EACH (prefix, &options->own_prefixes) {
+        VECTOR_PUSH(&profile->own_prefixes, profile_add_string(profile, text_of(*prefix)));
+    }
     return (struct builder){.profile = profile, .options = options, .naming = naming, .err = err};
 }
 
@@ -54,10 +58,13 @@ struct profile *profile_load_finish(struct builder *builder, bool read) {
     row_table_seal(&profile->stackless.keys);
     if (profile->stacks.nodes.len > HUGE_PROFILE_STACKS)
         memory_return_freed(); // what reading needed, before analysis makes its tables
-    if (!read || !check_depth(builder) || !naming_apply(builder->naming, profile, builder->err))
+    if (!read || !check_depth(builder) || !naming_apply(builder->naming, profile, builder->err)) {
         profile_drop(&profile);
-    else
-        profile_freeze(profile);
+        return NULL;
+    }
+    if (builder->options->merge_tiers)
+        tiers_merge(profile);
+    profile_freeze(profile);
     return profile;
 }
 

@@ -13,4 +13,6 @@ struct read_options {
     unsigned keep;             // enum keep
     bool times_may_be_thinned; // see firefox/thinning.h
     double keep_times_until;   // nanoseconds from a file's first sample; 0 keeps all
+    bool merge_tiers;
+    string_vector own_prefixes; // borrowed, for the profile to keep
 };

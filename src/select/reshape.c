@@ -3,16 +3,13 @@
 
 #include "base/regex.h"
 #include "names/ownership.h"
+#include "names/source_path.h"
+#include "select/recursion.h"
 
-// The new frames that stand for an old one.
-struct frame_run {
-    frame_id first;
-    uint32_t count;
-};
-
+// The new frames that stand for an old one; 0 if it is hidden.
 struct frame_change {
-    struct frame_run whole;
-    struct frame_run from_root; // what remains when the stack starts inside this frame
+    frame_id whole;
+    frame_id from_root; // what remains when the stack starts inside this frame
     bool has_root;
     bool keeps_innermost;
 };
@@ -69,6 +66,17 @@ static void hide_other_libraries(struct reshaper *reshaper) {
     }
 }
 
+static bool is_shown_as(struct text path, const char *shown) {
+    LOCAL_BUFFER(brief);
+    for (unsigned detail = 0; detail < 2; detail++) { // with more detail it is an end of the path
+        buffer_truncate(&brief, 0);
+        source_path_brief(&brief, path, detail);
+        if (text_is(buffer_text(&brief), shown))
+            return true;
+    }
+    return false;
+}
+
 // Marks matching files by their string id.
 static bool match_files(struct filter *filter, const char *pattern, bool *matched) {
     const struct profile *profile = filter->profile;
@@ -82,7 +90,8 @@ static bool match_files(struct filter *filter, const char *pattern, bool *matche
         if (!file || tried[file])
             continue;
         tried[file] = true;
-        if (regex_matches(regex, profile_text(profile, file), filter->err))
+        struct text path = profile_text(profile, file);
+        if (regex_matches(regex, path, filter->err) || is_shown_as(path, pattern))
             any = matched[file] = true;
         else if (!any)
             nearest_offer_part(&nearest, profile_string(profile, file));
@@ -109,11 +118,19 @@ static void hide_unowned_code(struct reshaper *reshaper) {
     const struct profile *profile = reshaper->filter->profile;
     OWNED bool *own = ownership_of_functions(profile);
     for (size_t id = 1; id < profile->functions.len; id++)
-        reshaper->hidden[id] |= !own[id];
-    if (!memchr(own, true, profile->functions.len))
-        warnings_add(&reshaper->filter->subset->warnings, "no-match",
+        reshaper->hidden[id] |= !own[id] && id != reshaper->filter->selection->spared_function;
+    struct warnings *warnings = &reshaper->filter->subset->warnings;
+    if (!profile->own_prefixes.len && !memchr(own, true, profile->functions.len))
+        warnings_add(warnings, "no-match",
                      "--mine matches no function: all look like libraries or runtimes; name your "
-                     "code with --only-lib or --only-file");
+                     "code with --mine=PREFIX, --only-lib or --only-file");
+    VECTOR_EACH (prefix, &profile->own_prefixes) {
+        if (!ownership_claim(profile, profile_text(profile, *prefix), own))
+            warnings_add(warnings, "no-match",
+                         "--mine=%s matches no package, namespace or source folder; 'profq top "
+                         "--by package' lists the packages",
+                         profile_string(profile, *prefix));
+    }
 }
 
 static bool mark_functions(struct reshaper *reshaper) {
@@ -132,39 +149,42 @@ static bool mark_functions(struct reshaper *reshaper) {
     return hide_other_files(reshaper);
 }
 
-// Copies the visible levels from `level` on: as one frame, or as one each where recursion is to be
-// collapsed.
-static struct frame_run copy_visible(struct reshaper *reshaper, frame_id id, uint32_t level) {
+static struct frame frame_of_level(const struct subset *subset, frame_id id, uint32_t level) {
+    struct frame frame = subset->frames[id];
+    frame.site = *subset_site(subset, id, level);
+    frame.flags = (uint16_t)subset_flags(subset, id, level);
+    frame.first_inlined = (uint32_t)subset->own->inlined.len;
+    frame.inlined_count = 0;
+    return frame;
+}
+
+// Copies the visible levels from `level` on, as one frame.
+static frame_id copy_visible(struct reshaper *reshaper, frame_id id, uint32_t level) {
     const struct subset *subset = reshaper->filter->subset;
     struct subset_storage *own = subset->own;
-    struct frame_run run = {(frame_id)own->frames.len, 0};
+    frame_id copy = 0;
     if (reshaper->hidden_library[subset->frames[id].library])
-        return run;
+        return 0;
     for (; level < filter_levels(reshaper->filter, &subset->frames[id]); level++) {
         const struct site *site = subset_site(subset, id, level);
         if (reshaper->hidden[site->function])
             continue;
-        if (run.count && !reshaper->filter->selection->collapse_recursion) {
+        if (copy) {
             VECTOR_PUSH(&own->inlined, *site);
             VECTOR_LAST(&own->frames).inlined_count++;
-            continue;
+        } else {
+            copy = (frame_id)own->frames.len;
+            VECTOR_PUSH(&own->frames, frame_of_level(subset, id, level));
         }
-        struct frame copy = subset->frames[id];
-        copy.site = *site;
-        copy.flags = (uint16_t)subset_flags(subset, id, level);
-        copy.first_inlined = (uint32_t)own->inlined.len;
-        copy.inlined_count = 0;
-        VECTOR_PUSH(&own->frames, copy);
-        run.count++;
     }
-    return run;
+    return copy;
 }
 
 static struct frame_change change_frame(struct reshaper *reshaper, frame_id id) {
     const struct subset *subset = reshaper->filter->subset;
     struct frame_change change = {.whole = copy_visible(reshaper, id, 0)};
     change.keeps_innermost =
-        change.whole.count && !reshaper->hidden[subset_innermost(subset, id)->function];
+        change.whole && !reshaper->hidden[subset_innermost(subset, id)->function];
     uint32_t levels = filter_levels(reshaper->filter, &subset->frames[id]);
     for (uint32_t level = 0; level < levels && !change.has_root; level++) {
         change.has_root = reshaper->is_root[subset_site(subset, id, level)->function];
@@ -174,21 +194,9 @@ static struct frame_change change_frame(struct reshaper *reshaper, frame_id id) 
     return change;
 }
 
-// Stacks that have become equal are merged only where frames are split, which could otherwise make
-// the tree larger than it was. Looking each node up would take most of the time.
-static stack_id append_run(struct reshaper *reshaper, stack_id stack, struct frame_run run) {
-    struct subset_storage *own = reshaper->filter->subset->own;
-    if (!reshaper->filter->selection->collapse_recursion)
-        return run.count ? stack_tree_append(&own->stacks, stack, run.first) : stack;
-    const struct frame *frames = own->frames.items;
-    for (frame_id id = run.first; id < run.first + run.count; id++) {
-        struct stack_node top = own->stacks.nodes.items[stack];
-        // The inner call stays, since its line is the one that ran.
-        if (frames[top.frame].site.function == frames[id].site.function)
-            stack = top.parent;
-        stack = stack_tree_child(&own->stacks, stack, id);
-    }
-    return stack;
+// Stacks that have become equal are not merged: looking each node up would take most of the time.
+static stack_id append_frame(struct reshaper *reshaper, stack_id stack, frame_id frame) {
+    return frame ? stack_tree_append(&reshaper->filter->subset->own->stacks, stack, frame) : stack;
 }
 
 static const stack_id ABOVE_ROOT = UINT32_MAX;
@@ -208,10 +216,10 @@ static stack_id *translate_stacks(struct reshaper *reshaper) {
         const struct frame_change *change = &reshaper->changes[subset->nodes[id].frame];
         stack_id parent = translated[subset->nodes[id].parent];
         if (parent != ABOVE_ROOT)
-            translated[id] = append_run(reshaper, parent, change->whole);
+            translated[id] = append_frame(reshaper, parent, change->whole);
         else
             translated[id] =
-                change->has_root ? append_run(reshaper, 0, change->from_root) : ABOVE_ROOT;
+                change->has_root ? append_frame(reshaper, 0, change->from_root) : ABOVE_ROOT;
     }
     return translated;
 }
@@ -228,7 +236,7 @@ static void drop_hidden_calls(struct reshaper *reshaper) {
             store->counts[i] = 0;
 }
 
-static void translate_rows(struct reshaper *reshaper) {
+static struct row *translate_rows(struct reshaper *reshaper) {
     struct subset *subset = reshaper->filter->subset;
     OWNED stack_id *translated = translate_stacks(reshaper);
     stack_id other = stack_tree_child(&subset->own->stacks, 0, reshaper->other_frame);
@@ -240,12 +248,49 @@ static void translate_rows(struct reshaper *reshaper) {
         drop_hidden_calls(reshaper);
     for (size_t i = 0; i < subset->row_count; i++)
         rows[i].stack = translated[rows[i].stack] ? translated[rows[i].stack] : other;
+    return rows;
 }
 
 static frame_id add_other_frame(struct filter *filter) {
     struct subset_storage *own = filter->subset->own;
     VECTOR_PUSH(&own->frames, (struct frame){.site.function = filter->profile->other_function});
     return (frame_id)own->frames.len - 1;
+}
+
+static void adopt_tables(struct subset *subset) {
+    struct subset_storage *own = subset->own;
+    stack_tree_seal(&own->stacks);
+    subset->frames = own->frames.items;
+    subset->frame_count = own->frames.len;
+    subset->inlined = own->inlined.items;
+    subset->nodes = own->stacks.nodes.items;
+    subset->node_count = own->stacks.nodes.len;
+}
+
+// Recursion may start or end inside a frame, so each level becomes a frame of its own.
+static void collapse_recursion(struct subset *subset, struct row *rows) {
+    struct subset_storage *own = subset->own;
+    __typeof__(own->frames) levels = {0};
+    VECTOR_EXTEND(&levels, 1);
+    OWNED frame_id *first_frames = NEW_ZEROED(frame_id, subset->frame_count);
+    for (frame_id id = 1; id < subset->frame_count; id++) {
+        first_frames[id] = (frame_id)levels.len;
+        for (uint32_t level = 0; level < subset_depth(subset, id); level++)
+            VECTOR_PUSH(&levels, frame_of_level(subset, id, level));
+    }
+    struct stack_tree folded;
+    stack_tree_init(&folded);
+    OWNED bool *is_own = ownership_of_functions(subset->profile);
+    OWNED stack_id *translated = recursion_fold(subset, is_own, first_frames, &folded);
+    for (size_t i = 0; i < subset->row_count; i++)
+        rows[i].stack = translated[rows[i].stack];
+    memory_free(own->order); // it is that of the stacks before
+    own->order = NULL;
+    vector_free(&own->frames);
+    stack_tree_free(&own->stacks);
+    own->frames = levels;
+    own->stacks = folded;
+    adopt_tables(subset);
 }
 
 bool filter_reshape(struct filter *filter) {
@@ -266,12 +311,9 @@ bool filter_reshape(struct filter *filter) {
         reshaper.changes[id] = change_frame(&reshaper, id);
     reshaper.other_frame = add_other_frame(filter);
     stack_tree_init(&own->stacks);
-    translate_rows(&reshaper);
-    stack_tree_seal(&own->stacks);
-    subset->frames = own->frames.items;
-    subset->frame_count = own->frames.len;
-    subset->inlined = own->inlined.items;
-    subset->nodes = own->stacks.nodes.items;
-    subset->node_count = own->stacks.nodes.len;
+    struct row *rows = translate_rows(&reshaper);
+    adopt_tables(subset);
+    if (filter->selection->collapse_recursion)
+        collapse_recursion(subset, rows);
     return true;
 }

@@ -2,20 +2,15 @@
 
 #include "base/regex.h"
 #include "model/weight.h"
+#include "names/pattern.h"
 
-static bool check_patterns(const char *option, const char *const *patterns, size_t count,
+static bool check_patterns(const char *option, const string_vector *patterns,
                            const struct limits *limits, struct error *err) {
-    for (size_t i = 0; i < count; i++) {
-        SCOPED(regex_drop) struct regex *regex = regex_compile(patterns[i], 0, option, limits, err);
-        if (!regex)
+    VECTOR_EACH (pattern, patterns) {
+        if (!pattern_check(*pattern, option, limits, err))
             return false;
     }
     return true;
-}
-
-static bool check_list(const char *option, const string_vector *patterns,
-                       const struct limits *limits, struct error *err) {
-    return check_patterns(option, patterns->items, patterns->len, limits, err);
 }
 
 bool selection_check(const struct selection *selection, const struct limits *limits,
@@ -29,11 +24,16 @@ bool selection_check(const struct selection *selection, const struct limits *lim
         if (!text_to_double(text_of(*pid), &number))
             return error_set(err, STATUS_USAGE, "--pid: '%s' is not a number", *pid);
     }
-    return check_list("--focus", &selection->focus, limits, err) &&
-           check_list("--ignore", &selection->ignore, limits, err) &&
-           check_list("--hide", &selection->hide, limits, err) &&
-           check_patterns("--root", &selection->root, selection->root != NULL, limits, err) &&
-           check_list("--only-file", &selection->only_files, limits, err);
+    VECTOR_EACH (pattern, &selection->only_files) {
+        SCOPED(regex_drop)
+        struct regex *regex = regex_compile(*pattern, 0, "--only-file", limits, err);
+        if (!regex)
+            return false;
+    }
+    return check_patterns("--focus", &selection->focus, limits, err) &&
+           check_patterns("--ignore", &selection->ignore, limits, err) &&
+           check_patterns("--hide", &selection->hide, limits, err) &&
+           (!selection->root || pattern_check(selection->root, "--root", limits, err));
 }
 
 bool selection_drops_samples(const struct selection *selection) {

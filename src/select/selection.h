@@ -32,6 +32,8 @@ struct selection {
     const char *root;
     string_vector hide, only_libraries, only_files;
     bool mine;
+    string_vector own_prefixes; // of --mine=PREFIX; the profile must have been loaded with them
+    uint32_t spared_function;   // one that `mine` does not hide, or 0
     bool collapse_recursion;
 };
 

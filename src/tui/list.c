@@ -1,6 +1,9 @@
 #include "tui/list.h"
 
+#include "base/escape.h"
+#include "base/utf8.h"
 #include "model/numbers.h"
+#include "names/clipping.h"
 #include "tui/search.h"
 
 #include <math.h>
@@ -169,8 +172,26 @@ void list_bar(struct pen *pen, double percent) {
     pen_bar(pen, percent, BAR_WIDTH);
 }
 
-void list_name(const struct screen *screen, struct pen *pen, const char *name, const char *note) {
-    pen_name(pen, search_matches(screen->explorer, name) ? STYLE_MATCH : STYLE_PLAIN, name);
+// Clips the name so that it differs from the others on the page.
+static const char *clip_among_rows(struct screen *screen, const char *name, size_t columns,
+                                   struct arena *text) {
+    size_t rows = MIN(screen->row_count - screen->scroll, list_page(screen));
+    OWNED struct clipped_name *names = NEW_ARRAY(struct clipped_name, rows + 1);
+    for (size_t i = 0; i <= rows; i++) {
+        LOCAL_BUFFER(escaped);
+        escape_controls(&escaped, text_of(i ? row_text(screen, screen->scroll + i - 1) : name));
+        names[i] = (struct clipped_name){.whole = text_of(arena_copy(text, buffer_text(&escaped))),
+                                         .columns = columns};
+    }
+    clip_names(names, rows + 1, text);
+    return names[0].shown.data;
+}
+
+void list_name(struct screen *screen, struct pen *pen, const char *name, const char *note) {
+    SCOPED(arena_free) struct arena text = {0};
+    bool fits = utf8_width(text_of(name)) <= pen_room(pen);
+    pen_name(pen, search_matches(screen->explorer, name) ? STYLE_MATCH : STYLE_PLAIN,
+             fits ? name : clip_among_rows(screen, name, pen_room(pen), &text));
     if (note)
         pen_trail(pen, STYLE_FAINT, note);
 }

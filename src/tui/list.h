@@ -22,4 +22,4 @@ void list_weight(const struct screen *screen, struct pen *pen, double weight);
 // Only on a wide terminal.
 void list_bar(struct pen *pen, double percent);
 // The rest of the row: the name, marked if the search matches it, and a note if there is room.
-void list_name(const struct screen *screen, struct pen *pen, const char *name, const char *note);
+void list_name(struct screen *screen, struct pen *pen, const char *name, const char *note);

@@ -159,6 +159,17 @@ def test_jitdump_code_and_return_addresses(jitdump):
     assert result["function"]["total"] == 150
 
 
+def test_top_keeps_the_heaviest_instructions_and_counts_the_others(tmp_path):
+    binary = native.build(tmp_path, f"{CROSS}x86_64-linux-gnu -O0 {native.C_FILES}")
+    addresses, profile = sampled(binary, disassembly("llvm-objdump", binary), "^work$")
+    words = ["annotate", "work", "-", "--asm", "--top", 1, "--context", 0]
+    shown = run(*words, stdin=profile).stdout
+    listed = [int(at, 16) for at in re.findall(r"% +([0-9a-f]+) ", shown)]
+    assert max(addresses, key=native.weight_of) in listed and len(listed) < len(addresses) - 7
+    assert f"{len(addresses) - len(listed)} more instructions" in shown
+    assert "instructions with less weight" in shown
+
+
 def test_recursion_through_one_call_counts_once(jitdump):
     result = annotate("hot", "0x1006;" * 50 + "0x100c 100\n", "--jit-map", jitdump)
     assert weighed(result) == {"0x1001": (0, 100), "0x100c": (100, 100)}

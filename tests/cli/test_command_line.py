@@ -44,7 +44,7 @@ def test_options_stand_anywhere_and_summary_is_the_default(folded):
         (["--by", "crat"], "did you mean 'crate'?"),
         (["--top"], "needs a value"),
         (["--top", "-1"], "not a whole number"),
-        (["--mine=yes"], "takes no value"),
+        (["--on-cpu=yes"], "takes no value"),
         (["--focus", "a("], "bad regular expression 'a(' at character 2"),
         (["--time", "3s"], "not a range"),
         (["--time", "3s..1s"], "does not end after"),

@@ -122,7 +122,9 @@ def filter_naively(thread, calls, filters):
     calls = [call for call in calls if re.search(filters.get("--only-file", ""), call.file)]
     names = [call.name for call in calls] or ["[other]"]
     if "--collapse-recursion" in filters:
-        names = [name for name, _ in itertools.groupby(names)]
+        unfolded, names = names, []
+        for name in unfolded:
+            names = (names[: names.index(name)] if name in names else names) + [name]
     return tuple(names)
 
 

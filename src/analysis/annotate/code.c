@@ -156,6 +156,22 @@ bool code_annotation_compute(struct code_annotation *code, struct annotation *an
     return true;
 }
 
+static int compare_heat(const void *a, const void *b, const void *context) {
+    const struct annotated_instruction *instructions = context;
+    return COMPARE(fabs(instructions[*(const uint32_t *)b].total),
+                   fabs(instructions[*(const uint32_t *)a].total));
+}
+
+void code_annotation_keep_top(struct code_annotation *code, size_t top) {
+    SCOPED(vector_free) u32_vector weighed = {0};
+    for (uint32_t i = 0; top && i < code->instructions.len; i++)
+        if (code->instructions.items[i].self != 0 || code->instructions.items[i].total != 0)
+            VECTOR_PUSH(&weighed, i);
+    VECTOR_SORT(&weighed, compare_heat, code->instructions.items);
+    for (size_t rank = top; rank < weighed.len; rank++)
+        code->instructions.items[weighed.items[rank]].is_beyond_top = true;
+}
+
 void code_annotation_free(struct code_annotation *code) {
     vector_free(&code->instructions);
     code_listing_free(&code->listing);

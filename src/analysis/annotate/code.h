@@ -10,6 +10,7 @@ struct annotated_instruction {
     double self, total; // self leaves out what an inlined callee ran, just as the function's does
     struct text source; // of its line; `data` is NULL if unknown
     bool follows_gap;   // instructions of another function lie before it, in the same part
+    bool is_beyond_top; // it has weight, but is not among the heaviest
 };
 
 // The self weights, with `unplaced_self`, add up to the function's. So do the totals, unless
@@ -32,3 +33,6 @@ bool code_annotation_compute(struct code_annotation *code, struct annotation *an
                              const struct subset *subset, struct code_sources sources,
                              struct error *err);
 void code_annotation_free(struct code_annotation *code);
+
+// Marks all but the `top` heaviest instructions, by total; 0 marks none.
+void code_annotation_keep_top(struct code_annotation *code, size_t top);

@@ -28,12 +28,24 @@ static void add_folder_of(struct annotation *annotation, struct text path) {
     VECTOR_PUSH(folders, arena_copy(&annotation->text, folder));
 }
 
+// Java recordings have lines but no files: a.b.Outer$Inner.run is by convention in a/b/Outer.java.
+static void spell_class_file(struct text method, struct buffer *out) {
+    const char *dot = text_find_last(method, '.');
+    for (const char *at = method.data; dot && at < dot && *at != '$'; at++)
+        buffer_add(out, *at == '.' ? text_of("/") : (struct text){at, 1});
+    buffer_add_string(out, out->len ? ".java" : "");
+}
+
 void annotation_prepare_search(struct annotation *annotation, const struct profile *profile,
                                const string_vector *source_paths) {
     OWNED bool *is_own = ownership_of_functions(profile);
     struct source_search *search = &annotation->sources.search;
     *search =
         (struct source_search){.given = source_paths, .guesses = is_own[annotation->function]};
+    LOCAL_BUFFER(class_file);
+    spell_class_file(text_of(profile_function_name(profile, annotation->function)), &class_file);
+    buffer_truncate(&class_file, class_file.len - text_base_name(buffer_text(&class_file)).len);
+    search->package_folder = text_of(arena_copy(&annotation->text, buffer_text(&class_file)));
     VECTOR_PUSH(&search->nearby, "");
     const struct library *library = library_of(annotation, profile);
     add_folder_of(annotation, profile_text(profile, library->symbols_path));
@@ -41,14 +53,6 @@ void annotation_prepare_search(struct annotation *annotation, const struct profi
     VECTOR_EACH (source, &profile->sources) {
         add_folder_of(annotation, profile_text(profile, source->path));
     }
-}
-
-// Java recordings have lines but no files: a.b.Outer$Inner.run is by convention in a/b/Outer.java.
-static void spell_class_file(struct text method, struct buffer *out) {
-    const char *dot = text_find_last(method, '.');
-    for (const char *at = method.data; dot && at < dot && *at != '$'; at++)
-        buffer_add(out, *at == '.' ? text_of("/") : (struct text){at, 1});
-    buffer_add_string(out, out->len ? ".java" : "");
 }
 
 const struct source_file *annotation_source(struct annotation *annotation,

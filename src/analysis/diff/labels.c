@@ -3,7 +3,6 @@
 // The rows become the functions of a profile, so that they are labelled like those of any other.
 struct labels diff_labels(const struct diff *diff, size_t count, bool full) {
     SCOPED(profile_drop) struct profile *profile = profile_new();
-    SCOPED(vector_free) u32_vector function_of_row = {0};
     struct library main_binary = {.path = profile_add_string(profile, text_of("main"))};
     profile->main_library = profile_add_library(profile, main_binary);
     for (size_t row = 0; row < count; row++) {
@@ -16,12 +15,12 @@ struct labels diff_labels(const struct diff *diff, size_t count, bool full) {
             .line = change->line,
             .column = change->column,
             .by_position = change->anonymous};
-        VECTOR_PUSH(&function_of_row, profile_add_function(profile, function));
+        VECTOR_PUSH(&profile->functions, function); // two rows stay two, even if all this is equal
     }
     SCOPED(labels_free) struct labels by_function = labels_make(profile, full);
     struct labels by_row = {.of_function = NEW_ARRAY(const char *, count)};
     for (size_t row = 0; row < count; row++)
         by_row.of_function[row] =
-            arena_copy(&by_row.text, text_of(by_function.of_function[function_of_row.items[row]]));
+            arena_copy(&by_row.text, text_of(by_function.of_function[row + 1]));
     return by_row;
 }

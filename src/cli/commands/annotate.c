@@ -38,8 +38,8 @@ static const struct option options[] = {
 static const char *const examples[] = {
     "profq annotate parse_file profile.json.gz",
     "The hot lines of parse_file.",
-    "profq annotate parse_file perf.data --asm",
-    "Its hot instructions.",
+    "profq annotate parse_file perf.data --asm --top 5",
+    "Its five hottest instructions, with those around them.",
     "profq annotate parse_file cpu.pprof --source-path /build=.",
     "With sources that were under /build when it was compiled.",
     NULL,

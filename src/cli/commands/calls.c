@@ -25,6 +25,8 @@ static const char *const examples[] = {
     "Who calls parse_file, and what it calls.",
     "profq calls malloc perf.data --hide 'operator new'",
     "Who allocates, past a wrapper.",
+    "profq calls malloc perf.data --mine",
+    "Which of your own functions allocate, through any library code.",
     NULL,
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "model/numbers.h"
-#include "names/short_name.h"
+#include "names/source_path.h"
 
 #include <math.h>
 
@@ -19,6 +19,8 @@ struct page {
     const struct annotation *annotation;
     const struct code_annotation *code;
     size_t context;
+    size_t omitted_count; // instructions with weight that --top left out
+    double omitted_self;
 };
 
 struct listed_row {
@@ -86,6 +88,14 @@ static void add_line(struct page *page, const struct annotated_line *line) {
     add_row(page, row);
 }
 
+static void add_omitted(struct page *page, size_t count, const char *thing, double self) {
+    if (count)
+        document_add(&page->document, BLOCK_NOTE,
+                     "%s more %s%s, with %s of self weight; --top 0 shows all",
+                     number_grouped((double)count, 0).text, thing, count == 1 ? "" : "s",
+                     number_weight_with_unit(self, page->query->subset->weight->unit).text);
+}
+
 static void add_lines(struct page *page) {
     const struct annotation *annotation = page->annotation;
     VECTOR_EACH (line, &annotation->lines) {
@@ -95,14 +105,7 @@ static void add_lines(struct page *page) {
         }
         add_line(page, line);
     }
-    if (annotation->omitted_count)
-        document_add(
-            &page->document, BLOCK_NOTE,
-            "%s more line%s, with %s of self weight; --top 0 shows all",
-            number_grouped((double)annotation->omitted_count, 0).text,
-            annotation->omitted_count == 1 ? "" : "s",
-            number_weight_with_unit(annotation->omitted_self, page->query->subset->weight->unit)
-                .text);
+    add_omitted(page, annotation->omitted_count, "line", annotation->omitted_self);
 }
 
 const char *annotate_instruction_text(const struct instruction *instruction, struct arena *text) {
@@ -115,7 +118,7 @@ static const char *name_for_people(struct page *page, const char *name) {
     if (!name || page->to->full_names)
         return name;
     LOCAL_BUFFER(shortened);
-    short_name_append(&shortened, text_of(name));
+    label_append_short_name(&shortened, text_of(name));
     return arena_copy(&page->document.text, buffer_text(&shortened));
 }
 
@@ -126,11 +129,12 @@ static bool strings_differ(const char *a, const char *b) {
 static void add_source_of(struct page *page, const struct annotated_instruction *instruction) {
     const struct instruction *code = instruction->code;
     LOCAL_BUFFER(shown);
-    if (code->line)
-        buffer_printf(&shown, "%.*s:%" PRIu32 "  ",
-                      TEXT_ARG(text_base_name(text_of(code->file ? code->file : ""))), code->line);
-    else
+    if (code->line) {
+        source_path_brief(&shown, text_of(code->file ? code->file : ""), 0);
+        buffer_printf(&shown, ":%" PRIu32 "  ", code->line);
+    } else {
         buffer_add_string(&shown, "(no line)");
+    }
     if (instruction->source.data)
         source_line_display(&shown, text_trim(instruction->source));
     add_row(page, (struct listed_row){.text = arena_copy(&page->document.text, buffer_text(&shown)),
@@ -158,10 +162,10 @@ static void add_instruction(struct page *page, const struct annotated_instructio
 }
 
 static bool is_cold(const struct annotated_instruction *instruction) {
-    return instruction->self == 0 && instruction->total == 0;
+    return instruction->is_beyond_top || (instruction->self == 0 && instruction->total == 0);
 }
 
-// Marks the instructions to fold: long runs that are further than the context from any weight.
+// Marks the instructions to fold: long runs that are further than the context from any hot one.
 static bool *choose_folded(const struct annotated_instruction *instructions, size_t count,
                            size_t context) {
     bool *folded = NEW_ZEROED(bool, count);
@@ -177,8 +181,24 @@ static bool *choose_folded(const struct annotated_instruction *instructions, siz
     return folded;
 }
 
+// Returns whether any of these folded instructions has weight.
+static bool omit(struct page *page, const struct annotated_instruction *instructions,
+                 size_t count) {
+    size_t before = page->omitted_count;
+    for (size_t i = 0; i < count; i++) {
+        page->omitted_count += instructions[i].is_beyond_top;
+        page->omitted_self += instructions[i].self;
+    }
+    return page->omitted_count > before;
+}
+
 static void add_part(struct page *page, const struct annotated_instruction *instructions,
                      size_t count, const struct annotated_instruction *hottest) {
+    size_t cold = 0;
+    while (cold < count && is_cold(&instructions[cold]))
+        cold++;
+    if (cold == count && omit(page, instructions, count))
+        return;
     const char *name = name_for_people(page, instructions->code->part);
     document_add(&page->document, BLOCK_HEADING, "%" PRIx64 " <%s>", instructions->code->address,
                  *name ? name : "no symbol");
@@ -187,9 +207,12 @@ static void add_part(struct page *page, const struct annotated_instruction *inst
     size_t skipped = 0;
     for (size_t i = 0; i < count; i++) {
         skipped = folded[i] ? skipped + 1 : 0;
-        if (folded[i] && (i + 1 == count || !folded[i + 1]))
-            add_gap(page, arena_printf(&page->document.text, "%s instructions without samples",
-                                       number_grouped((double)skipped, 0).text));
+        if (folded[i] && (i + 1 == count || !folded[i + 1])) {
+            bool weighed = omit(page, instructions + i + 1 - skipped, skipped);
+            add_gap(page, arena_printf(&page->document.text, "%s instructions %s",
+                                       number_grouped((double)skipped, 0).text,
+                                       weighed ? "with less weight" : "without samples"));
+        }
         if (folded[i])
             continue;
         bool continues = i && !folded[i - 1];
@@ -217,6 +240,7 @@ static void add_instructions(struct page *page) {
         add_row(page, (struct listed_row){.self = code->unplaced_self,
                                           .total = code->unplaced_total,
                                           .text = "(no instruction)"});
+    add_omitted(page, page->omitted_count, "instruction", page->omitted_self);
 }
 
 static void add_summary(struct page *page) {

@@ -1,5 +1,7 @@
 #include "output/results/ranking.h"
 
+#include "names/source_path.h"
+
 #include <math.h>
 
 const char *group_title(struct grouping_key key) {
@@ -16,16 +18,20 @@ const char *group_plural(enum group_by by) {
 }
 
 // The function's hottest line, else where it starts.
-static const char *describe_place(struct document *document, const struct profile *profile,
+static const char *describe_place(struct document *document, const struct query *query,
                                   const struct ranking *ranking, function_id id) {
-    const struct function *function = &profile->functions.items[id];
+    const struct function *function = &query->profile->functions.items[id];
     struct site site = ranking->hottest_lines[id];
     uint32_t line = site.line ? site.line : function->line;
-    struct text file =
-        text_base_name(profile_text(profile, site.file ? site.file : function->file));
-    if (!file.len)
-        return NULL;
-    return line ? arena_printf(&document->text, "%.*s:%u", TEXT_ARG(file), line) : file.data;
+    struct text path = profile_text(query->profile, site.file ? site.file : function->file);
+    LOCAL_BUFFER(place);
+    if (query->full_labels) // a full name says whose file it is
+        buffer_add(&place, text_base_name(path));
+    else
+        source_path_brief(&place, path, 0);
+    if (place.len && line)
+        buffer_printf(&place, ":%u", line);
+    return place.len ? arena_copy(&document->text, buffer_text(&place)) : NULL;
 }
 
 // Folders rarely tell lines apart, and would crowd out the function.
@@ -35,7 +41,7 @@ const char *group_label(const struct rendering *to, const struct query *query,
         return rendering_name(to, query, group->function);
     bool brief = ranking->key.by == BY_LINE && group->file && group->line && !to->full_names &&
                  to->format != FORMAT_CSV;
-    return brief ? text_base_name(text_of(group->name)).data : group->name;
+    return brief ? query_line_label(query, group->file, group->line) : group->name;
 }
 
 static const char *describe_owners(struct document *document, const struct rendering *to,
@@ -78,8 +84,7 @@ void document_add_ranking(struct document *document, const struct rendering *to,
     for (size_t rank = 0; rank < MIN(rows, ranking->order.len); rank++) {
         const struct group *group = ranking_group(ranking, rank);
         const struct function *function = &profile->functions.items[group->function];
-        const char *note = of_functions
-                               ? describe_place(document, profile, ranking, group->function)
+        const char *note = of_functions  ? describe_place(document, query, ranking, group->function)
                            : group->line ? describe_owners(document, to, query, group)
                                          : NULL;
         const struct cell cells[COUNT_OF(columns)] = {

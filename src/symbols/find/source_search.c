@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "names/source_path.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -68,6 +69,44 @@ static bool try_cargo_home(struct text path, struct buffer *found) {
                       : home && try_path(text_of(home), text_after(path, strlen("~")), found);
 }
 
+// Maven and Gradle keep a package's folder under one of these, in the project or in a module of it.
+static bool try_jvm_roots(const char *folder, struct text in_package, struct buffer *found) {
+    LOCAL_BUFFER(pattern);
+    for (const char *at = *folder ? folder : "."; *at; at++)
+        buffer_printf(&pattern, strchr("\\*?[{}", *at) ? "\\%c" : "%c", *at);
+    buffer_add_string(&pattern, text_ends_with(buffer_text(&pattern), "/") ? "" : "/");
+    buffer_add_string(&pattern, "{,*/,*/*/}src{/main/java,/main/kotlin,/main/scala,/test/java,}");
+    glob_t roots;
+    bool any = glob(pattern.data, GLOB_BRACE | GLOB_ONLYDIR, NULL, &roots) == 0;
+    size_t tried = 0;
+    while (
+        any && tried < roots.gl_pathc &&
+        !try_path(text_of(roots.gl_pathv[tried] + (*folder ? 0 : strlen("./"))), in_package, found))
+        tried++;
+    any = any && tried < roots.gl_pathc;
+    globfree(&roots);
+    return any;
+}
+
+// The JVM records no folder, and at most a file's base name.
+static bool try_jvm_layout(const struct source_search *search, const string_vector *folders,
+                           struct text path, struct buffer *found) {
+    if (text_starts_with(path, "/") ||
+        !(text_ends_with(path, ".java") || text_ends_with(path, ".kt") ||
+          text_ends_with(path, ".scala")))
+        return false;
+    LOCAL_BUFFER(in_package);
+    if (!text_find(path, "/"))
+        buffer_add(&in_package, search->package_folder);
+    buffer_add(&in_package, path);
+    VECTOR_EACH (folder, folders) {
+        if (try_path(text_of(*folder), buffer_text(&in_package), found) ||
+            try_jvm_roots(*folder, buffer_text(&in_package), found))
+            return true;
+    }
+    return false;
+}
+
 bool source_search_find(const struct source_search *search, struct text recorded,
                         struct buffer *found) {
     if (!recorded.len || recorded.len >= PATH_MAX)
@@ -83,8 +122,9 @@ bool source_search_find(const struct source_search *search, struct text recorded
         else if (try_move(*given, separator, path, found))
             return true;
     }
-    if (try_endings(&folders, path, found) || try_path(text_of(""), recorded, found) ||
-        try_cargo_home(path, found))
+    if (try_jvm_layout(search, &folders, path, found) || try_endings(&folders, path, found) ||
+        try_path(text_of(""), recorded, found) || try_cargo_home(path, found) ||
+        try_jvm_layout(search, &search->nearby, path, found))
         return true;
     return search->guesses ? try_endings(&search->nearby, path, found)
                            : try_folders(&search->nearby, path, found);

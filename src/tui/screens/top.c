@@ -1,5 +1,6 @@
 // The ranked table, as `profq top` has it.
 #include "model/numbers.h"
+#include "names/source_path.h"
 #include "tui/list.h"
 
 enum { COUNT_WIDTH = 11, ROWS_BY_DEFAULT = 20 };
@@ -49,7 +50,8 @@ static const char *row_text(struct screen *screen, size_t row) {
     if (top->by == BY_FUNCTION)
         return figures_label(screen->explorer->figures, group->function);
     bool brief = group->file && group->line && !explorer_request(screen->explorer)->full_names;
-    return brief ? text_base_name(text_of(group->name)).data : group->name;
+    return brief ? query_line_label(&screen->explorer->figures->query, group->file, group->line)
+                 : group->name;
 }
 
 // NULL if counts are not shown.
@@ -82,7 +84,7 @@ static void draw_heading(struct screen *screen, struct pen *pen) {
 static void add_source(struct buffer *out, struct figures *figures, function_id id) {
     struct site site = figures_hottest_lines(figures)[id];
     string_id file = site.file ? site.file : figures->profile->functions.items[id].file;
-    buffer_add(out, text_base_name(profile_text(figures->profile, file)));
+    source_path_brief(out, profile_text(figures->profile, file), 0);
     if (out->len && site.line)
         buffer_printf(out, ":%u", site.line);
 }
