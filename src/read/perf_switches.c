@@ -62,22 +62,24 @@ bool switches_are_asked_for(const struct builder *builder) {
     return wants(builder, "wait") || wants(builder, "wall");
 }
 
+bool switches_are_kept(const struct switches *switches) {
+    return keeps(switches->builder, "wait") || keeps(switches->builder, "wall");
+}
+
 static bool is_running_sample(enum switch_kind kind) {
     return kind == SWITCH_CLOCK || kind == SWITCH_CYCLES;
 }
 
 bool switches_want_stack(const struct switches *switches, enum switch_kind kind) {
-    if (kind < SWITCH_CLOCK || (kind == SWITCH_CYCLES && switches->has_clock))
-        return false;
-    return keeps(switches->builder, "wall") ||
-           (!is_running_sample(kind) && keeps(switches->builder, "wait"));
+    return kind >= SWITCH_CLOCK && (keeps(switches->builder, "wall") ||
+                                    (!is_running_sample(kind) && keeps(switches->builder, "wait")));
 }
 
 // Without records, only following the tracepoint shows whether there are weights to offer.
 bool switches_want(const struct switches *switches, enum switch_kind kind) {
     if (kind >= SWITCH_TRACED_BLOCK && !switches->has_records)
         return true;
-    return kind && switches_want_stack(switches, kind < SWITCH_CLOCK ? SWITCH_STACK : kind);
+    return kind && !(kind == SWITCH_CYCLES && switches->has_clock) && switches_are_kept(switches);
 }
 
 static void add(struct switches *switches, const struct switch_weight *weight,

@@ -62,7 +62,11 @@ struct switches {
 // Whether one of the two weights is to be the default.
 bool switches_are_asked_for(const struct builder *builder);
 
-// Whether this load has a use for such news, and for its stack.
+// Whether this load keeps either.
+bool switches_are_kept(const struct switches *switches);
+
+// Whether this load has a use for such news, and for its stack. Both weights need all news, so that
+// their times do not depend on which is kept.
 bool switches_want(const struct switches *switches, enum switch_kind kind);
 bool switches_want_stack(const struct switches *switches, enum switch_kind kind);
 

@@ -99,7 +99,8 @@ def test_wall_adds_running_and_ready_time(write):
 
 @either_format
 def test_waits_are_cut_by_time(write):
-    assert in_ms(write(HISTORY), "wall", "--time", "8ms..11ms") == {at(2): 3}
+    for weight in "wait", "wall":
+        assert in_ms(write(HISTORY), weight, "--time", "9ms..14ms") == {at(2): 3}
     timeline = on("timeline", write(HISTORY), "--weight", "wait")
     assert sum(each["weight"] for each in timeline["slices"]) == pytest.approx(40 * MS)
 

@@ -72,7 +72,7 @@ static bool take_record(struct reading *reading, const struct record *record) {
     case RECORD_SWITCH:
     case RECORD_SWITCH_CPU_WIDE:
     case RECORD_EXIT:
-        if (switches_want(&reading->samples.weights.switches, SWITCH_IN))
+        if (switches_are_kept(&reading->samples.weights.switches))
             return replay_in_turn(reading, record);
         note_time(reading, record);
         return true;

@@ -84,7 +84,9 @@ static void follow_sample(struct samples *samples, const struct perf_sample *sam
     bool needs_stack = switches_want_stack(switches, news.kind);
     if (needs_stack && !has_path)
         find_path(samples, sample, user_chain);
-    news.thread = needs_stack ? machine_thread(samples->machine, sample->pid, sample->tid) : 0;
+    news.thread = switches_are_kept(switches)
+                      ? machine_thread(samples->machine, sample->pid, sample->tid)
+                      : 0;
     weights_note_switch(&samples->weights, news, needs_stack ? &samples->stacks.path : NULL,
                         samples->stacks.facts);
 }

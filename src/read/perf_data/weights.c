@@ -232,7 +232,7 @@ static void count_sample_of(struct weights *weights, thread_id thread) {
 
 void weights_note_switch(struct weights *weights, struct switch_news news, const u32_vector *path,
                          struct chain_facts facts) {
-    if (switches_want_stack(&weights->switches, SWITCH_STACK)) // else it adds no stack
+    if (switches_are_kept(&weights->switches)) // else it adds no stack
         stack_queue_pause(&weights->queue);
     news.stack = path ? stack_of(weights, path) : 0;
     if (default_is_of_switches(weights) && news.thread)

@@ -44,7 +44,7 @@ struct script {
     struct script_frames frames;
     struct script_events events;
     struct switches switches;
-    bool follows_running; // `wall` is kept, so samples of running threads are news too
+    bool follows_running; // samples of running threads are news too
     bool has_wide_records, shows_exits;
     struct skipped_lines skipped;
     bool has_chains, in_sample;
@@ -196,7 +196,7 @@ static void follow(struct script *script, enum switch_kind kind, stack_id stack,
     news.tid = is_task
                    ? header->told.tid
                    : switch_line_tid(script_split_owner(spelling_text(header->owner), true).tid);
-    if (!is_task && kind != SWITCH_IN && switches_want_stack(&script->switches, SWITCH_STACK))
+    if (!is_task && kind != SWITCH_IN && switches_are_kept(&script->switches))
         news.thread = thread_of(script->builder, header);
     if (switches_want_stack(&script->switches, kind)) {
         news.stack = stack ? stack : stack_of(script, &facts);
@@ -369,7 +369,7 @@ static bool read_script(struct input *in, struct builder *builder) {
                                        .leaves.builder = builder},
                             .events = {.builder = builder},
                             .switches = {.builder = builder}};
-    script.follows_running = switches_want(&script.switches, SWITCH_CLOCK);
+    script.follows_running = switches_are_kept(&script.switches);
     builder_source(builder)->producer = builder_string(builder, text_of("perf"));
     struct chunk_handler handler = {&script, sizeof(struct scanned), scan_chunk, merge_chunk,
                                     free_scanned};
