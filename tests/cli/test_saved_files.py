@@ -119,7 +119,8 @@ def test_encodings_and_white_space(name, tmp_path):
     text = FILES[name].decode()
     if name in JSON_FILES:
         text = json.dumps(json.loads(text), indent=2, ensure_ascii=False) + "\n"
-    saves = TEXT_SAVES if name == "chains.script.txt" else TEXT_SAVES | DOUBLE_SPACING
+    has_chains = name in ("chains.script.txt", "waits.script.txt")
+    saves = TEXT_SAVES if has_chains else TEXT_SAVES | DOUBLE_SPACING
     check_saves(name, text, saves, tmp_path)
 
 

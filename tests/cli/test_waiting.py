@@ -95,6 +95,8 @@ def test_wall_adds_running_and_ready_time(write):
     assert in_ms(write(HISTORY), "wall", "--on-cpu") == {at(1): 1, at(4): 10}
     unsampled = [(0, A, "in"), (3, A, "out"), (5, A, "in")]
     assert in_ms(write(unsampled), "wall") == {"[running]": 3, "[waiting]": 2}
+    unsampled.insert(1, (3, A, "S", 1, 9))
+    assert "truncated-stacks" not in codes(top(write(unsampled), "--weight", "wall"))
 
 
 @either_format

@@ -43,7 +43,8 @@ static double unwound_weight(const struct subset *subset, double *by_thread) {
     double unwound = 0;
     VECTOR_EACH (share, &shares) {
         by_thread[share->thread] += share->weight;
-        if (!profile_is_waiting(profile, share->root))
+        if (!profile_is_waiting(profile, share->root) &&
+            strcmp(profile_function_name(profile, share->root), "[running]") != 0)
             heaviest[share->thread] = fmax(heaviest[share->thread], share->weight);
         else if (subset->thread_selected[share->thread])
             unwound += share->weight; // it had no stack to lose
