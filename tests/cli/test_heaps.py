@@ -151,6 +151,18 @@ def test_dhat_of_rust_and_in_other_modes():
     assert totals(rust | {"mode": "rust-ad-hoc"}, ["units", "events"]) == [40, 2]
 
 
+def test_only_names_without_a_scope_are_split_by_file():
+    places = [f"{name} ({file}.rs:1)" for name in ("new", "app::run") for file in "ab"]
+    frames = ["[root]", *(f"0x{at + 1}0: {place}" for at, place in enumerate(places))]
+    points = [{"tb": 1 << at, "tbk": 1, "fs": [at + 1]} for at in range(4)]
+    rows = top(heaps.dhat(ftbl=frames, pps=points))["functions"]
+    assert [(row["name"], row["self"]) for row in rows] == [
+        ("app::run", 12),
+        ("new", 2),
+        ("new", 1),
+    ]
+
+
 def test_stacks_at_the_profilers_limit():
     def cases(short):
         yield Heaptrack().allocate(8, *["f"] * (62 - short)).text()

@@ -128,12 +128,12 @@ frame_id heap_named_frame(struct builder *builder, struct frame frame, struct te
         frame.address_kind = frame.address ? ADDRESS_ABSOLUTE : ADDRESS_NONE;
         return profile_add_frame(builder->profile, frame);
     }
-    // The lines of one function may lie in several files, so those cannot tell namesakes apart,
-    // except in C: it has the most namesakes, and hardly any such functions.
-    bool is_c = text_ends_with(profile_text(builder->profile, frame.site.file), ".c");
     struct function function = {.name = builder_native_name(builder, name),
-                                .library = frame.library,
-                                .file = is_c ? frame.site.file : 0};
+                                .library = frame.library};
+    // The lines of one function may lie in several files, so those serve only where a name lacks
+    // its scope: in C, and where valgrind names an inlined function.
+    if (!text_has_any(profile_text(builder->profile, function.name), ":("))
+        function.file = frame.site.file;
     frame.site.function = profile_add_function(builder->profile, function);
     frame.address = 0;
     return profile_add_frame(builder->profile, frame);
