@@ -48,12 +48,17 @@ APART void work() {
     for (timespec used{}; used.tv_sec < 3; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used))
         sum = sum + one_round();
 }
+static void timed_rounds(long rounds) {
+    print_time();
+    for (; rounds > 0; rounds--)
+        one_round();
+    print_time();
+}
 int main(int argc, char **argv) {
     if (argc > 1) {
-        print_time();
-        for (long left = atol(argv[1]); left > 0; left--)
-            one_round();
-        print_time();
+        do // once more for each byte of input
+            timed_rounds(atol(argv[1]));
+        while (argc > 2 && getchar() != EOF);
         return 0;
     }
     std::thread other(work);

@@ -1,8 +1,10 @@
 """The rows for `profq record`, on a C++ program without frame pointers. They need g++."""
 
 import json
+import os
 import shutil
 import statistics
+import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +15,7 @@ from .table import Result, size
 from .timing import PROFQ, Command, Failure, Runs, execute
 
 ROUNDS, PAIRS = 1000, 21  # about a second for each run
+TURN_ROUNDS, TURNS = 30, 50  # about a second for each side
 LONG_SECONDS = 300
 SAMPLES_MIN = 200
 
@@ -28,6 +31,44 @@ def timed(launcher: Command, workload: Path) -> Run:
     ended = time.monotonic()
     start, end = map(float, done.stderr.split()[:2])
     return Run(end - start, ended - end)
+
+
+def take_turn(program: subprocess.Popen[bytes]) -> float:
+    """Seconds that the program took for the turn that it has been given."""
+    assert program.stderr
+    start, end = float(program.stderr.readline()), float(program.stderr.readline())
+    return end - start
+
+
+def in_short_turns(command: Command, workload: Path) -> tuple[float, float]:
+    """Seconds of work alone and sampled. Turns of 20 ms meet the same speed of the machine."""
+    work: Command = [workload, str(TURN_ROUNDS), "turns"]
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    with (
+        subprocess.Popen(work, stdin=pipe, stderr=pipe) as alone,
+        subprocess.Popen([*command, *work], stdin=pipe, stdout=nowhere, stderr=pipe) as sampled,
+    ):
+        sides = [alone, sampled]
+        for side in sides:
+            take_turn(side)  # the first is not asked for, so the two overlap
+        seconds = dict.fromkeys(sides, 0.0)
+        for turn in range(TURNS):
+            for side in sides[:: 1 if turn % 2 else -1]:
+                assert side.stdin
+                os.write(side.stdin.fileno(), b".")
+                seconds[side] += take_turn(side)
+        for side in sides:
+            side.communicate()
+    return seconds[alone], seconds[sampled]
+
+
+def slowdown(job: str, pairs: list[tuple[float, float]]) -> Result:
+    ratios = [sampled / alone for alone, sampled in pairs]
+    low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
+    result = Result(job, "the program alone")
+    result.peer_seconds, result.seconds = map(statistics.median, zip(*pairs))
+    result.note = f"{middle:+.1f}% (quartiles {low:+.1f}, {high:+.1f})"
+    return result
 
 
 def recorder(scratch: Path) -> tuple[Command, Path, str]:
@@ -65,15 +106,16 @@ def record(inputs: Inputs, scratch: Path) -> list[Result]:
         for runs, launcher in turns[:: 1 if pair % 2 else -1]:
             runs.append(timed(launcher, workload))
     require_samples(file, SAMPLES_MIN)
-    ratios = [ours.seconds / bare.seconds for ours, bare in zip(sampled, alone)]
-    low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
-    slowed = Result(f"A program under `record` ({sampler})", "the program alone")
-    slowed.seconds = statistics.median(run.seconds for run in sampled)
-    slowed.peer_seconds = statistics.median(run.seconds for run in alone)
-    slowed.note = f"{middle:+.1f}% (quartiles {low:+.1f}, {high:+.1f})"
+    whole = [(bare.seconds, ours.seconds) for bare, ours in zip(alone, sampled)]
     delay = statistics.median(run.delay for run in sampled)
-    summary = Result("From its exit to the end of the summary", seconds=delay)
-    return [slowed, summary, size_beside_perf(file, workload, scratch)]
+    file_size = size_beside_perf(file, workload, scratch)
+    turns_taken = [in_short_turns(command, workload) for _ in range(PAIRS)]
+    return [
+        slowdown(f"A program under `record` ({sampler}), in short turns", turns_taken),
+        slowdown("The same, as whole runs", whole),
+        Result("From its exit to the end of the summary", seconds=delay),
+        file_size,
+    ]
 
 
 def record_long(inputs: Inputs, scratch: Path) -> list[Result]:
