@@ -1,7 +1,7 @@
 #include "analysis/grouping_key.h"
 
 #include "base/nearest.h"
-#include "model/weight.h"
+#include "select/row_costs.h"
 
 bool grouping_key_parse(const char *spelled, struct grouping_key *key, struct error *err) {
     *key = (struct grouping_key){0};
@@ -32,5 +32,9 @@ bool grouping_key_parse(const char *spelled, struct grouping_key *key, struct er
 }
 
 unsigned grouping_needs(enum group_by by) {
-    return by == BY_LINE ? KEEP_LINES : by == BY_FILE ? KEEP_PLACES : by == BY_TAG ? KEEP_TAGS : 0;
+    static const unsigned needs[] = {[BY_LINE] = KEEP_LINES,
+                                     [BY_FILE] = KEEP_PLACES,
+                                     [BY_TAG] = KEEP_TAGS,
+                                     [BY_COST] = ROW_COSTS_KEEP};
+    return needs[by];
 }

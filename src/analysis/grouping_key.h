@@ -13,10 +13,12 @@ enum group_by {
     BY_CATEGORY,
     BY_PROCESS,
     BY_TAG,
+    BY_COST,
 };
 
 // For help. The first words are in the order of the enum.
-#define GROUPING_WORDS "function|line|file|library|crate|thread|category|process|tag:KEY|package"
+#define GROUPING_WORDS                                                                             \
+    "function|line|file|library|crate|thread|category|process|tag:KEY|cost|package"
 
 // A zeroed one is by function.
 struct grouping_key {
@@ -30,7 +32,7 @@ bool grouping_key_parse(const char *spelled, struct grouping_key *key, struct er
 // What a profile must keep for this grouping, as enum keep.
 unsigned grouping_needs(enum group_by by);
 
-// Whether a sample belongs to one group whatever its stack, so that self and total are the same.
+// Whether a sample belongs to just one group, so that self and total are the same.
 static inline bool grouping_is_by_row(enum group_by by) {
-    return by == BY_THREAD || by == BY_PROCESS || by == BY_TAG;
+    return by == BY_THREAD || by == BY_PROCESS || by == BY_TAG || by == BY_COST;
 }

@@ -1,6 +1,7 @@
 #include "analysis/row_groups.h"
 
 #include "base/buffer.h"
+#include "select/row_costs.h"
 
 static struct row_group labelled(struct arena *arena, const char *name, const char *id,
                                  const char *kind) {
@@ -74,7 +75,17 @@ static void group_tags(struct row_groups *groups, const struct profile *profile,
     }
 }
 
-struct row_groups row_groups_make(const struct profile *profile, struct grouping_key key) {
+static struct row_groups group_costs(const struct subset *subset) {
+    struct row_groups groups = {.costs = row_costs_find(subset, NULL), .rows = subset->rows};
+    for (enum cost cost = 0; cost < COST_COUNT; cost++)
+        VECTOR_PUSH(&groups.list, (struct row_group){cost_name(cost), cost_name(cost), ""});
+    return groups;
+}
+
+struct row_groups row_groups_make(const struct subset *subset, struct grouping_key key) {
+    if (key.by == BY_COST)
+        return group_costs(subset);
+    const struct profile *profile = subset->profile;
     struct row_groups groups = {.by_tags = key.by == BY_TAG};
     groups.of_key = NEW_ARRAY(uint32_t, groups.by_tags ? tag_table_count(&profile->tag_sets)
                                                        : profile->threads.len);
@@ -90,6 +101,7 @@ struct row_groups row_groups_make(const struct profile *profile, struct grouping
 void row_groups_free(struct row_groups *groups) {
     vector_free(&groups->list);
     memory_free(groups->of_key);
+    memory_free(groups->costs);
     arena_free(&groups->text);
 }
 

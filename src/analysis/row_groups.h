@@ -1,4 +1,4 @@
-// The groupings that go by a sample's thread or tags, and not by its stack.
+// The groupings that put each sample in one group: by its thread, its tags or its cost.
 #pragma once
 
 #include "analysis/grouping_key.h"
@@ -13,13 +13,18 @@ struct row_groups {
     VECTOR(struct row_group) list; // under BY_THREAD, by thread id
     bool by_tags;
     uint32_t *of_key; // the group of each thread, or of each tag set
+    uint8_t *costs;   // in its place under BY_COST: the group of each row
+    const struct row *rows;
     struct arena text;
 };
 
-struct row_groups row_groups_make(const struct profile *profile, struct grouping_key key);
+struct row_groups row_groups_make(const struct subset *subset, struct grouping_key key);
 void row_groups_free(struct row_groups *groups);
 
+// The row must be one of the subset's.
 static inline uint32_t row_group_of(const struct row_groups *groups, const struct row *row) {
+    if (groups->costs)
+        return groups->costs[row - groups->rows];
     return groups->by_tags ? groups->of_key[row_tags(row)] : groups->of_key[row->thread];
 }
 

@@ -118,7 +118,7 @@ static void add_up(struct totals *totals, const struct subset *subset,
 }
 
 static struct totals totals_by_row(const struct subset *subset, struct grouping_key key) {
-    SCOPED(row_groups_free) struct row_groups groups = row_groups_make(subset->profile, key);
+    SCOPED(row_groups_free) struct row_groups groups = row_groups_make(subset, key);
     OWNED struct self_sums *sums = NEW_ZEROED(struct self_sums, groups.list.len);
     for (size_t i = 0; i < subset->row_count; i++)
         add_row(&sums[row_group_of(&groups, &subset->rows[i])], subset, i);
@@ -161,18 +161,13 @@ void totals_free(struct totals *totals) {
     arena_free(&totals->names);
 }
 
-struct site *totals_hottest_lines(const struct subset *subset) {
-    bool has_lines = false;
-    for (frame_id id = 1; id < subset->frame_count && !has_lines; id++)
-        has_lines = subset_innermost(subset, id)->line;
-    OWNED double *by_frame = NEW_ZEROED(double, subset->frame_count);
-    for (size_t i = 0; has_lines && i < subset->row_count; i++)
-        by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->weights[i]);
+struct site *totals_heaviest_sites(const struct subset *subset, const struct site *const *sites,
+                                   const double *weights) {
+    OWNED double *by_frame = memory_copy(weights, subset->frame_count * sizeof *weights);
     SCOPED(id_map_free) struct id_map first_frame_of_line = {0};
-    // A call graph has one frame for each line already.
-    for (frame_id id = 1; !subset->edge_weights && id < subset->frame_count; id++) {
-        const struct site *site = subset_innermost(subset, id);
-        if (by_frame[id] == 0 || !site->line)
+    for (frame_id id = 1; id < subset->frame_count; id++) {
+        const struct site *site = sites[id];
+        if (by_frame[id] == 0 || !site || !site->line)
             continue;
         uint32_t *first = id_map_at(&first_frame_of_line,
                                     hash_pair(id_pair(site->function, site->file), site->line));
@@ -186,7 +181,9 @@ struct site *totals_hottest_lines(const struct subset *subset) {
     struct site *hottest = NEW_ZEROED(struct site, subset->profile->functions.len);
     OWNED double *best = NEW_ZEROED(double, subset->profile->functions.len);
     for (frame_id id = 1; id < subset->frame_count; id++) {
-        const struct site *site = subset_innermost(subset, id);
+        const struct site *site = sites[id];
+        if (!site)
+            continue;
         bool ties =
             by_frame[id] == best[site->function] && site->line < hottest[site->function].line;
         if (site->line && (by_frame[id] > best[site->function] || ties)) {
@@ -197,19 +194,15 @@ struct site *totals_hottest_lines(const struct subset *subset) {
     return hottest;
 }
 
-double *totals_charged_to_own(const struct subset *subset, const bool *own) {
-    OWNED function_id *of_frame = NEW_ZEROED(function_id, subset->frame_count);
-    for (frame_id id = 1; id < subset->frame_count; id++)
-        for (uint32_t level = 0; level < subset_depth(subset, id); level++)
-            if (own[subset_site(subset, id, level)->function])
-                of_frame[id] = subset_site(subset, id, level)->function;
-    OWNED function_id *of_stack = NEW_ZEROED(function_id, subset->node_count);
-    for (size_t id = 1; id < subset->node_count; id++) {
-        function_id innermost = of_frame[subset->nodes[id].frame];
-        of_stack[id] = innermost ? innermost : of_stack[subset->nodes[id].parent];
+struct site *totals_hottest_lines(const struct subset *subset) {
+    OWNED const struct site **sites = NEW_ZEROED(const struct site *, subset->frame_count);
+    bool has_lines = false;
+    for (frame_id id = 1; id < subset->frame_count; id++) {
+        sites[id] = subset_innermost(subset, id);
+        has_lines = has_lines || sites[id]->line;
     }
-    double *charged = NEW_ZEROED(double, subset->profile->functions.len);
-    for (size_t i = 0; i < subset->row_count; i++)
-        charged[of_stack[subset->rows[i].stack]] += subset->weights[i];
-    return charged;
+    OWNED double *by_frame = NEW_ZEROED(double, subset->frame_count);
+    for (size_t i = 0; has_lines && i < subset->row_count; i++)
+        by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->weights[i]);
+    return totals_heaviest_sites(subset, sites, by_frame);
 }

@@ -8,7 +8,8 @@ struct group {
     function_id function; // BY_FUNCTION, where it is also the group's index; BY_LINE, the heaviest
     string_id file;       // BY_LINE and BY_FILE
     uint32_t line;        // BY_LINE
-    uint32_t other_functions; // BY_LINE: how many more have weight on it
+    // BY_LINE: how many more have weight on it. BY_FUNCTION: how many more it stands for.
+    uint32_t other_functions;
     double self, total;
     double count;      // samples that hold the group, or its calls
     double self_count; // samples that end in it
@@ -55,7 +56,6 @@ int function_compare(const struct profile *profile, function_id a, function_id b
 
 // By function id: the source line with the most self weight, or zeros. The caller frees it.
 struct site *totals_hottest_lines(const struct subset *subset);
-
-// By function id: the self weight that each own function would have under --mine. Entry 0 has that
-// of stacks without own code. The caller frees it.
-double *totals_charged_to_own(const struct subset *subset, const bool *own);
+// The same for any site and weight of each frame. A frame's site may be NULL.
+struct site *totals_heaviest_sites(const struct subset *subset, const struct site *const *sites,
+                                   const double *weights);

@@ -25,7 +25,6 @@ static void add_options(const struct command_line *line, const struct request *r
         request_spell_filters(request, out);
     options_spell(request_limit_options, request, out);
     options_spell(request_name_options, request, out);
-    buffer_add_string(out, line->added_options ? line->added_options : "");
 }
 
 static bool looks_like_option(const char *word) {

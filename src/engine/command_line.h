@@ -3,14 +3,19 @@
 
 #include "engine/session.h"
 
+struct suggestion {
+    const char *command; // ready for a shell
+    const char *reason;
+};
+
 // The parts of the line that the question decides.
 struct command_line {
     const char *command;
     const char *function; // the operand before the files; or NULL
-    // Both are already quoted, have a space before each option, and may be NULL.
-    const char *options;       // the command's own, which go before the request's
-    const char *added_options; // changes to the request, which go last so that they win
-    bool filters_last;         // after the options for reading, where no line is ever clipped
+    // The command's own, which go before the request's. They are already quoted, with a space
+    // before each; or NULL.
+    const char *options;
+    bool filters_last; // after the options for reading, where no line is ever clipped
 };
 
 // Appends the line, quoted for a shell. If an operand looks like an option, the operands go last,

@@ -1,5 +1,7 @@
 #include "engine/query.h"
 
+#include "names/source_path.h"
+
 void query_add_input_warnings(const struct query *query, struct warnings *into) {
     const struct subset *subset = query->subset;
     SCOPED(warnings_free) struct warnings read = profile_warnings(query->profile, subset->weight);
@@ -56,6 +58,18 @@ const char *query_line_label(const struct query *query, string_id file, uint32_t
     if (!labels->of_index)
         *labels = file_labels_make(query->profile);
     return file_labels_line(labels, file, line);
+}
+
+void query_spell_place(const struct query *query, struct site site, struct buffer *out) {
+    const struct function *function = &query->profile->functions.items[site.function];
+    uint32_t line = site.line ? site.line : function->line;
+    struct text path = profile_text(query->profile, site.file ? site.file : function->file);
+    if (query->full_labels) // a full name says whose file it is
+        buffer_add(out, text_base_name(path));
+    else
+        source_path_brief(out, path, 0);
+    if (line)
+        buffer_printf(out, "%s%" PRIu32, path.len ? ":" : "line ", line);
 }
 
 struct warnings query_copy_warnings(const struct query *query) {

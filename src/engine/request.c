@@ -1,5 +1,6 @@
 #include "engine/request.h"
 
+#include "names/costs.h"
 #include "platform/host.h"
 
 #include <math.h>
@@ -52,6 +53,9 @@ const struct option request_select_options[] = {
     {"during", 0, OPTION_LIST, AT(selection.during), "MARKER",
      "samples inside the markers of this name"},
     {"on-cpu", 0, OPTION_FLAG, AT(selection.on_cpu), NULL, "not the samples of waiting threads"},
+    {"no-idle", 0, OPTION_FLAG, AT(selection.no_idle), NULL,
+     "not the samples of threads that have nothing to do"},
+    {"cost", 0, OPTION_TEXT, AT(selection.cost), COST_WORDS, "samples of this kind of cost"},
     {"tag", 0, OPTION_LIST, AT(selection.tags), "KEY=VALUE", "samples with this label"},
     {"focus", 0, OPTION_LIST, AT(selection.focus), "RE", "stacks that hold a matching function"},
     {"ignore", 0, OPTION_LIST, AT(selection.ignore), "RE", "stacks that hold none"},

@@ -8,7 +8,7 @@ static void decide_what_to_keep(struct request *request, unsigned keep) {
     request->read.weight = selection->weight;
     request->read.own_prefixes = selection->own_prefixes;
     request->read.keep = keep | selection_needs(selection);
-    if (selection_uses_stacks(selection))
+    if (selection_uses_stacks(selection) || keep & KEEP_CAUSES) // a cost goes by the whole stack
         request->read.keep &= ~(unsigned)KEEP_NO_STACKS;
     // A thinned log would make estimates of the sums over time that a filter on stacks leaves.
     request->read.times_may_be_thinned =

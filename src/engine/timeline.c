@@ -1,7 +1,6 @@
 #include "engine/timeline.h"
 
 #include "base/time_units.h"
-#include "engine/command_line.h"
 
 bool timeline_check(const struct timeline_question *question, struct error *err) {
     return question->slices <= TIMELINE_SLICES_MAX ||

@@ -4,7 +4,7 @@
 #include "analysis/timeline/episodes.h"
 #include "analysis/timeline/markers.h"
 #include "analysis/timeline/series.h"
-#include "engine/advice.h"
+#include "engine/command_line.h"
 #include "engine/ranking.h"
 
 enum { TIMELINE_SLICES = 48, TIMELINE_SLICES_MAX = 10000 };

@@ -6,6 +6,8 @@
 #include "model/rows.h"
 #include "model/weight.h"
 
+#define GC_PAUSE_NAME "GC pause"
+
 // The threads that a marker covers.
 enum marker_reach {
     REACH_THREAD,  // its own

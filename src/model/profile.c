@@ -62,6 +62,21 @@ weight_id profile_add_weight(struct profile *profile) {
     return (weight_id)profile->weights.len - 1;
 }
 
+bool profile_find_weight(const struct profile *profile, const char *name, weight_id *id) {
+    for (*id = 0; *id < profile->weights.len; ++*id)
+        if (text_is(profile_text(profile, profile->weights.items[*id].name), name))
+            return true;
+    return false;
+}
+
+bool profile_offers(const struct profile *profile, const char *name) {
+    VECTOR_EACH (weight, &profile->offered) {
+        if (text_is(profile_text(profile, weight->name), name))
+            return true;
+    }
+    return false;
+}
+
 void profile_freeze(struct profile *profile) {
     VECTOR_EACH (function, &profile->functions) {
         function->by_position |= function->has_namesakes;

@@ -170,6 +170,10 @@ void profile_drop(struct profile **profile); // *profile may be NULL
 
 // Adds a weight, with an empty column in both tables of samples.
 weight_id profile_add_weight(struct profile *profile);
+// False if none of that name is kept.
+bool profile_find_weight(const struct profile *profile, const char *name, weight_id *id);
+// Whether the first file has the weight, kept or not.
+bool profile_offers(const struct profile *profile, const char *name);
 // Once every frame is named. Frees what only adding needs.
 void profile_freeze(struct profile *profile);
 // The profile's warnings and the weight's, in the order that they arose. The caller frees them.
@@ -192,6 +196,11 @@ static inline const char *profile_string(const struct profile *profile, string_i
 
 static inline struct text profile_text(const struct profile *profile, string_id id) {
     return string_pool_get(&profile->strings, id);
+}
+
+static inline const char *weight_event_name(const struct profile *profile,
+                                            const struct weight *weight) {
+    return profile_string(profile, weight->event ? weight->event : weight->name);
 }
 
 static inline const char *profile_function_name(const struct profile *profile, function_id id) {

@@ -48,6 +48,7 @@ struct weight_part {
 struct weight {
     string_id name;
     enum unit unit;
+    string_id event; // what perf counted; else 0
     enum count_kind count_kind;
     bool has_cpu;       // its samples also say how much CPU time they stand for
     bool times_thinned; // an entry of its time log may stand for several samples
@@ -72,8 +73,9 @@ enum keep {
     KEEP_SELF_LINES = 1 << 6, // self weight by source line, even where that takes an estimate
     KEEP_SQUARES = 1 << 7,    // the sum of squared weights by row, which measures sampling error
     KEEP_MARKERS = 1 << 8,    // and counters
+    KEEP_CAUSES = 1 << 9,     // the weights wait, lock and alloc, and a JVM's pauses
     KEEP_LINES = KEEP_PLACES | KEEP_SELF_LINES,
-    KEEP_EVERYTHING = (1 << 9) - 1,
+    KEEP_EVERYTHING = (1 << 10) - 1,
     // The one that takes away, for a question that a call graph's edges answer: no stacks are
     // estimated from them. A session drops it if its selection looks at stacks.
     KEEP_NO_STACKS = 1 << 14,

@@ -70,8 +70,8 @@ void builder_warn(struct builder *builder, const char *code, const char *format,
 void builder_warn_of(struct builder *builder, weight_id column, const char *code,
                      const char *format, ...) PRINTF_LIKE(4, 5);
 
-static inline bool builder_keeps(const struct builder *builder, enum keep part) {
-    return builder->options->keep & part;
+static inline bool builder_keeps(const struct builder *builder, unsigned any_part) {
+    return builder->options->keep & any_part;
 }
 
 struct weight_offer {
@@ -92,6 +92,7 @@ static inline bool builder_wants_weight(const struct builder *builder, const cha
     return builder->options->weight && strcmp(builder->options->weight, name) == 0;
 }
 weight_id builder_other_weight(struct builder *builder, const char *name);
+bool builder_keeps_other_weight(const struct builder *builder, const char *name);
 
 // An empty weight gets a warning that names those that have data. The builder sees only the kept
 // ones and the number of samples, so after offering weights a reader tells it of the others.

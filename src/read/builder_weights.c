@@ -70,8 +70,13 @@ static bool match_earlier_default(struct builder *builder, struct weight_kind ki
     return true;
 }
 
+bool builder_keeps_other_weight(const struct builder *builder, const char *name) {
+    bool shows_causes = !strcmp(name, "wait") || !strcmp(name, "lock") || !strcmp(name, "alloc");
+    return builder_keeps(builder, KEEP_ALL_WEIGHTS | (shows_causes ? KEEP_CAUSES : 0U));
+}
+
 weight_id builder_other_weight(struct builder *builder, const char *name) {
-    if (!builder_keeps(builder, KEEP_ALL_WEIGHTS))
+    if (!builder_keeps_other_weight(builder, name))
         return 0;
     string_id id = builder_string(builder, text_of(name));
     uint32_t *column = id_map_at(&builder->weight_of_name, id);

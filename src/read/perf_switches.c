@@ -55,7 +55,7 @@ static bool wants(const struct builder *builder, const char *name) {
 }
 
 static bool keeps(const struct builder *builder, const char *name) {
-    return wants(builder, name) || builder_keeps(builder, KEEP_ALL_WEIGHTS);
+    return wants(builder, name) || builder_keeps_other_weight(builder, name);
 }
 
 bool switches_are_asked_for(const struct builder *builder) {

@@ -24,7 +24,6 @@ struct row *filter_keep_rows(struct subset *subset, const bool *keep) {
     struct row_list present = {subset->rows,    subset->weights,   subset->counts, subset->cpu,
                                subset->origins, subset->row_count, subset->squares};
     struct row_store *store = &subset->own->filtered;
-    filter_set_rows(subset,
-                    row_store_take(store, present, keep, filter_keeps_origins(subset->profile)));
+    filter_set_rows(subset, row_store_take(store, present, keep));
     return store->rows;
 }

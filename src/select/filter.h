@@ -34,8 +34,3 @@ static inline uint32_t filter_levels(const struct filter *filter, const struct f
 void filter_set_rows(struct subset *subset, struct row_list list);
 // Leaves the rows for which `keep` is true, and returns them to be changed.
 struct row *filter_keep_rows(struct subset *subset, const bool *keep);
-
-// The time log refers to the profile's rows, and idling is told by the stacks that they have.
-static inline bool filter_keeps_origins(const struct profile *profile) {
-    return profile->kept & (KEEP_TIMES | KEEP_CPU);
-}

@@ -1,6 +1,9 @@
 // Choosing samples: by thread, process and binary, and by what their stacks hold.
 #include "select/filter.h"
 
+#include "select/idle.h"
+#include "select/row_costs.h"
+
 // samply writes a reused id as "4312.1".
 static bool id_matches(struct text id, const char *wanted) {
     return text_strip_prefix(&id, wanted) && (!id.len || id.data[0] == '.');
@@ -134,8 +137,33 @@ static bool select_by_content(struct filter *filter, const char *pattern, bool k
     return true;
 }
 
+static void drop_idle(struct subset *subset) {
+    SCOPED(idle_free) struct idle idle = idle_find(subset);
+    for (size_t i = 0; idle.rows && i < subset->row_count; i++)
+        idle.rows[i] = !idle.rows[i];
+    if (idle.rows)
+        filter_keep_rows(subset, idle.rows);
+}
+
+static bool select_by_cost(struct filter *filter) {
+    enum cost wanted;
+    if (!cost_parse(filter->selection->cost, &wanted, filter->err))
+        return false;
+    struct subset *subset = filter->subset;
+    OWNED uint8_t *costs = row_costs_find(subset, NULL);
+    OWNED bool *keep = NEW_ARRAY(bool, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        keep[i] = costs[i] == wanted;
+    filter_keep_rows(subset, keep);
+    return true;
+}
+
 bool filter_samples(struct filter *filter) {
+    if (filter->selection->no_idle) // first, since it judges each thread beside the others
+        drop_idle(filter->subset);
     select_threads(filter);
+    if (filter->selection->cost && !select_by_cost(filter))
+        return false;
     VECTOR_EACH (pattern, &filter->selection->focus) {
         if (!select_by_content(filter, *pattern, true))
             return false;

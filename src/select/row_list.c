@@ -1,7 +1,6 @@
 #include "select/row_list.h"
 
-static void allocate(struct row_store *store, struct row_list from, const bool *keep,
-                     bool with_origins) {
+static void allocate(struct row_store *store, struct row_list from, const bool *keep) {
     size_t len = 0;
     for (size_t i = 0; i < from.len; i++)
         len += !keep || keep[i];
@@ -10,13 +9,12 @@ static void allocate(struct row_store *store, struct row_list from, const bool *
     store->counts = from.counts != from.weights ? NEW_ARRAY(double, len) : NULL;
     store->cpu = from.cpu ? NEW_ARRAY(double, len) : NULL;
     store->squares = from.squares ? NEW_ARRAY(double, len) : NULL;
-    store->origins = with_origins ? NEW_ARRAY(uint32_t, len) : NULL;
+    store->origins = NEW_ARRAY(uint32_t, len);
 }
 
-struct row_list row_store_take(struct row_store *store, struct row_list from, const bool *keep,
-                               bool with_origins) {
+struct row_list row_store_take(struct row_store *store, struct row_list from, const bool *keep) {
     if (!store->rows)
-        allocate(store, from, keep, with_origins);
+        allocate(store, from, keep);
     size_t len = 0;
     for (size_t i = 0; i < from.len; i++) {
         if (keep && !keep[i])
@@ -29,8 +27,7 @@ struct row_list row_store_take(struct row_store *store, struct row_list from, co
             store->cpu[len] = from.cpu[i];
         if (store->squares && from.squares)
             store->squares[len] = from.squares[i];
-        if (store->origins)
-            store->origins[len] = from.origins ? from.origins[i] : (uint32_t)i;
+        store->origins[len] = from.origins ? from.origins[i] : (uint32_t)i;
         len++;
     }
     return (struct row_list){

@@ -22,8 +22,6 @@ struct row_store {
 };
 
 // Copies the rows for which `keep` is true, or all if it is NULL, and returns them as a list.
-// `from` may be a list of this store; otherwise the store must be empty. Without `with_origins`
-// the result has none, though its rows may have moved.
-struct row_list row_store_take(struct row_store *store, struct row_list from, const bool *keep,
-                               bool with_origins);
+// `from` may be a list of this store; otherwise the store must be empty.
+struct row_list row_store_take(struct row_store *store, struct row_list from, const bool *keep);
 void row_store_free(struct row_store *store);

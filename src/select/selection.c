@@ -1,8 +1,8 @@
 #include "select/selection.h"
 
 #include "base/regex.h"
-#include "model/weight.h"
 #include "names/pattern.h"
+#include "select/row_costs.h"
 
 static bool check_patterns(const char *option, const string_vector *patterns,
                            const struct limits *limits, struct error *err) {
@@ -30,22 +30,25 @@ bool selection_check(const struct selection *selection, const struct limits *lim
         if (!regex)
             return false;
     }
-    return check_patterns("--focus", &selection->focus, limits, err) &&
+    enum cost cost;
+    return (!selection->cost || cost_parse(selection->cost, &cost, err)) &&
+           check_patterns("--focus", &selection->focus, limits, err) &&
            check_patterns("--ignore", &selection->ignore, limits, err) &&
            check_patterns("--hide", &selection->hide, limits, err) &&
            (!selection->root || pattern_check(selection->root, "--root", limits, err));
 }
 
 bool selection_drops_samples(const struct selection *selection) {
-    return selection->time.spelled || selection->on_cpu || selection->tags.len ||
-           selection->threads.len || selection->pids.len || selection->binary ||
-           selection->focus.len || selection->ignore.len || selection->root;
+    return selection_is_timed(selection) || selection->on_cpu || selection->no_idle ||
+           selection->cost || selection->tags.len || selection->threads.len ||
+           selection->pids.len || selection->binary || selection->focus.len ||
+           selection->ignore.len || selection->root;
 }
 
 bool selection_uses_stacks(const struct selection *selection) {
     return selection->focus.len || selection->ignore.len || selection->root ||
            selection->hide.len || selection->only_libraries.len || selection->only_files.len ||
-           selection->mine || selection->collapse_recursion;
+           selection->mine || selection->collapse_recursion || selection->cost;
 }
 
 bool selection_names_ids(const struct selection *selection) {
@@ -59,7 +62,7 @@ bool selection_names_ids(const struct selection *selection) {
 unsigned selection_needs(const struct selection *selection) {
     return (selection_is_timed(selection) ? KEEP_TIMES : 0U) |
            (selection->during.len ? KEEP_MARKERS | KEEP_THREAD_IDS : 0U) |
-           (selection->tags.len ? KEEP_TAGS : 0U) |
+           (selection->tags.len ? KEEP_TAGS : 0U) | (selection->cost ? ROW_COSTS_KEEP : 0U) |
            (selection_names_ids(selection) ? KEEP_THREAD_IDS : 0U) |
            (selection->mine || selection->only_files.len ? KEEP_PLACES : 0U);
 }

@@ -19,7 +19,8 @@ struct selection {
     // Samples. Every list that is not empty must be satisfied.
     struct time_range time;
     string_vector during; // any: the name or the detail of a marker that covers the sample
-    bool on_cpu;
+    bool on_cpu, no_idle;
+    const char *cost;   // one of COST_WORDS, or NULL
     string_vector tags; // "key=value": any value given for a key will do, and every key must match
     string_vector threads; // any: part of a thread's name, or its id
     string_vector pids;    // any

@@ -80,6 +80,12 @@ void subset_drop(struct subset **subset) {
     *subset = NULL;
 }
 
+bool weight_is_of_waits(const struct subset *subset) {
+    struct text name = profile_text(subset->profile, subset->weight->name);
+    return text_is(name, "wait") || text_is(name, "lock") || text_is(name, "io") ||
+           text_is(name, "delay");
+}
+
 // Two passes in id order, with no pointers to chase: subtree sizes, then positions.
 static void make_order(const struct subset *subset) {
     const struct stack_node *nodes = subset->nodes;

@@ -71,6 +71,14 @@ struct subset *subset_new(const struct profile *profile, const struct selection 
                           const struct limits *limits, struct error *err);
 void subset_drop(struct subset **subset); // *subset may be NULL
 
+// The row's index in the profile, where it has its stack as that was recorded.
+static inline size_t subset_origin(const struct subset *subset, size_t row) {
+    return subset->origins ? subset->origins[row] : row;
+}
+
+// Whether the weight measures nothing but waiting, as `wait` and `lock` do.
+bool weight_is_of_waits(const struct subset *subset);
+
 // Level 0 is the outermost, and frame_depth() - 1 the innermost.
 static inline const struct site *subset_site(const struct subset *subset, frame_id id,
                                              uint32_t level) {

@@ -51,7 +51,7 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
         .cut = {.subset = subset, .rows = table->keys.rows.items, .log = {.log = log}},
         .row_numbers = NEW_ZEROED(uint32_t, table->keys.rows.len)};
     for (uint32_t row = 0; log->bytes.len && row < subset->row_count; row++)
-        samples.row_numbers[subset->origins ? subset->origins[row] : row] = row + 1;
+        samples.row_numbers[subset_origin(subset, row)] = row + 1;
     return samples;
 }
 

@@ -150,7 +150,7 @@ static struct row_list choose_rows(const struct filter *filter, const struct sam
     for (size_t i = 0; i < list.len; i++)
         keep[i] = weight_column_holds(column, i) && right_tags[row_tags(&list.rows[i])] &&
                   !(selection->on_cpu && row_state(&list.rows[i]) == CPU_WAITING);
-    list = row_store_take(store, list, keep, filter_keeps_origins(filter->profile));
+    list = row_store_take(store, list, keep);
     weight_column_free(sums);
     return list;
 }
@@ -172,7 +172,7 @@ static void merge_threads(struct filter *filter) {
         selection_names_ids(filter->selection))
         return;
     struct row_store *store = &subset->own->weighed;
-    subset->weighed = row_store_take(store, subset->weighed, NULL, filter_keeps_origins(profile));
+    subset->weighed = row_store_take(store, subset->weighed, NULL);
     for (size_t i = 0; i < subset->weighed.len; i++)
         store->rows[i].thread = profile->threads.items[store->rows[i].thread].namesakes;
 }

@@ -30,15 +30,17 @@ def test_the_summary_always_fits_one_screen():
     assert (
         len(lines) <= 50 and max(len(line) for line in lines if "long_name_" * 9 not in line) <= 100
     )
-    for part in ("Top crates", "Top functions", "Hot path", "Next", "more; 'profq info'"):
+    for part in ("Findings", "Top functions", "Hot path", "Next"):
         assert any(part in line for line in lines)
+    narrow = run("-", stdin=troubled(), env={"COLUMNS": "60"}).stdout
+    assert len(narrow.splitlines()) <= 50 and "more; 'profq info'" in narrow
 
 
 def test_the_suggested_commands_run(tmp_path):
     path = tmp_path / "it's here.json"
     path.write_bytes(as_bytes(rich(49)))
     suggestions = on("summary", path, "--hide", "mix|x y")["next"]
-    assert suggestions[0]["command"].endswith("--weight cpu") and len(suggestions) == 3
+    assert " --weight cpu " in suggestions[0]["command"] and len(suggestions) == 3
     for suggestion in suggestions:
         assert "--hide 'mix|x y'" in run(*shlex.split(suggestion["command"])[1:]).stdout
 
@@ -65,7 +67,8 @@ def test_a_long_command_is_broken_as_a_shell_would_join_it(tmp_path):
     assert " \\\n" in text and max(map(len, text.splitlines())) <= 100
     lines = text.replace("\\\n", "").splitlines()
     shown = [shlex.split(line) for line in lines if line.startswith("  profq ")]
-    meant = run_json(*args, cwd=tmp_path)["next"]
+    result = run_json(*args, cwd=tmp_path)
+    meant = result["findings"] + result["next"]
     assert shown == [shlex.split(each["command"]) for each in meant]
 
 
@@ -107,12 +110,50 @@ def test_samples_and_cpu_time_are_both_shown_when_threads_sleep():
 @pytest.mark.parametrize("option", [("--tag", "a=b"), ("--time", "100s..")])
 def test_no_cpu_time_is_shown_where_a_filter_leaves_no_sample(option):
     shown = run("-", *option, stdin=as_bytes(rich(49))).stdout
-    assert "0 samples at 1,000 Hz\n" in shown
+    assert "0 samples at 1,000 Hz" in shown and "of CPU" not in shown
 
 
-def test_outside_rust_crates_are_called_packages():
-    shown = run("-", stdin=b"f (a.py:1) 60\ng (b.py:1) 50\n").stdout
-    assert "Top packages of 2 (--by crate)" in shown and "Crate" not in shown
+@pytest.mark.parametrize(
+    "frame, heading",
+    [
+        ("{1} ({0}.py:1)", "Top packages of 2\n"),
+        ("{0}::{1}", "Top namespaces of 2 (--by package)"),
+        ("{0}::{1};core::{1}", "Top crates of"),
+    ],
+)
+def test_groups_go_by_the_language_s_own_word(frame, heading):
+    names = [("a", "f"), ("a", "g"), ("b", "h")]
+    stacks = [frame.format(*name) for name in names] + [frame.format("b", "i").split(";")[0]]
+    assert heading in run("-", stdin="".join(f"{each} 50\n" for each in stacks).encode()).stdout
+
+
+def test_groups_that_only_repeat_the_functions_are_left_out():
+    assert "Top packages" not in run("-", stdin=b"f (a.py:1) 60\ng (b.py:1) 50\n").stdout
+
+
+def test_own_code_has_its_hottest_line_and_what_is_left_over():
+    lib = "encode (/usr/lib/python3.11/json/encoder.py:9)"
+    folded = f"save (app.py:3);{lib} 10\nsave (app.py:7);{lib} 50\n{lib} 40\n".encode()
+    result = on("summary", folded)
+    assert [(row["weight"], row["hottest_line"]) for row in result["own_code"]] == [(60, 7)]
+    assert result["outside_own_code"] == 40
+    shown = run("-", stdin=folded).stdout.split("Your code")[1].split("\n\n")[0]
+    assert "app.py:7" in shown and "40.0%  [other]" in shown and "led by encode" in shown
+
+
+def test_unnamed_addresses_of_one_library_are_one_row():
+    unnamed = [[MAIN, Frame(lib=1, address=1), Frame(lib=1, address=i)] for i in range(2, 62)]
+    document = as_bytes(profile([Thread(unnamed + [[MAIN, WORK]] * 40)], LIBS))
+    table = run("-", stdin=document).stdout.split("Top functions")[1].split("\n\n")[0]
+    assert [line.split() for line in table.splitlines()[2:]] == [
+        ["60", "60.0%", "60", "60.0%", "libnowhere.so![61", "unnamed]"],
+        ["40", "40.0%", "40", "40.0%", "work"],
+    ]
+
+
+def test_the_header_names_the_event():
+    text = b"app 7 1.0: 4508 page-faults:u:\n\t10 main (/bin/app)\n\n"
+    assert "4,508 page faults in" in run("-", "--weight", "period", stdin=text).stdout
 
 
 def test_native_frames_of_py_spy_belong_to_their_library():
@@ -139,7 +180,11 @@ def test_an_idle_engine_is_not_what_to_ask_about():
     document = as_bytes({"nodes": nodes, "samples": [2, 2, 2, 3], **times})
     shown = run("-", stdin=document).stdout
     assert "4.00 ms of wall time in 4 samples" in shown
-    assert "profq summary PROFILE --on-cpu" in shown and "profq calls work PROFILE" in shown
+    assert "Idle threads are 75.0%" in shown and "(idle)" not in shown
+    assert "profq calls work PROFILE --no-idle" in shown
+    result = on("summary", document)
+    assert (result["total"], result["idle"]) == (4e6, 3e6)
+    assert weights(top(document, "--no-idle")) == {"work": 1e6}
 
 
 def test_a_sound_profile_has_no_warning():

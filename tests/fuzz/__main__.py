@@ -1,10 +1,11 @@
-"""Fuzzes each target for some seconds, then prints its runs and line coverage. See ./dev fuzz."""
+"""Fuzzes each target for some seconds of CPU time, then prints its runs and line coverage. See ./dev fuzz."""
 
 import argparse
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -68,6 +69,16 @@ def write_dictionary(target):
     return path
 
 
+def wait_for(pid, seconds):
+    """Ends the fuzzer once it has had that much CPU time, and returns what it had."""
+    while not (ended := os.wait4(pid, os.WNOHANG))[0]:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        if (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK") >= seconds:
+            os.kill(pid, signal.SIGUSR1)
+        time.sleep(0.5)
+    return ended[2].ru_utime + ended[2].ru_stime
+
+
 def fuzz(fuzzer, target, seeds, seconds):
     """Goes on after a finding, to use all of its time. Returns runs and CPU seconds."""
     corpus, found = WORK / "corpus" / target, WORK / "found" / target
@@ -77,14 +88,11 @@ def fuzz(fuzzer, target, seeds, seconds):
         shutil.copy(seed, corpus)
     command = [fuzzer, corpus, f"-dict={write_dictionary(target)}", *LIMITS]
     command += [f"-artifact_prefix={found}/", "-print_final_stats=1"]
-    log, end = WORK / f"{target}.log", time.monotonic() + seconds
-    variables, cpu = environment(FUZZ_TARGET=target), 0
+    log, variables, cpu = WORK / f"{target}.log", environment(FUZZ_TARGET=target), 0
     with log.open("w") as output:
-        while (left := round(end - time.monotonic())) > 0:
-            arguments = [*command, f"-max_total_time={left}"]
-            with subprocess.Popen(arguments, stderr=output, env=variables) as child:
-                usage = os.wait4(child.pid, 0)[2]
-            cpu += usage.ru_utime + usage.ru_stime
+        while cpu < seconds:
+            with subprocess.Popen(command, stderr=output, env=variables) as child:
+                cpu += wait_for(child.pid, seconds - cpu)
     return sum(map(int, re.findall(rb"number_of_executed_units: (\d+)", log.read_bytes()))), cpu
 
 
@@ -125,11 +133,11 @@ def main(scratch):
         runs, cpu = fuzz(fuzzer, target, seeds[target], options.seconds)
         covered = line_coverage(replayer, target)
         found = len(list((WORK / "found" / target).iterdir()))
-        row = f"{target:12} {options.seconds:7} {cpu:5.0f} {runs:10} {covered:6.1%} {found:8}"
+        row = f"{target:16} {cpu:7.0f} {runs:10} {covered:6.1%} {found:8}"
         print(row, flush=True)
         return found
 
-    print("target       seconds   CPU       runs  lines findings", flush=True)
+    print("target           seconds       runs  lines findings", flush=True)
     with ThreadPoolExecutor(options.jobs) as pool:
         if sum(pool.map(measure, options.targets)):
             sys.exit(

@@ -226,7 +226,7 @@ static void mark_own_functions(struct diff_run *run, const struct profile *profi
 static void add_row_groups(struct describer *describer, const struct subset *subset,
                            struct grouping_key key) {
     struct diff_run *run = describer->run;
-    SCOPED(row_groups_free) struct row_groups groups = row_groups_make(subset->profile, key);
+    SCOPED(row_groups_free) struct row_groups groups = row_groups_make(subset, key);
     OWNED uint32_t *entry_of_group = NEW_ZEROED(uint32_t, groups.list.len);
     for (size_t row = 0; row < subset->row_count; row++) {
         uint32_t index = row_group_of(&groups, &subset->rows[row]);

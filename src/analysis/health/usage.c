@@ -1,7 +1,7 @@
 #include "analysis/health/usage.h"
 
-#include "analysis/idle.h"
 #include "model/numbers.h"
+#include "select/idle.h"
 
 // Anything shorter is mostly the start of a process.
 static const double WAITING_ELAPSED_MIN = 250e6;
@@ -9,11 +9,6 @@ static const double WAITING_BUSY_MAX = 1.0 / 3;
 
 static struct text weight_name(const struct subset *subset) {
     return profile_text(subset->profile, subset->weight->name);
-}
-
-bool weight_is_of_waits(const struct subset *subset) {
-    struct text name = weight_name(subset);
-    return text_is(name, "wait") || text_is(name, "lock") || text_is(name, "io");
 }
 
 static double elapsed_of(const struct subset *subset) {
@@ -74,20 +69,12 @@ struct usage usage_measure(const struct subset *subset, const struct selection *
     return usage;
 }
 
-static bool offers(const struct profile *profile, const char *name) {
-    VECTOR_EACH (weight, &profile->offered) {
-        if (text_is(profile_text(profile, weight->name), name))
-            return true;
-    }
-    return false;
-}
-
 static const char *how_to_see_waits(const struct profile *profile) {
-    if (offers(profile, "wait"))
+    if (profile_offers(profile, "wait"))
         return "add --weight wait to see where";
-    if (offers(profile, "offcpu-time"))
+    if (profile_offers(profile, "offcpu-time"))
         return "add --weight offcpu-time to see where";
-    if (offers(profile, "wall"))
+    if (profile_offers(profile, "wall"))
         return "--weight wall includes the waits, and 'profq record' shows where they were";
     return "to see where, use 'profq record', perf with '-e sched:sched_switch --switch-events', "
            "or Go's block profile";

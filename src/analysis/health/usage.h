@@ -14,6 +14,3 @@ struct usage usage_measure(const struct subset *subset, const struct selection *
 
 // Warns if most of the elapsed time is in no sample.
 void usage_check(const struct usage *usage, const struct subset *subset, struct warnings *warnings);
-
-// Whether the weight measures nothing but waiting, as `wait` and `lock` do.
-bool weight_is_of_waits(const struct subset *subset);

@@ -10,7 +10,7 @@ static void add_to_whole(struct series *series, const struct placed_sample *samp
 static void add_by_row(struct series *series, const struct subset *subset,
                        struct placed_samples *samples, const struct series_question *question) {
     SCOPED(row_groups_free)
-    struct row_groups groups = row_groups_make(subset->profile, question->key);
+    struct row_groups groups = row_groups_make(subset, question->key);
     OWNED double **lines = NEW_ZEROED(double *, groups.list.len);
     for (size_t place = 0; place < question->groups->len; place++)
         lines[question->groups->items[place]] = series_of_group(series, place);

@@ -98,7 +98,7 @@ static bool print_summary(const struct invocation *invocation, const struct sess
                           const struct record_outcome *outcome) {
     const struct record_settings *settings = invocation->settings;
     SCOPED(query_free) struct query query = {0};
-    if (!query_open(&query, session, &invocation->request, summary_needs(), invocation->err))
+    if (!query_open(&query, session, &invocation->request, summary_needs(1), invocation->err))
         return false;
     if (!settings->attach && !outcome->has_exited)
         warnings_add(&query.warnings, "still-running",

@@ -6,7 +6,8 @@
 
 static bool run(struct invocation *invocation) {
     SCOPED(loaded_free) struct loaded loaded = {0};
-    if (!load_query(&loaded, invocation, invocation_files(invocation, 0), summary_needs()))
+    struct profile_files files = invocation_files(invocation, 0);
+    if (!load_query(&loaded, invocation, files, summary_needs(files.count)))
         return false;
     struct summary_question question = {.limit = invocation->shared.top,
                                         .counts = format_shows_counts(invocation->shared.format)};
@@ -33,7 +34,8 @@ const struct command summary_command = {
     .name = "summary",
     .operands = "PROFILE...",
     .summary = "Say on one screen where the time went (the default)",
-    .description = "Shows what was recorded, warnings, the top groups and functions, the hot path, "
+    .description = "Shows what was recorded, warnings, the causes that profq finds, your own code, "
+                   "the top functions, the hot path, "
                    "and what to run next, in at most 50 lines unless --top asks for more.",
     .examples = examples,
     .min_operands = 1,

@@ -21,6 +21,19 @@ void describe_source(const struct query *query, struct buffer *out) {
         buffer_printf(out, " of %s", profile_string(profile, subject));
 }
 
+// "page-faults:u" reads as "page faults". Other names stay as --weight takes them.
+static void describe_event(const char *name, struct buffer *out) {
+    struct text rest = text_of(name), event, word;
+    text_split(&rest, ':', &event);
+    bool has_modifiers_only = strspn(rest.len ? rest.data : "", "ukhpPSDGHI") == rest.len;
+    if (!has_modifiers_only || !text_ends_with(event, "s") || text_find(event, "_")) {
+        buffer_printf(out, " %s events", name);
+        return;
+    }
+    while (text_split(&event, '-', &word))
+        buffer_printf(out, " %.*s", TEXT_ARG(word));
+}
+
 // What follows the figure, as in "2.10 s of wall time". `is_cpu` says that it is all CPU time.
 static void describe_weight(const struct subset *subset, bool is_cpu, struct buffer *out) {
     const char *name = profile_string(subset->profile, subset->weight->name);
@@ -31,6 +44,8 @@ static void describe_weight(const struct subset *subset, bool is_cpu, struct buf
         buffer_add_string(out, " of wall time");
     else if (is_time && strcmp(name, "wait") == 0)
         buffer_add_string(out, " of waiting");
+    else if (subset->weight->event && subset->weight->unit == UNIT_COUNT)
+        describe_event(weight_event_name(subset->profile, subset->weight), out);
     else if (strcmp(name, "period") == 0)
         buffer_add_string(out, is_time ? "" : " events");
     else if (strcmp(name, "samples") != 0 && strcmp(name, "bytes") != 0)

@@ -5,43 +5,38 @@
 #include <math.h>
 
 const char *group_title(struct grouping_key key) {
-    static const char *const titles[] = {"Function", "Line",   "File",     "Library",
-                                         "Crate",    "Thread", "Category", "Process"};
+    static const char *const titles[] = {"Function", "Line",     "File",    "Library", "Crate",
+                                         "Thread",   "Category", "Process", "",        "Cost"};
     return key.by == BY_TAG ? key.tag : titles[key.by];
 }
 
 const char *group_plural(enum group_by by) {
-    static const char *const plurals[] = {"functions",  "lines",     "files",
-                                          "libraries",  "crates",    "threads",
-                                          "categories", "processes", "values"};
+    static const char *const plurals[] = {"functions", "lines",   "files",      "libraries",
+                                          "crates",    "threads", "categories", "processes",
+                                          "values",    "costs"};
     return plurals[by];
 }
 
-// The function's hottest line, else where it starts.
-static const char *describe_place(struct document *document, const struct query *query,
-                                  const struct ranking *ranking, function_id id) {
-    const struct function *function = &query->profile->functions.items[id];
-    struct site site = ranking->hottest_lines[id];
-    uint32_t line = site.line ? site.line : function->line;
-    struct text path = profile_text(query->profile, site.file ? site.file : function->file);
+const char *describe_place(struct document *document, const struct query *query, struct site site) {
     LOCAL_BUFFER(place);
-    if (query->full_labels) // a full name says whose file it is
-        buffer_add(&place, text_base_name(path));
-    else
-        source_path_brief(&place, path, 0);
-    if (place.len && line)
-        buffer_printf(&place, ":%u", line);
+    query_spell_place(query, site, &place);
     return place.len ? arena_copy(&document->text, buffer_text(&place)) : NULL;
 }
 
 // Folders rarely tell lines apart, and would crowd out the function.
 const char *group_label(const struct rendering *to, const struct query *query,
                         const struct ranking *ranking, const struct group *group) {
-    if (ranking->key.by == BY_FUNCTION)
+    if (ranking->key.by == BY_FUNCTION && !group->other_functions)
         return rendering_name(to, query, group->function);
     bool brief = ranking->key.by == BY_LINE && group->file && group->line && !to->full_names &&
                  to->format != FORMAT_CSV;
     return brief ? query_line_label(query, group->file, group->line) : group->name;
+}
+
+static struct site hottest_site(const struct ranking *ranking, function_id function) {
+    struct site site = ranking->hottest_lines[function];
+    site.function = function;
+    return site;
 }
 
 static const char *describe_owners(struct document *document, const struct rendering *to,
@@ -84,9 +79,10 @@ void document_add_ranking(struct document *document, const struct rendering *to,
     for (size_t rank = 0; rank < MIN(rows, ranking->order.len); rank++) {
         const struct group *group = ranking_group(ranking, rank);
         const struct function *function = &profile->functions.items[group->function];
-        const char *note = of_functions  ? describe_place(document, query, ranking, group->function)
-                           : group->line ? describe_owners(document, to, query, group)
-                                         : NULL;
+        const char *note =
+            of_functions  ? describe_place(document, query, hottest_site(ranking, group->function))
+            : group->line ? describe_owners(document, to, query, group)
+                          : NULL;
         const struct cell cells[COUNT_OF(columns)] = {
             {.text = group->name},
             {.text = profile_library_name(profile, function->library)},

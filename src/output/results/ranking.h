@@ -22,3 +22,6 @@ void document_add_ranking(struct document *document, const struct rendering *to,
                           const char *title);
 void json_put_ranking(struct json_writer *json, const char *key, const struct query *query,
                       const struct ranking *ranking);
+
+// As query_spell_place, or NULL for nothing.
+const char *describe_place(struct document *document, const struct query *query, struct site site);

@@ -4,11 +4,17 @@
 #include "output/results/description.h"
 #include "output/results/ranking.h"
 
-enum { SCREEN_LINES = 50, PATH_ROWS = 8, ROWS_MIN = 3 };
+enum {
+    SCREEN_LINES = 50,
+    PATH_ROWS = 6,
+    ROWS_MIN = 3,
+    WARNINGS_KEPT = 3,
+    LEFTOVER_PERCENT_MIN = 1
+};
 
 // How many rows of each part to show.
 struct portions {
-    size_t warnings, groups, functions, own, path;
+    size_t warnings, groups, functions, own, path, advice;
 };
 
 static void add_hot_path(struct document *document, const struct rendering *to,
@@ -38,6 +44,44 @@ static void add_hot_path(struct document *document, const struct rendering *to,
     }
 }
 
+static void add_findings(struct document *document, const struct summary_result *summary) {
+    document_add(document, BLOCK_HEADING, "Findings");
+    VECTOR_EACH (told, &summary->findings.list) {
+        document_add(document, BLOCK_LINE, "%s:", told->message);
+        document_add(document, BLOCK_COMMAND, "%s", told->command);
+    }
+}
+
+static void add_charge(struct table *table, const struct subset *subset, double weight,
+                       struct cell name, const char *note) {
+    double percent = subset_percent(subset, weight);
+    table_add_row(
+        table,
+        (struct cell[]){
+            {.number = weight}, {.number = percent}, {.number = percent}, name, {.text = note}});
+}
+
+// The rows that make the table add up to the whole.
+static void add_leftovers(struct document *document, struct table *table,
+                          const struct summary_result *summary, size_t rows) {
+    const struct own_code *own = &summary->own;
+    const struct subset *subset = summary->query->subset;
+    double more = 0;
+    for (size_t i = rows; i < own->charged.list.len; i++)
+        more += own->charged.list.items[i].weight;
+    if (fabs(subset_percent(subset, more)) >= LEFTOVER_PERCENT_MIN) {
+        const char *name =
+            arena_printf(&document->text, "[%zu more]", own->charged.list.len - rows);
+        add_charge(table, subset, more, (struct cell){.text = name, .tone = TONE_FAINT}, NULL);
+    }
+    if (fabs(subset_percent(subset, own->charged.uncharged)) >= LEFTOVER_PERCENT_MIN) {
+        const char *name = arena_printf(&document->text, "[other]: not under your code, led by %s",
+                                        query_label(summary->query, own->leads_the_rest));
+        add_charge(table, subset, own->charged.uncharged,
+                   (struct cell){.text = name, .tone = TONE_FAINT}, NULL);
+    }
+}
+
 static void add_own_code(struct document *document, const struct rendering *to,
                          const struct summary_result *summary, size_t rows) {
     static const struct column columns[] = {
@@ -45,6 +89,7 @@ static void add_own_code(struct document *document, const struct rendering *to,
         {"Share", "self_percent", COLUMN_PERCENT},
         {"", NULL, COLUMN_BAR},
         {"Function", "name", COLUMN_NAME},
+        {"Source", NULL, COLUMN_NOTE},
     };
     const struct query *query = summary->query;
     document_add(document, BLOCK_HEADING,
@@ -52,64 +97,95 @@ static void add_own_code(struct document *document, const struct rendering *to,
     struct table *table = document_add_table(document, "own_code", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
     for (size_t i = 0; i < rows; i++) {
-        struct call_edge charged = summary->own.charged.items[i];
-        double percent = subset_percent(query->subset, charged.weight);
-        table_add_row(table,
-                      (struct cell[]){{.number = charged.weight},
-                                      {.number = percent},
-                                      {.number = percent},
-                                      {.text = rendering_name(to, query, charged.function)}});
+        struct charge charge = summary->own.charged.list.items[i];
+        add_charge(table, query->subset, charge.weight,
+                   (struct cell){.text = rendering_name(to, query, charge.site.function)},
+                   describe_place(document, query, charge.site));
     }
+    if (format_is_for_people(to->format))
+        add_leftovers(document, table, summary, rows);
 }
 
 static void add_groups(struct document *document, const struct rendering *to,
                        const struct summary_result *summary, size_t rows) {
     const struct ranking *groups = &summary->groups;
-    if (summary->says_packages)
-        document_add(document, BLOCK_HEADING, "Top packages of %zu (--by crate)", groups->present);
+    const char *word = summary->package_word;
+    if (word)
+        document_add(document, BLOCK_HEADING, "Top %ss of %zu%s", word, groups->present,
+                     strcmp(word, "namespace") == 0 ? " (--by package)" : "");
     else
         document_add(document, BLOCK_HEADING, "Top %s of %zu", group_plural(groups->key.by),
                      groups->present);
-    document_add_ranking(document, to, summary->query, groups, rows,
-                         summary->says_packages ? "Package" : NULL);
+    const char *title =
+        word ? arena_printf(&document->text, "%c%s", word[0] - 'a' + 'A', word + 1) : NULL;
+    document_add_ranking(document, to, summary->query, groups, rows, title);
 }
 
-static void add_head(struct document *document, const struct query *query, size_t warning_count) {
+static void add_head(struct document *document, const struct summary_result *summary,
+                     size_t warning_count) {
+    const struct query *whole = summary->whole;
     LOCAL_BUFFER(source);
     LOCAL_BUFFER(amount);
-    describe_source(query, &source);
-    describe_amount(query, &amount);
+    describe_source(whole, &source);
+    describe_amount(whole, &amount);
     document_add(document, BLOCK_HEADING, "%s", buffer_string(&source));
     document_add(document, BLOCK_LINE, "%s", buffer_string(&amount));
-    document_add_filters(document, query);
+    document_add_filters(document, whole);
+    double idle = whole->subset->total - summary->query->subset->total;
+    if (summary->query != whole)
+        document_add(
+            document, BLOCK_FILTERS,
+            "Idle threads are %s of that. All below is of the other %s (--no-idle).",
+            number_percent(subset_percent(whole->subset, idle)).text,
+            number_weight_with_unit(summary->query->subset->total, whole->subset->weight->unit)
+                .text);
+    const struct warnings *warnings = &summary->query->warnings;
     for (size_t i = 0; i < warning_count; i++)
-        document_add(document, BLOCK_WARNING, "%s", query->warnings.list.items[i].message);
-    if (warning_count < query->warnings.list.len)
+        document_add(document, BLOCK_WARNING, "%s", warnings->list.items[i].message);
+    if (warning_count < warnings->list.len)
         document_add(document, BLOCK_WARNING, "%zu more; 'profq info' shows them all",
-                     query->warnings.list.len - warning_count);
+                     warnings->list.len - warning_count);
+}
+
+static const struct ranking *functions_to_show(const struct rendering *to,
+                                               const struct summary_result *summary) {
+    bool joins = summary->joined.present && format_is_for_people(to->format);
+    return joins ? &summary->joined : &summary->functions;
+}
+
+// Rows without self weight are ordered by name, so they say nothing.
+static size_t rows_with_self_weight(const struct ranking *ranking) {
+    size_t rows = ranking->order.len;
+    while (rows > 1 && ranking_group(ranking, rows - 1)->self == 0)
+        rows--;
+    return rows;
 }
 
 static struct document compose(const struct rendering *to, const struct summary_result *summary,
                                struct portions portions) {
     const struct query *query = summary->query;
     struct document document = {0};
-    add_head(&document, query, portions.warnings);
-    if (summary->groups.present > 1 && portions.groups)
-        add_groups(&document, to, summary, portions.groups);
-    if (summary->functions.present) {
-        document_add(&document, BLOCK_HEADING, "Top functions of %s",
-                     number_grouped((double)summary->functions.present, 0).text);
-        document_add_ranking(&document, to, query, &summary->functions, portions.functions, NULL);
-    }
+    const struct ranking *functions = functions_to_show(to, summary);
+    add_head(&document, summary, portions.warnings);
+    if (summary->findings.list.len)
+        add_findings(&document, summary);
     if (portions.own)
         add_own_code(&document, to, summary, portions.own);
-    if (summary->path.len)
+    if (functions->present) {
+        document_add(&document, BLOCK_HEADING, "Top functions of %s",
+                     number_grouped((double)summary->functions.present, 0).text);
+        document_add_ranking(&document, to, query, functions, portions.functions, NULL);
+    }
+    if (portions.groups)
+        add_groups(&document, to, summary, portions.groups);
+    if (portions.path)
         add_hot_path(&document, to, summary, portions.path);
     document_add(&document, BLOCK_HEADING, "Next%s",
                  !summary->advice.has_placeholder  ? ""
                  : query->session->files.count > 1 ? ", with the same files for PROFILE"
                                                    : ", once the profile is saved as a file");
-    VECTOR_EACH (suggestion, &summary->advice.list) {
+    for (size_t i = 0; i < portions.advice; i++) {
+        const struct suggestion *suggestion = &summary->advice.list.items[i];
         document_add(&document, BLOCK_NOTE, "%s:", suggestion->reason);
         document_add(&document, BLOCK_COMMAND, "%s", suggestion->command);
     }
@@ -127,8 +203,8 @@ static size_t count_lines(const struct document *document, struct text_style sty
     return lines;
 }
 
-// Takes `excess` rows from the tables, the longest first. If none can spare a row, drops a warning.
-// False if nothing is left to take.
+// Takes `excess` rows from the tables, the longest first. If none can spare a row, drops the part
+// that tells least. False if nothing is left to take.
 static bool shrink(struct portions *portions, size_t excess) {
     size_t *tables[] = {&portions->groups, &portions->path, &portions->own, &portions->functions};
     bool shrunk = false;
@@ -143,17 +219,32 @@ static bool shrink(struct portions *portions, size_t excess) {
         --*longest;
         shrunk = true;
     }
-    if (shrunk || !portions->warnings)
-        return shrunk;
-    portions->warnings--;
+    if (shrunk)
+        return true;
+    if (portions->groups)
+        portions->groups = 0;
+    else if (portions->advice > 1)
+        portions->advice--;
+    else if (portions->warnings > WARNINGS_KEPT || (portions->warnings && !portions->path))
+        portions->warnings--;
+    else if (portions->path)
+        portions->path = 0;
+    else
+        return false;
     return true;
 }
 
 static void write_document(const struct summary_result *summary, const struct text_style *screen,
                            struct rendering *to) {
-    struct portions portions = {summary->query->warnings.list.len, summary->groups.order.len,
-                                summary->functions_with_self, summary->own.charged.len,
-                                MIN(summary->path.len, PATH_ROWS)};
+    bool shows_groups =
+        format_is_for_people(to->format) ? summary->groups_tell : summary->groups.present > 1;
+    struct portions portions = {
+        .warnings = summary->query->warnings.list.len,
+        .groups = shows_groups ? summary->groups.order.len : 0,
+        .functions = rows_with_self_weight(functions_to_show(to, summary)),
+        .own = summary->own.tells ? MIN(summary->own.charged.list.len, SUMMARY_OWN_ROWS) : 0,
+        .path = MIN(summary->path.len, PATH_ROWS),
+        .advice = summary->advice.list.len};
     SCOPED(document_free) struct document document = compose(to, summary, portions);
     bool must_fit = to->format == FORMAT_TEXT && screen;
     for (size_t lines; must_fit && (lines = count_lines(&document, *screen)) > SCREEN_LINES &&
@@ -163,45 +254,6 @@ static void write_document(const struct summary_result *summary, const struct te
     }
     bool shows_warnings = to->format != FORMAT_CSV;
     render_document(to, &document, shows_warnings ? NULL : &summary->query->warnings);
-}
-
-void summary_render_json(const struct summary_result *summary, json_extension *more,
-                         const void *context, struct rendering *to) {
-    const struct query *query = summary->query;
-    struct json_writer json = json_begin_result(to, &query->warnings);
-    if (more)
-        more(&json, context);
-    json_put_scope(&json, query);
-    json_put_integer(&json, "threads", (int64_t)query->health.threads);
-    json_put_string(&json, "grouped_by", group_plural(summary->groups.key.by));
-    json_put_ranking(&json, "groups", query, &summary->groups);
-    json_put_ranking(&json, "functions", query, &summary->functions);
-    json_put_array(&json, "own_code");
-    for (size_t i = 0; i < summary->own.charged.len; i++) {
-        json_put_object(&json, NULL);
-        json_put_function(&json, query->profile, summary->own.charged.items[i].function);
-        json_put_number(&json, "weight", summary->own.charged.items[i].weight);
-        json_end_object(&json);
-    }
-    json_end_array(&json);
-    json_put_array(&json, "hot_path");
-    VECTOR_EACH (line, &summary->path) {
-        json_put_object(&json, NULL);
-        json_put_function(&json, query->profile, line->function);
-        json_put_number(&json, "total", line->total);
-        json_put_number(&json, "self", line->self);
-        json_end_object(&json);
-    }
-    json_end_array(&json);
-    json_put_array(&json, "next");
-    VECTOR_EACH (suggestion, &summary->advice.list) {
-        json_put_object(&json, NULL);
-        json_put_string(&json, "command", suggestion->command);
-        json_put_string(&json, "reason", suggestion->reason);
-        json_end_object(&json);
-    }
-    json_end_array(&json);
-    json_end_object(&json);
 }
 
 void summary_render(const struct summary_result *summary, const struct text_style *screen,

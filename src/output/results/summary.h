@@ -1,7 +1,7 @@
 // The result of `summary`, in each output format.
 #pragma once
 
-#include "engine/summary.h"
+#include "engine/summary/summary.h"
 #include "output/results/rendering.h"
 
 enum { SUMMARY_FUNCTION_ROWS = 12 }; // by default

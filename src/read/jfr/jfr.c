@@ -193,7 +193,7 @@ static bool read_chunks(struct recording *recording, struct input *in) {
             builder_source(recording->builder)->elapsed += (double)(int64_t)chunk.duration;
         if (usable && recording->weight)
             read_samples(recording, &chunk);
-        if (usable && builder_keeps(recording->builder, KEEP_MARKERS))
+        if (usable && builder_keeps(recording->builder, KEEP_MARKERS | KEEP_CAUSES))
             jfr_add_markers(&chunk, &recording->survey, recording->builder,
                             recording->start_nanoseconds);
         if (chunk.unfinished && !recording->unfinished) {

@@ -20,7 +20,7 @@ static const struct known_event {
     const char *type, *name, *field;
     enum use use;
 } known_events[] = {
-    {"jdk.GCPhasePause", "GC pause", "name", USE_PAUSE},
+    {"jdk.GCPhasePause", GC_PAUSE_NAME, "name", USE_PAUSE},
     {"jdk.GCPhaseConcurrent", "GC concurrent phase", "name", USE_CONCURRENT},
     {"jdk.ExecuteVMOperation", "VM pause", "operation", USE_VM_OPERATION},
     {"jdk.ZAllocationStall", "Allocation stall", "", USE_SPAN},

@@ -240,7 +240,7 @@ const struct jfr_weight *jfr_survey_weight(const struct jfr_survey *survey,
     const struct jfr_weight *weight = find_weight(survey->weights, options->weight);
     const struct jfr_weight *best = find_weight(UINT32_MAX, options->weight);
     // Only async-profiler has intervals, and its settings say from the start what it records.
-    *settled = !(options->keep & KEEP_ALL_WEIGHTS) && weight &&
+    *settled = !(options->keep & (KEEP_ALL_WEIGHTS | KEEP_CAUSES)) && weight &&
                (weight == best || weight->measure >= MEASURE_CPU_INTERVAL);
     return weight || !options->weight_may_fall_back ? weight : find_weight(survey->weights, NULL);
 }

@@ -346,6 +346,8 @@ bool weights_finish(struct weights *weights, uint64_t end) {
         if (index == NO_EVENT)
             continue;
         const struct event *event = &weights->recording->events.list.items[index];
+        builder_weight(builder, weight->column)->event =
+            event->family_name ? event->family_name : event->name;
         builder_weight(builder, weight->column)->has_cpu |=
             event->kind == EVENT_CLOCK && event->samples;
         // The kernel adjusts the period of cycles to keep to a frequency in running time.

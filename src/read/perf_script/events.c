@@ -200,6 +200,8 @@ bool script_events_finish(struct script_events *events, bool has_switches) {
         VECTOR_EACH (sample, &weight->held) {
             builder_add(events->builder, sample);
         }
+        builder_weight(events->builder, weight->column)->event =
+            events->list.items[weight->event - 1].family_name;
         builder_weight(events->builder, weight->column)->has_cpu |=
             script_event_has_cpu(&events->list.items[weight->event - 1]);
         builder_part(events->builder, weight->column)->cpu_per_sample =

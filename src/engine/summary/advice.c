@@ -1,30 +1,28 @@
-#include "engine/advice.h"
-
-#include "engine/command_line.h"
-#include "names/ownership.h"
+#include "engine/summary/advice.h"
 
 #include <math.h>
 
-enum { SUGGESTIONS_MAX = 3, MOSTLY_PERCENT = 50 };
+enum { SUGGESTIONS_MAX = 3 };
 
 struct adviser {
     const struct query *query;
+    struct request request; // for the next suggestion
     struct advice advice;
 };
 
 // `function` may be 0.
 static void suggest(struct adviser *adviser, const char *command, function_id function,
-                    const char *option, const char *reason) {
+                    const char *reason) {
     if (adviser->advice.list.len == SUGGESTIONS_MAX)
         return;
     const struct query *query = adviser->query;
     struct command_line parts = {.command = command,
                                  .function = function ? query_label(query, function) : NULL,
-                                 .added_options = option,
                                  .filters_last = true};
     LOCAL_BUFFER(line);
     adviser->advice.has_placeholder =
-        !command_line_spell(&parts, &query->request, query->session->files, &line);
+        !command_line_spell(&parts, &adviser->request, query->session->files, &line);
+    adviser->request = query->request;
     const char *kept = arena_copy(&adviser->advice.text, buffer_text(&line));
     VECTOR_PUSH(&adviser->advice.list, (struct suggestion){kept, reason});
 }
@@ -54,54 +52,44 @@ static function_id hottest(const struct profile *profile, const struct ranking *
     return best ? best->function : 0;
 }
 
-struct own_code own_code_find(const struct query *query, const struct ranking *functions) {
-    struct own_code own = {.functions = ownership_of_functions(query->profile)};
-    double own_weight = 0;
-    VECTOR_EACH (group, &functions->totals.groups) {
-        own_weight += own.functions[group->function] ? fabs(group->self) : 0;
-    }
-    if (!query->request.selection.mine &&
-        100 * own_weight < MOSTLY_PERCENT * query->subset->magnitude) {
-        OWNED double *charged = totals_charged_to_own(query->subset, own.functions);
-        own.charged = call_edges_rank(query->profile, charged);
-    }
-    return own;
-}
-
-void own_code_free(struct own_code *own) {
-    memory_free(own->functions);
-    vector_free(&own->charged);
-}
-
 static void suggest_for_code(struct adviser *adviser, const struct ranking *functions,
                              const struct own_code *own, bool by_cpu) {
     const struct query *query = adviser->query;
     function_id first = hottest(query->profile, functions, by_cpu);
     if (first && own->functions[first] && functions->hottest_lines[first].line)
-        suggest(adviser, "annotate", first, "",
+        suggest(adviser, "annotate", first,
                 by_cpu ? "The function with the most CPU time, line by line"
                        : "The hottest function, line by line");
-    else if (own->charged.len && !by_cpu)
-        suggest(adviser, "calls", own->charged.items[0].function, "",
+    else if (own->tells && !by_cpu)
+        suggest(adviser, "calls", own->charged.list.items[0].site.function,
                 "What the costliest function of your code calls");
-    if (first)
-        suggest(adviser, "calls", first, "", "Who calls the hottest function");
+    if (first && !(weight_is_of_waits(query->subset) && own->tells))
+        suggest(adviser, "calls", first, "Who calls the hottest function");
     bool has_own = memchr(own->functions, true, query->profile->functions.len);
-    suggest(adviser, "tree", 0, has_own && !query->request.selection.mine ? " --mine" : "",
-            "How the weight divides from the top");
+    adviser->request.selection.mine |= has_own;
+    suggest(adviser, "tree", 0, "How the weight divides from the top");
 }
 
 struct advice advice_make(const struct query *query, const struct ranking *functions,
                           const struct own_code *own) {
-    struct adviser adviser = {.query = query};
-    bool sleeps = health_is_off_cpu(&query->health);
-    if (sleeps)
-        suggest(&adviser, "summary", 0, query->subset->cpu ? " --weight cpu" : " --on-cpu",
-                "Only the time spent computing");
+    struct adviser adviser = {.query = query, .request = query->request};
+    struct selection *next = &adviser.request.selection;
+    bool sleeps = health_is_off_cpu(&query->health) && !weight_is_of_waits(query->subset);
+    if (sleeps) {
+        next->no_idle = false;
+        next->weight = query->subset->cpu ? "cpu" : next->weight;
+        next->on_cpu |= !query->subset->cpu;
+        suggest(&adviser, "summary", 0, "Only the time spent computing");
+    }
+    if (profile_offers(query->profile, "live") && !next->weight) {
+        next->weight = "live";
+        next->mine = true;
+        suggest(&adviser, "top", 0, "Where the objects that stay alive were made");
+    }
     if (query->subset->row_count && !query->subset->nothing_recorded)
         suggest_for_code(&adviser, functions, own, sleeps && query->subset->cpu);
     else
-        suggest(&adviser, "info", 0, "", "What the file holds");
+        suggest(&adviser, "info", 0, "What the file holds");
     return adviser.advice;
 }
 

@@ -11,8 +11,8 @@ struct idle {
     size_t threads; // that have an idle row
 };
 
-// Goes by the stacks as they were recorded, whatever --mine or --hide made of them. For that the
-// profile must have KEEP_CPU or KEEP_TIMES. It costs one look at each row if no thread waits.
+// Goes by the stacks as they were recorded, whatever --mine or --hide made of them.
+// It costs one look at each row if no thread waits.
 struct idle idle_find(const struct subset *subset);
 void idle_free(struct idle *idle);
 

@@ -1,6 +1,5 @@
-#include "analysis/idle.h"
+#include "select/idle.h"
 
-#include "analysis/health/usage.h"
 #include "names/ownership.h"
 #include "names/waiting_code.h"
 
@@ -169,8 +168,7 @@ struct idle idle_find(const struct subset *subset) {
         is_swapper[id] = idle_is_swapper(profile, id);
     struct idle idle = {0};
     for (size_t i = 0; i < subset->row_count; i++) {
-        const struct row *row =
-            &profile->samples.keys.rows.items[subset->origins ? subset->origins[i] : i];
+        const struct row *row = &profile->samples.keys.rows.items[subset_origin(subset, i)];
         struct thread_waits *thread = &threads[subset->rows[i].thread];
         unsigned traits = is_swapper[row->thread]
                               ? traits_of_stack(&finder, row->stack) | WAITS_AS_IDLE_TASK

@@ -1,0 +1,161 @@
+#include "engine/summary/summary.h"
+
+#include "engine/summary/unnamed_code.h"
+#include "names/package.h"
+#include "select/idle.h"
+
+#include <math.h>
+
+enum { GROUP_ROWS = 5, TELLING_GROUP_PERCENT = 5, IDLE_PERCENT_MIN = 10 };
+static const double PATH_MIN_PERCENT = 2;
+
+static bool has_packages(const struct profile *profile) {
+    LOCAL_BUFFER(scratch);
+    for (function_id id = 0; id < profile->functions.len; id++)
+        if (package_of_function(profile, id, &scratch).len)
+            return true;
+    return false;
+}
+
+static const char *word_for_packages(const struct profile *profile,
+                                     const struct totals *functions) {
+    double rust = 0, cpp = 0, other = 0;
+    VECTOR_EACH (group, &functions->groups) {
+        struct text name = text_of(group->name);
+        struct text file = profile_text(profile, profile->functions.items[group->function].file);
+        if (text_ends_with(file, ".rs") || text_starts_with(name, "core::"))
+            rust += fabs(group->total);
+        else if (group->total != 0 && text_find(name, "::"))
+            cpp += fabs(group->self);
+        else if (!profile->functions.items[group->function].library || text_find(name, "."))
+            other += fabs(group->self);
+    }
+    return rust > 0 ? "crate" : cpp > other ? "namespace" : "package";
+}
+
+// The first of these groupings that divides the self weight.
+static struct ranking rank_groups(const struct query *query, bool counts) {
+    const enum group_by choices[] = {has_packages(query->profile) ? BY_CRATE : BY_LIBRARY, BY_FILE,
+                                     BY_THREAD};
+    for (size_t i = 0;; i++) {
+        struct ranking ranking = ranking_compute(
+            query, (struct ranking_question){
+                       .key.by = choices[i], .limit = GROUP_ROWS, .counts = counts, .cpu = true});
+        bool divides = ranking.order.len > 1 && ranking_group(&ranking, 1)->self != 0;
+        if (divides || i + 1 == COUNT_OF(choices))
+            return ranking;
+        ranking_free(&ranking);
+    }
+}
+
+// Rates each frame of the hot path by how much it tells. The last frame is highest, then the user's
+// own code; within those, a frame rates by the weight that does not go on to the next.
+static double *rate_frames(const struct summary_result *summary) {
+    const outline *path = &summary->path;
+    const bool *own = summary->own.functions;
+    double *ratings = NEW_ARRAY(double, path->len);
+    for (size_t i = 0; i < path->len; i++) {
+        const struct outline_line *line = &path->items[i];
+        bool is_end = i + 1 == path->len;
+        double leaving =
+            subset_percent(summary->query->subset, line->total - (is_end ? 0 : line[1].total));
+        ratings[i] = is_end ? HUGE_VAL : fabs(leaving) + (own[line->function] ? 100 : 0);
+    }
+    return ratings;
+}
+
+// Of two equal ratings, the deeper frame is first.
+static int compare_ratings(const void *a, const void *b, const void *context) {
+    const double *ratings = context;
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    int order = COMPARE(ratings[second], ratings[first]);
+    return order ? order : COMPARE(second, first);
+}
+
+static u32_vector order_path(const struct summary_result *summary) {
+    OWNED double *ratings = rate_frames(summary);
+    u32_vector order = {0};
+    for (uint32_t step = 0; step < summary->path.len; step++)
+        VECTOR_PUSH(&order, step);
+    VECTOR_SORT(&order, compare_ratings, ratings);
+    return order;
+}
+
+// Not if one group has nearly all, or if they are no fewer than the functions that matter.
+static bool groups_tell(const struct summary_result *summary) {
+    const struct ranking *groups = &summary->groups;
+    const struct subset *subset = summary->query->subset;
+    if (groups->order.len < 2 ||
+        fabs(subset_percent(subset, ranking_group(groups, 1)->self)) < TELLING_GROUP_PERCENT)
+        return false;
+    for (size_t rank = 0; rank < MIN(groups->order.len, summary->functions.order.len); rank++)
+        if (ranking_group(groups, rank)->self != ranking_group(&summary->functions, rank)->self &&
+            ranking_group(groups, rank)->self != 0)
+            return true;
+    return groups->key.by == BY_THREAD;
+}
+
+// NULL unless idle threads would crowd out the work, and there is any.
+static struct query *open_without_idle(const struct query *query) {
+    SCOPED(idle_free) struct idle idle = idle_find(query->subset);
+    double percent = subset_percent(query->subset, idle.weight);
+    if (percent < IDLE_PERCENT_MIN || idle.weight >= query->subset->total)
+        return NULL;
+    struct request request = query->request;
+    request.selection.no_idle = true;
+    struct query *rest = NEW_ZEROED(struct query, 1);
+    if (query_open(rest, query->session, &request, (struct needs){0}, &(struct error){0}))
+        return rest;
+    memory_free(rest);
+    return NULL;
+}
+
+static struct told_findings find_causes(const struct summary_result *summary) {
+    const struct query *query = summary->query;
+    struct findings_input input = {.subset = query->subset,
+                                   .selection = &query->request.selection,
+                                   .limits = &query->request.read.input.limits,
+                                   .functions = &summary->functions.totals,
+                                   .own = summary->own.functions,
+                                   .charged = &summary->own.charged,
+                                   .usage = query->health.usage};
+    SCOPED(vector_free) finding_list findings = findings_find(&input);
+    return findings_tell(query, &findings);
+}
+
+struct needs summary_needs(size_t file_count) {
+    return (struct needs){.keep = findings_keep(file_count), .totals = true};
+}
+
+struct summary_result summary_answer(const struct query *query, struct summary_question question) {
+    struct summary_result summary = {.whole = query, .without_idle = open_without_idle(query)};
+    summary.query = query = summary.without_idle ? summary.without_idle : query;
+    struct ranking_question functions = {
+        .limit = question.limit, .counts = question.counts, .cpu = true};
+    summary.functions = ranking_compute(query, functions);
+    summary.joined = unnamed_code_join(query, &summary.functions, functions);
+    summary.groups = rank_groups(query, question.counts);
+    summary.groups_tell = groups_tell(&summary);
+    if (summary.groups.key.by == BY_CRATE)
+        summary.package_word = word_for_packages(query->profile, &summary.functions.totals);
+    summary.own = own_code_find(query, &summary.functions);
+    summary.findings = find_causes(&summary);
+    summary.path = outline_hot_path(query->subset, PATH_MIN_PERCENT);
+    summary.path_order = order_path(&summary);
+    summary.advice = advice_make(query, &summary.functions, &summary.own);
+    return summary;
+}
+
+void summary_result_free(struct summary_result *summary) {
+    told_findings_free(&summary->findings);
+    ranking_free(&summary->groups);
+    ranking_free(&summary->functions);
+    ranking_free(&summary->joined);
+    own_code_free(&summary->own);
+    vector_free(&summary->path);
+    vector_free(&summary->path_order);
+    advice_free(&summary->advice);
+    if (summary->without_idle)
+        query_free(summary->without_idle);
+    memory_free(summary->without_idle);
+}

@@ -1,0 +1,40 @@
+#include "select/row_costs.h"
+
+#include "names/ownership.h"
+
+static uint8_t *costs_of_stacks(const struct profile *profile, const uint8_t *of_function) {
+    OWNED uint8_t *of_frame = NEW_ZEROED(uint8_t, profile->frames.len);
+    for (size_t id = 1; id < profile->frames.len; id++) {
+        const struct frame *frame = &profile->frames.items[id];
+        of_frame[id] = COST_OTHER;
+        for (uint32_t level = 0; level < frame_depth(frame); level++)
+            of_frame[id] =
+                MAX(of_frame[id], of_function[frame_site(profile, frame, level)->function]);
+    }
+    const struct stack_node *nodes = profile->stacks.nodes.items;
+    uint8_t *of_stack = NEW_ZEROED(uint8_t, profile->stacks.nodes.len);
+    for (size_t id = 1; id < profile->stacks.nodes.len; id++)
+        of_stack[id] = MAX(of_stack[nodes[id].parent], of_frame[nodes[id].frame]);
+    return of_stack;
+}
+
+uint8_t *row_costs_find(const struct subset *subset, const struct function_costs *costs) {
+    const struct profile *profile = subset->profile;
+    SCOPED(function_costs_free) struct function_costs made = {0};
+    if (!costs) {
+        OWNED bool *own = ownership_of_functions(profile);
+        made = function_costs_find(profile, own);
+    }
+    OWNED uint8_t *of_stack = costs_of_stacks(profile, costs ? costs->kinds : made.kinds);
+    weight_id lock;
+    const struct weight_column *locks =
+        profile_find_weight(profile, "lock", &lock) ? &profile->samples.columns.items[lock] : NULL;
+    uint8_t *of_row = NEW_ARRAY(uint8_t, subset->row_count);
+    for (size_t row = 0; row < subset->row_count; row++) {
+        size_t origin = subset_origin(subset, row);
+        const struct row *recorded = &profile->samples.keys.rows.items[origin];
+        bool is_monitor = locks && weight_column_holds(locks, origin);
+        of_row[row] = is_monitor ? COST_LOCKING : of_stack[recorded->stack];
+    }
+    return of_row;
+}
