@@ -1,6 +1,6 @@
 """How often `compare` finds a small slowdown beside a busy neighbour, or one that is not there.
 
-Run as `python3 -m bench.compare_trials`. It takes 40 minutes, and needs cc and hyperfine.
+Run as `python3 -m bench.compare_trials`. It takes half an hour, and needs cc and hyperfine.
 """
 
 import argparse
@@ -40,6 +40,7 @@ class Case:
     seconds: int
     tries: int
     how: str  # "together", "in turn" or "hyperfine"
+    rounds: int = 2000  # of the program's work in a run, which then takes a second
 
     def __str__(self) -> str:
         return f"EXTRA={self.extra}, {self.seconds} s, {self.how}"
@@ -48,8 +49,8 @@ class Case:
 CASES = [
     Case(10, 30, 10, "together"),
     Case(5, 60, 10, "together"),
-    Case(0, 30, 20, "together"),
-    Case(0, 30, 20, "in turn"),
+    Case(0, 12, 20, "together", 500),
+    Case(0, 12, 20, "in turn", 500),
     Case(10, 30, 3, "hyperfine"),
     Case(5, 60, 3, "hyperfine"),
 ]
@@ -125,7 +126,6 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", metavar="DIR")
     parser.add_argument("--profq", type=Path, default=PROFQ)
     parser.add_argument("--neighbours", type=int, default=1, help="busy processes to start")
-    parser.add_argument("--rounds", type=int, default=2000, help="of the program's work in a run")
     parser.add_argument("--only", default="", help="the cases whose names hold this")
     arguments = parser.parse_args()
     source = arguments.shared / "corpus/repeated/ledger.c"
@@ -137,7 +137,7 @@ def main() -> None:
             build = ["cc", "-O2", "-g", f"-DEXTRA={extra}", str(source), "-o", f"{name}/{extra:02}"]
             subprocess.run(build, check=True)
         for case in in_mixed_order([case for case in CASES if arguments.only in str(case)]):
-            old, new = (f"{name}/{extra:02} {arguments.rounds}" for extra in (0, case.extra))
+            old, new = (f"{name}/{extra:02} {case.rounds}" for extra in (0, case.extra))
             began = time.monotonic()
             outcome = (
                 with_hyperfine(case, old, new, folder)

@@ -1,4 +1,4 @@
-"""Fuzzes each target for some seconds of CPU time, then prints its runs and line coverage. See ./dev fuzz."""
+"""Fuzzes each target for some CPU seconds, then prints its runs and coverage. See ./dev fuzz."""
 
 import argparse
 import json
