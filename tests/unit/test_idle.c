@@ -1,7 +1,7 @@
 // Which waits are idling, and which hold work up.
 #include "unit.h"
 
-#include "analysis/idle.h"
+#include "select/idle.h"
 
 struct wait {
     const char *stack; // outermost first; a name that starts with "my_" is the program's own
