@@ -28,7 +28,19 @@ void signals_catch(void) {
     signal(SIGCONT, on_continue);
 }
 
+static void mask_broken_pipe(int how) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGPIPE);
+    pthread_sigmask(how, &set, NULL);
+}
+
+void signals_defer_broken_pipe(void) {
+    mask_broken_pipe(SIG_BLOCK);
+}
+
 void signals_restore(void) {
+    mask_broken_pipe(SIG_UNBLOCK);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         sigaction(numbers[i], &earlier[i], NULL);
 }

@@ -11,6 +11,8 @@ struct caught_signal {
 
 // Those that are ignored stay so.
 void signals_catch(void);
+// Until signals_restore, a write of this thread to a closed pipe only fails.
+void signals_defer_broken_pipe(void);
 void signals_restore(void);
 // How often profq has gone on after a stop, as by Ctrl-Z, since signals_catch.
 unsigned signals_continuations(void);

@@ -188,6 +188,13 @@ def test_little_cpu_in_a_long_time_is_said(write):
     assert "mostly-waiting" not in codes(busy)
 
 
+@pytest.mark.parametrize("leaves, code", [("preempt", "busy-machine"), ("out", "mostly-waiting")])
+def test_waiting_for_a_core_is_told_from_being_blocked(leaves, code):
+    history = [(0, A, "run", 1), (1, A, leaves), (999, A, "in"), (1000, A, "run", 1)]
+    told = {"busy-machine", "mostly-waiting"} & set(codes(on("summary", as_data(history))))
+    assert told == {code}
+
+
 def test_elapsed_time_lasts_until_the_exit(tmp_path):
     (tmp_path / "perf.data").write_bytes(as_data([(0, A, "run", 1), (2000, A, "exit")]))
     assert "over 2.00 s; 0.00 cores in use" in run("summary", tmp_path / "perf.data").stdout

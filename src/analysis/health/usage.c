@@ -98,15 +98,39 @@ static bool misses_samples(const struct warnings *warnings) {
     return false;
 }
 
+// Known only where the waits were kept. Those of all threads together are then too few to explain
+// the time without CPU.
+static bool waited_for_a_core(const struct usage *usage, const struct subset *subset) {
+    weight_id id;
+    if (subset->time.spelled || !profile_offers(subset->profile, "wait") ||
+        !profile_find_weight(subset->profile, "wait", &id))
+        return false;
+    const struct weight_column *column = &subset->profile->samples.columns.items[id];
+    double blocked = 0;
+    for (size_t row = 0; row < column->weights.len; row++)
+        blocked += weight_column_get(column, row);
+    // A JVM leaves out its short waits.
+    return blocked < (usage->elapsed - usage->cpu) / 2 &&
+           strcmp(subset->profile->sources.items[0].format, "jfr") != 0;
+}
+
 void usage_check(const struct usage *usage, const struct subset *subset,
                  struct warnings *warnings) {
-    if (usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX &&
-        !misses_samples(&subset->profile->warnings) && !misses_samples(&subset->weight->warnings))
+    if (!(usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX) ||
+        misses_samples(&subset->profile->warnings) || misses_samples(&subset->weight->warnings))
+        return;
+    struct number cpu = number_weight(usage->cpu, UNIT_NANOSECONDS);
+    struct number elapsed = number_weight(usage->elapsed, UNIT_NANOSECONDS);
+    if (waited_for_a_core(usage, subset))
+        warnings_add(warnings, "busy-machine",
+                     "only %s of CPU time in %s, though the program was seldom blocked, so it "
+                     "waited for a core; the shares hold, and the elapsed time does not",
+                     cpu.text, elapsed.text);
+    else
         warnings_add(warnings, "mostly-waiting",
                      "only %s of CPU time in %s, so most of the time went to waiting%s, which "
-                     "this weight leaves out; %s",
-                     number_weight(usage->cpu, UNIT_NANOSECONDS).text,
-                     number_weight(usage->elapsed, UNIT_NANOSECONDS).text,
+                     "this weight leaves out (unless the machine was busy); %s",
+                     cpu.text, elapsed.text,
                      lacks_kernel(subset->profile) ? " or to the kernel" : "",
                      how_to_see_waits(subset->profile));
 }

@@ -118,6 +118,36 @@ static bool print_summary(const struct invocation *invocation, const struct sess
     return delivery_finish(&to, invocation);
 }
 
+struct saving {
+    const struct session *session;
+    struct sink *file;
+    struct error err;
+    bool is_done;
+};
+
+static void save(void *context) {
+    struct saving *saving = context;
+    saving->is_done = recording_save(saving->session, saving->file, &saving->err);
+}
+
+// Saving a long recording takes a second, so people get the summary meanwhile. A program gets it
+// only once the file is there.
+static bool save_and_print(const struct invocation *invocation, struct saving *saving,
+                           const struct record_outcome *outcome) {
+    struct task task = {0};
+    bool meanwhile =
+        format_is_for_people(invocation->shared.format) && task_start(&task, save, saving);
+    if (!meanwhile)
+        save(saving);
+    signals_defer_broken_pipe();
+    bool printed =
+        (meanwhile || saving->is_done) && print_summary(invocation, saving->session, outcome);
+    task_join(&task);
+    if (!saving->is_done)
+        *invocation->err = saving->err;
+    return saving->is_done && printed;
+}
+
 static bool record_and_save(const struct invocation *invocation, const struct session *base,
                             uint64_t duration, struct sink *file) {
     const struct record_settings *settings = invocation->settings;
@@ -131,13 +161,14 @@ static bool record_and_save(const struct invocation *invocation, const struct se
     struct record_outcome outcome;
     SCOPED(session_drop)
     struct session *session = recorder_finish(recorder, &settings->output, &outcome, err);
-    if (!session || !recording_save(session, file, err))
-        return false;
+    bool is_saved =
+        session &&
+        save_and_print(invocation, &(struct saving){.session = session, .file = file}, &outcome);
+    recorder_drop(&recorder);
     signals_restore();
-    return print_summary(invocation, session, &outcome) &&
-           (!ended_by_itself || !outcome.has_exited ||
-            record_check_exit(&outcome, invocation->operands.items[0], err) ||
-            error_append(err, "; its profile is in %s", settings->output));
+    return is_saved && (!ended_by_itself || !outcome.has_exited ||
+                        record_check_exit(&outcome, invocation->operands.items[0], err) ||
+                        error_append(err, "; its profile is in %s", settings->output));
 }
 
 static bool run(struct invocation *invocation) {
