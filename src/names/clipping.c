@@ -4,6 +4,7 @@
 #include "base/string_pool.h"
 #include "base/utf8.h"
 #include "base/words.h"
+#include "names/short_name.h"
 
 enum {
     CHECKSUM_WIDTH = 7,       // "#" and six digits
@@ -49,15 +50,11 @@ bool clipped_name_matches(struct text shown, struct text whole) {
     return text_ends_with(shown, checksum.data);
 }
 
-static bool continues_word(char c) {
-    return char_is_letter(c) || char_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 // The start, the word that holds byte `differs` with what follows it, and the end.
 static void add_window(struct buffer *out, const struct clipped_name *name, size_t differs) {
     struct text whole = name->whole;
     size_t start = differs, ends = name->columns / 4;
-    while (start && differs - start < ends && continues_word(whole.data[start - 1]))
+    while (start && differs - start < ends && char_is_in_name(whole.data[start - 1]))
         start--;
     while (start && start < whole.len && (whole.data[start] & 0xC0) == 0x80)
         start--; // to the first byte of a character

@@ -166,7 +166,7 @@ static bool shows(struct text shown, struct text label, struct buffer *escaped) 
 }
 
 // Saves spelling nearly every name: each word of a label before its place is in the function's name
-// or library, unless it was clipped, escaped, or is an alias such as "wstring".
+// or library, unless it was clipped or escaped, and but for the "w" of an alias such as "wstring".
 static bool lacks_last_word(const struct profile *profile, function_id id, struct text shown) {
     const char *space = text_find(shown, " ");
     struct text word = space ? text_between(shown.data, space) : shown;
@@ -176,10 +176,11 @@ static bool lacks_last_word(const struct profile *profile, function_id id, struc
     while (start && char_is_letter(word.data[start - 1]))
         start--;
     word = text_after(word, start);
+    text_strip_prefix(&word, "w");
     const struct function *function = &profile->functions.items[id];
     struct text name = profile_text(profile, function->name);
     struct text library = text_of(profile_library_name(profile, function->library));
-    return word.len && word.data[0] != 'w' && !memmem(name.data, name.len, word.data, word.len) &&
+    return word.len && !memmem(name.data, name.len, word.data, word.len) &&
            !memmem(library.data, library.len, word.data, word.len);
 }
 

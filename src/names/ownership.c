@@ -203,10 +203,6 @@ static void disown_unmarked_kernel(const struct profile *profile, bool *own) {
     }
 }
 
-static bool is_word_char(char c) {
-    return char_is_letter(c) || char_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 // "com.acme" starts "com/acme/Shop", but not "com.acmecorp".
 static bool starts_with_words(struct text text, struct text prefix) {
     if (text.len < prefix.len)
@@ -214,8 +210,8 @@ static bool starts_with_words(struct text text, struct text prefix) {
     for (size_t i = 0; i < prefix.len; i++)
         if (text.data[i] != prefix.data[i] && !(text.data[i] == '/' && prefix.data[i] == '.'))
             return false;
-    return text.len == prefix.len || !is_word_char(text.data[prefix.len]) ||
-           !is_word_char(prefix.data[prefix.len - 1]);
+    return text.len == prefix.len || !char_is_in_name(text.data[prefix.len]) ||
+           !char_is_in_name(prefix.data[prefix.len - 1]);
 }
 
 // A qualified name may follow a return type, or stand in Rust's "<Type as Trait>".

@@ -27,7 +27,10 @@ static struct text written_from(const struct writer *writer, size_t position) {
     return text_after(buffer_text(writer->out), position);
 }
 
+// The comma of "std::function<void (int, std::less<int>)>" is not the template's.
 static bool is_default_argument(struct text argument) {
+    if (!text_ends_with(argument, ">"))
+        return false;
     for (size_t i = 0; i < COUNT_OF(DEFAULT_ARGUMENTS); i++)
         if (text_starts_with(argument, DEFAULT_ARGUMENTS[i]))
             return true;
@@ -101,6 +104,9 @@ static void append_cpp(struct buffer *out, struct text rest) {
             close_list(&writer);
             continue;
         }
+        if (c == ' ' && text_starts_with(rest, "<") &&
+            text_ends_with(buffer_text(out), "operator<<"))
+            continue; // the space would hide that template arguments follow
         if (c == '<')
             VECTOR_PUSH(&writer.lists, (struct argument_list){writer.name, out->len});
         else if (c == ',')

@@ -2,10 +2,6 @@
 
 #include "base/words.h"
 
-static bool is_word_char(char c) {
-    return char_is_letter(c) || char_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 // The length of the bracketed group that `rest` starts with, or 0 if it never closes.
 static size_t group_length(struct text rest) {
     char open = rest.data[0];
@@ -49,7 +45,7 @@ struct shortener {
 
 static bool follows_word(const struct shortener *state) {
     const struct buffer *out = state->out;
-    return out->len > state->start && (is_word_char(out->data[out->len - 1]) ||
+    return out->len > state->start && (char_is_in_name(out->data[out->len - 1]) ||
                                        state->after_operator || out->len == state->generics_end);
 }
 
@@ -60,7 +56,7 @@ static struct text written(const struct shortener *state) {
 // Of a trait's path, only the last part is worth its room.
 static size_t trait_path_length(struct text rest) {
     size_t len = 0;
-    for (size_t i = 0; i < rest.len && (is_word_char(rest.data[i]) || rest.data[i] == ':'); i++)
+    for (size_t i = 0; i < rest.len && (char_is_in_name(rest.data[i]) || rest.data[i] == ':'); i++)
         len = rest.data[i] == ':' ? i + 1 : len;
     return len;
 }
@@ -84,7 +80,7 @@ static size_t shorten_step(struct shortener *state, struct text rest) {
     size_t len = follows_word(state) ? 0 : operator_length(rest);
     if (len) {
         buffer_add(state->out, text_head(rest, len));
-        state->after_operator = len == rest.len || !is_word_char(rest.data[len]);
+        state->after_operator = len == rest.len || !char_is_in_name(rest.data[len]);
         return len;
     }
     if (opens_generics(state, rest)) {

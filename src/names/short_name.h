@@ -9,3 +9,8 @@ void short_name_append_with_generics(struct buffer *out, struct text name);
 
 // What follows the first library, folder, module or class of a label; empty if there is none.
 struct text short_name_unqualified(struct text label);
+
+// Of one word of a qualified name.
+static inline bool char_is_in_name(char c) {
+    return char_is_letter(c) || char_is_digit(c) || c == '_' || (unsigned char)c >= 0x80;
+}

@@ -37,6 +37,9 @@ WRITTEN = {
     "std::__1::allocator<wchar_t>>::size[abi:ne180100]() const": "std::wstring::size",
     "std::basic_ostream<char, std::char_traits<char> >::flush()": "std::ostream::flush",
     "std::basic_string<Glyph, Traits>::clear()": "std::basic_string::clear",
+    "std::ostream& std::operator<< <std::char_traits<char> >(std::ostream&, char const*)": (
+        "std::operator<<"
+    ),
     "app::title[abi:cxx11](int)": "app::title",
     "a.Shop$$Lambda$92+0x00007fbbd0009a20.296347592.apply": "a.Shop$$Lambda$92.apply",
     "a/Cart$$Lambda/0x000072a5c4003418.run": "a/Cart$$Lambda.run",
@@ -63,6 +66,9 @@ def test_overloads_keep_their_arguments_without_the_default_ones():
             "join(std::map<int, long>)"
         ),
         "join(std::set<int, std::less<int>, Pool>)": "join(std::set<int, std::less<int>, Pool>)",
+        "join(std::function<void (int, std::less<int> const&)>)": (
+            "join(std::function<void (int, std::less<int> const&)>)"
+        ),
         "bool less<int>(int)": "less<int>(int)",
         "bool less<int>(int, int)": "less<int>(int, int)",
         "join(Heap<int, std::less<int> >)": "join(Heap<int, std::less<int>>)",

@@ -260,6 +260,23 @@ def test_a_missing_map_is_reported_unless_it_is_a_dependency_s(tmp_path):
         assert map_codes(counted(shop().profile(script))) == expected
 
 
+def test_another_build_without_its_map_does_not_end_the_search(app, tmp_path):
+    shop("longer").write(app)
+    app.with_name("app.js.map").unlink()
+    assert map_codes(counted(shop().profile(app))) == ["source-map-mismatch"]
+    shop().write(tmp_path / "kept" / "app.js")
+    result = counted(save(tmp_path / "kept" / "run.cpuprofile", shop().profile(app)))
+    assert weights(result) == ORIGINAL and map_codes(result) == []
+
+
+@pytest.mark.parametrize("ending", ["", "%00.map"])
+def test_a_file_that_is_no_map_by_its_name_is_not_quoted(tmp_path, ending):
+    private = save(tmp_path / "notes.txt", "hunter2")
+    script = save(tmp_path / "app.js", f"{shop().script}\n//# sourceMappingURL={private}{ending}\n")
+    result = counted(shop().profile(script))
+    assert map_codes(result) == ["missing-source-map"] and "hunter2" not in str(result)
+
+
 @pytest.mark.parametrize(
     ("damaged", "cause"),
     [

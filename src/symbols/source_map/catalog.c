@@ -188,6 +188,13 @@ static bool find_file(const struct search *search, size_t step, struct text reco
     return true;
 }
 
+// A script may name any file, and the warning about one that is no map would quote from it.
+static bool may_be_map(struct buffer *path) {
+    return (text_ends_with(buffer_text(path), "map") ||
+            text_ends_with(buffer_text(path), ".json")) &&
+           strlen(path->data) == path->len && file_is_regular(path->data);
+}
+
 // The map that the script names, or else SCRIPT.map. NULL if there is none.
 static struct known_map *map_of_script(struct search *search, const struct script *script) {
     if (text_starts_with(script->map_url, "data:"))
@@ -198,9 +205,9 @@ static struct known_map *map_of_script(struct search *search, const struct scrip
     text_split(&rest, '?', &url);
     url_decode(&named, url);
     url_resolve(&path, text_of(script->path), buffer_text(&named));
-    if (!url.len || !file_is_regular(buffer_string(&path)))
+    if (!may_be_map(&path))
         url_resolve(&path, text_of(script->path), text_base_name(buffer_text(&named)));
-    if (!url.len || !file_is_regular(buffer_string(&path))) {
+    if (!may_be_map(&path)) {
         buffer_truncate(&path, 0);
         buffer_printf(&path, "%s.map", script->path);
     }
@@ -233,8 +240,10 @@ static bool try_found_maps(struct search *search) {
         struct known_map *known = script ? map_of_script(search, script) : NULL;
         if (known && try_map(search, known, script))
             return true;
-        any_script |= script != NULL;
-        if (!script || known)
+        any_script |= known != NULL;
+        // A namesake or another build that has lost its map says nothing of this one's.
+        if (!script || known ||
+            (script->map_url.len && !search->is_dependency && !script_fits_profile(search, script)))
             continue;
         // Many packages are published without the maps that they name.
         return try_lone_maps(search, script) ||
