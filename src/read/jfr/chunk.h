@@ -114,3 +114,8 @@ static inline bool jfr_ok(const struct jfr_chunk *chunk) {
 
 // Sets the error at a place in the chunk. Always returns false.
 bool jfr_fail(const struct jfr_chunk *chunk, const char *at, const char *cause);
+
+// `ticks` may be a difference that has wrapped below zero.
+static inline double jfr_nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks) {
+    return (double)(int64_t)ticks * (1e9 / (double)chunk->ticks_per_second);
+}

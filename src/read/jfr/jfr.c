@@ -39,10 +39,6 @@ static void release(struct recording *recording) {
     id_map_free(&recording->started_threads);
 }
 
-static double ticks_to_nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks) {
-    return (double)(int64_t)ticks * (1e9 / (double)chunk->ticks_per_second);
-}
-
 static struct sample weigh(const struct recording *recording, const struct target *target,
                            const struct jfr_chunk *chunk, unsigned kind,
                            const struct jfr_value *values) {
@@ -59,10 +55,10 @@ static struct sample weigh(const struct recording *recording, const struct targe
         sample.weight = (double)(int64_t)amount;
         break;
     case MEASURE_DURATION:
-        sample.weight = fmax(round(ticks_to_nanoseconds(chunk, values[ROLE_DURATION].number)), 0);
+        sample.weight = fmax(round(jfr_nanoseconds(chunk, values[ROLE_DURATION].number)), 0);
         break;
     case MEASURE_PERIOD:
-        sample.weight = round(ticks_to_nanoseconds(chunk, amount));
+        sample.weight = round(jfr_nanoseconds(chunk, amount));
         break;
     case MEASURE_CPU_INTERVAL:
     case MEASURE_WALL_INTERVAL:
@@ -82,13 +78,13 @@ static void add_sample(struct recording *recording, struct target *target,
     sample.thread = jfr_thread(constants, &values[ROLE_THREAD]);
     sample.has_time = values[ROLE_START_TIME].field != NULL;
     sample.time = (double)(int64_t)(chunk->start_nanoseconds - recording->start_nanoseconds) +
-                  ticks_to_nanoseconds(chunk, values[ROLE_START_TIME].number - chunk->start_ticks);
+                  jfr_nanoseconds(chunk, values[ROLE_START_TIME].number - chunk->start_ticks);
     // The JVM calls a thread in native code runnable even while it sleeps there.
     if (kind != EVENT_NATIVE_METHOD && kind != EVENT_OLD_OBJECT)
         sample.state =
             values[ROLE_STATE].field ? jfr_state(constants, &values[ROLE_STATE]) : CPU_RUNNING;
     // async-profiler writes one event for a run of samples of a sleeping thread.
-    sample.duration = fmax(ticks_to_nanoseconds(chunk, values[ROLE_TIME_SPAN].number), 0);
+    sample.duration = fmax(jfr_nanoseconds(chunk, values[ROLE_TIME_SPAN].number), 0);
     if (target->weight->measure == MEASURE_DURATION) {
         sample.state = CPU_WAITING;
         sample.duration = sample.weight;

@@ -51,14 +51,10 @@ static struct known_event use_of(const struct jfr_type *type) {
     return (struct known_event){.field = "", .use = is_applications ? USE_SPAN : USE_NONE};
 }
 
-static double nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks) {
-    return (double)(int64_t)ticks * (1e9 / (double)chunk->ticks_per_second);
-}
-
 static void add_marker(struct marking *marking, enum use use, struct marker marker,
                        const struct jfr_value *values) {
     struct jfr_constants *constants = &marking->constants;
-    marker.duration = round(nanoseconds(constants->chunk, values[FIELD_DURATION].number));
+    marker.duration = round(jfr_nanoseconds(constants->chunk, values[FIELD_DURATION].number));
     marker.detail = builder_marker_text(
         constants->builder, jfr_text(constants->chunk, &values[FIELD_OWN], &constants->text));
     marker.thread = use == USE_SPAN ? jfr_thread(constants, &values[FIELD_THREAD]) : 0;
@@ -81,8 +77,8 @@ static void add_event(struct marking *marking, const struct jfr_type *type,
     if (!jfr_read_named(chunk, type, fields, names, values, FIELD_COUNT))
         return;
     string_id name = builder_marker_text(builder, known->name ? text_of(known->name) : type->name);
-    double time =
-        marking->chunk_start + nanoseconds(chunk, values[FIELD_START].number - chunk->start_ticks);
+    double time = marking->chunk_start +
+                  jfr_nanoseconds(chunk, values[FIELD_START].number - chunk->start_ticks);
     struct counter_series counter = {.name = name,
                                      .unit = known->use == USE_BYTES ? UNIT_BYTES : UNIT_COUNT};
     if (!values[FIELD_START].field || (known->use >= USE_COUNT && !values[FIELD_OWN].field))
