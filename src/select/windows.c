@@ -1,5 +1,7 @@
 #include "select/windows.h"
 
+#include "select/time_origins.h"
+
 enum { REACH_ANY = REACH_FILE + 1, REACH_BITS = 2 };
 
 static uint64_t owner_of(const struct profile *profile, uint32_t source, unsigned reach,
@@ -27,7 +29,7 @@ static void warn_of_unknown(const struct profile *profile, const char *name,
                            &nearest);
 }
 
-static void add_named(struct windows *windows, const struct weight *weight, const char *name,
+static void add_named(struct windows *windows, const double *origins, const char *name,
                       struct warnings *warnings) {
     const struct profile *profile = windows->profile;
     struct text wanted = text_of(name);
@@ -37,7 +39,7 @@ static void add_named(struct windows *windows, const struct weight *weight, cons
             !(marker->detail && text_equal(profile_text(profile, marker->detail), wanted)))
             continue;
         found++;
-        double from = marker->start - weight->parts.items[marker->source].start;
+        double from = marker->start - origins[marker->source];
         const unsigned reaches[] = {marker->reach, REACH_ANY};
         for (size_t i = 0; marker->duration > 0 && i < COUNT_OF(reaches); i++)
             VECTOR_PUSH(&windows->list, (struct window){owner_of(profile, marker->source,
@@ -63,8 +65,9 @@ static int compare_windows(const void *left, const void *right, const void *cont
 struct windows windows_make(const struct profile *profile, const struct weight *weight,
                             const string_vector *names, struct warnings *warnings) {
     struct windows windows = {.profile = names->len ? profile : NULL};
+    OWNED double *origins = names->len ? time_origins_find(profile, weight) : NULL;
     VECTOR_EACH (name, names) {
-        add_named(&windows, weight, *name, warnings);
+        add_named(&windows, origins, *name, warnings);
     }
     VECTOR_SORT(&windows.list, compare_windows, NULL);
     size_t kept = 0;

@@ -68,6 +68,13 @@ def test_time_filters_cut_markers():
     assert listed(profile, "--during", "Paint") == {"Paint": (2, 4, 2, 3), "Tick": (1, 0, 3.5, 0)}
 
 
+def test_during_in_a_file_that_has_only_markers():
+    profile = markers.processed(main=markers.ROWS[1:])
+    for thread in profile["threads"]:
+        thread["samples"] = firefox.table({"stack": [], "time": []})
+    assert listed(profile, "--during", "Paint") == {"Paint": (2, 4, 1, 3), "Tick": (1, 0, 2.5, 0)}
+
+
 def test_trace_events():
     found = listed(markers.trace(), unit=US)
     assert {name: found[name] for name in found.keys() - {"main", "other", "far"}} == {

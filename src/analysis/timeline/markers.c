@@ -1,5 +1,7 @@
 #include "analysis/timeline/markers.h"
 
+#include "select/time_origins.h"
+
 struct scope {
     const struct subset *subset;
     double *origins;    // by source
@@ -13,27 +15,10 @@ static bool is_selected(const struct subset *subset, thread_id id) {
            subset->thread_selected[id ? subset->profile->threads.items[id].namesakes : 0];
 }
 
-// A file without samples counts from its first marker or reading.
-static double *find_origins(const struct subset *subset) {
-    const struct marker_tables *tables = &subset->profile->marked;
-    const struct weight_part *parts = subset->weight->parts.items;
-    double *origins = NEW_ARRAY(double, subset->weight->parts.len);
-    for (size_t source = 0; source < subset->weight->parts.len; source++)
-        origins[source] = parts[source].has_times ? parts[source].start : HUGE_VAL;
-    VECTOR_EACH (marker, &tables->markers) {
-        if (!parts[marker->source].has_times)
-            origins[marker->source] = fmin(origins[marker->source], marker->start);
-    }
-    VECTOR_EACH (reading, &tables->readings) {
-        uint32_t source = tables->counters.items[reading->counter].source;
-        if (!parts[source].has_times)
-            origins[source] = fmin(origins[source], reading->time);
-    }
-    return origins;
-}
-
 static struct scope scope_make(const struct subset *subset) {
-    struct scope scope = {.subset = subset, .origins = find_origins(subset), .all_threads = true};
+    struct scope scope = {.subset = subset,
+                          .origins = time_origins_find(subset->profile, subset->weight),
+                          .all_threads = true};
     for (thread_id id = 0; id < subset->profile->threads.len; id++) {
         bool selected = is_selected(subset, id);
         scope.any_thread |= selected;

@@ -1,0 +1,7 @@
+// The moment on each file's clock from which times are counted.
+#pragma once
+
+#include "model/profile.h"
+
+// By source: its first sample, or without any its first marker or reading. The caller frees them.
+double *time_origins_find(const struct profile *profile, const struct weight *weight);
