@@ -90,6 +90,28 @@ def test_a_stretch_on_one_core_is_found_where_the_functions_stay_the_same():
     assert (serial["start"], serial["end"]) == pytest.approx((1000 * MS, 2000 * MS), abs=50 * MS)
 
 
+def at_100_hz(ticks_by_thread):
+    return "".join(
+        f"app 1/{tid} {100 + tick / 100:.6f}: 10000000 cpu-clock:\n\t400 work+0x1 (/app)\n\n"
+        for tick in range(100)
+        for tid, ticks in enumerate(ticks_by_thread, 1)
+        if tick in ticks
+    )
+
+
+def test_a_stretch_on_one_core_is_found_among_few_samples():
+    pausing = [*range(30), *range(70, 100)]
+    result = timeline(at_100_hz([range(100), pausing, pausing]))
+    (serial,) = (each for each in result["phases"] if each["serial"])
+    assert (serial["start"], serial["end"]) == pytest.approx((300 * MS, 700 * MS), abs=20 * MS)
+
+
+@pytest.mark.parametrize("options", [[], ["--time", "0.5s..0.6s"]])
+def test_a_thread_uses_one_core_however_short_the_slices(options):
+    result = timeline(at_100_hz([range(100)]), *options)
+    assert [each["busy"] for each in result["slices"]] == pytest.approx([1] * 48, abs=0.001)
+
+
 def test_a_thread_that_is_kept_waiting_for_a_moment_is_no_news():
     paused = [(1500, ["produce", "pack"]), (150, []), (1350, ["produce", "pack"])]
     assert len(timeline(program([(3000, SERVING)], paused))["phases"]) == 1

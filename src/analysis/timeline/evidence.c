@@ -114,8 +114,8 @@ static void add_to_bin(struct gathering *gathering, const struct placed_sample *
     evidence->before[MEASURE_RUNNING][bin + 1] += runs ? part : 0;
     evidence->before[MEASURE_SQUARES][bin + 1] += part * (sample->is_continuous ? part : weight);
     if (runs)
-        vote(&evidence->leads[bin * EVIDENCE_CELLS / evidence->grid.count], sample->row->thread,
-             part);
+        vote(&evidence->leads[bin * evidence_lead_count(evidence) / evidence->grid.count],
+             sample->row->thread, part);
     const u32_vector *found = &gathering->groups.found;
     for (size_t height = 0; height < found->len; height++) {
         struct track *track = &evidence->tracks.items[found->items[height]];

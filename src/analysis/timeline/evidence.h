@@ -49,7 +49,7 @@ struct evidence {
     struct time_grid grid;
     double *before[MEASURE_COUNT]; // by bin, and one more: the sum over all earlier bins
     VECTOR(struct track) tracks;
-    struct lead leads[EVIDENCE_CELLS]; // of equal parts of the grid
+    struct lead leads[EVIDENCE_CELLS]; // of evidence_lead_count() equal parts of the grid
     bool knows_busy;
     bool is_threaded; // no one thread did nearly all the running
     float *storage;   // private
@@ -66,6 +66,11 @@ static inline double evidence_sum(const struct evidence *evidence, enum measure 
 
 static inline struct stretch evidence_all(const struct evidence *evidence) {
     return (struct stretch){0, evidence->grid.count};
+}
+
+// A part has at least two bins, since one bin may lie between two samples.
+static inline size_t evidence_lead_count(const struct evidence *evidence) {
+    return MIN(MAX(evidence->grid.count / 2, 1), EVIDENCE_CELLS);
 }
 
 static inline double evidence_duration(const struct evidence *evidence, struct stretch stretch) {

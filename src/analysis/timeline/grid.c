@@ -88,7 +88,8 @@ bool placed_samples_next(struct placed_samples *samples, struct placed_sample *s
                                      .is_continuous =
                                          waits || subset->weight->count_kind != COUNT_SAMPLES,
                                      .from = position(grid, entry.time - earlier),
-                                     .to = position(grid, entry.time + entry.duration)};
+                                     .to = position(grid, entry.time + entry.duration),
+                                     .next_tick = entry.time + interval};
     sample->first = sample->last = MIN((size_t)sample->from, grid->count - 1);
     if (sample->to > (double)sample->first + 1)
         sample->last = (size_t)ceil(sample->to) - 1;

@@ -41,6 +41,7 @@ struct placed_sample {
     bool is_continuous; // it was measured from start to end, and is no glimpse of a moment
     size_t first, last; // the bins that it touches
     double from, to;    // in bins
+    double next_tick;   // nanoseconds: one interval after its time
 };
 
 // The part of the sample that lies in one of its bins.

@@ -67,13 +67,13 @@ static bool stands_out(const struct evidence *evidence, struct stretch phase, st
 
 // This goes by which threads ran and not by how much, since a busy machine slows them all.
 static void cut_out_solos(const struct evidence *evidence, stretches *phases) {
-    size_t count = evidence->grid.count;
-    for (size_t first = 0, end; first < EVIDENCE_CELLS; first = MAX(end, first + 1)) {
+    size_t count = evidence->grid.count, leads = evidence_lead_count(evidence);
+    for (size_t first = 0, end; first < leads; first = MAX(end, first + 1)) {
         end = first;
-        while (end < EVIDENCE_CELLS &&
-               runs_alone(&evidence->leads[end], evidence->leads[first].thread))
+        while (end < leads && runs_alone(&evidence->leads[end], evidence->leads[first].thread))
             end++;
-        struct stretch solo = {first * count / EVIDENCE_CELLS, end * count / EVIDENCE_CELLS};
+        struct stretch solo = {(first * count + leads - 1) / leads,
+                               (end * count + leads - 1) / leads};
         for (size_t i = 0; i < phases->len; i++) {
             struct stretch phase = phases->items[i];
             struct stretch lull = {MAX(solo.from, phase.from), MIN(solo.to, phase.to)};

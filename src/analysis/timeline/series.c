@@ -2,9 +2,27 @@
 
 #include "analysis/timeline/stack_groups.h"
 
+// A thread uses at most one core, so CPU time that was noted in one moment took as long. Left in
+// that moment's slice, it would show several cores wherever slices are shorter than the interval.
+static void spread_busy(struct series *series, const struct placed_sample *sample) {
+    const struct time_grid *grid = &series->grid;
+    double to = sample->next_tick, from = to - sample->busy;
+    size_t slice = sample->first;
+    while (slice && time_grid_edge(grid, slice) > from)
+        slice--;
+    for (; slice < grid->count && time_grid_edge(grid, slice) < to; slice++) {
+        double start = time_grid_edge(grid, slice), end = time_grid_edge(grid, slice + 1);
+        series->busy[slice] += MAX(MIN(to, end) - MAX(from, start), 0);
+    }
+}
+
 static void add_to_whole(struct series *series, const struct placed_sample *sample) {
     placed_add(sample, sample->weight, series->weights);
-    placed_add(sample, sample->busy, series->busy);
+    series->mean_busy += sample->busy;
+    if (sample->from < sample->to)
+        placed_add(sample, sample->busy, series->busy);
+    else if (sample->busy > 0)
+        spread_busy(series, sample);
 }
 
 static void add_by_row(struct series *series, const struct subset *subset,
@@ -50,11 +68,10 @@ static void scale_to_totals(struct series *series, const struct series_question 
 
 static void turn_time_into_cores(struct series *series, bool is_known) {
     double duration = series->grid.span.end - series->grid.span.start;
-    for (size_t slice = 0; slice < series->grid.count; slice++) {
-        double *busy = &series->busy[slice];
-        *busy = is_known && duration > 0 ? *busy / series->grid.width : (double)NAN;
-        series->mean_busy += *busy / (double)series->grid.count;
-    }
+    is_known &= duration > 0;
+    for (size_t slice = 0; slice < series->grid.count; slice++)
+        series->busy[slice] = is_known ? series->busy[slice] / series->grid.width : (double)NAN;
+    series->mean_busy = is_known ? series->mean_busy / duration : (double)NAN;
 }
 
 struct series series_compute(const struct subset *subset, struct series_question question) {
