@@ -109,6 +109,32 @@ static void drop_empty_lines(struct ranking *ranking) {
         ranking->order.len--;
 }
 
+enum { PART_EPISODES, PART_SERIES, PART_COUNT };
+
+struct answering {
+    struct timeline_result *result;
+    const struct timeline_question *question;
+};
+
+static void compute_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    struct timeline_result *result = ((struct answering *)context)->result;
+    const struct timeline_question *question = ((struct answering *)context)->question;
+    const struct subset *subset = result->query->subset;
+    const struct totals *totals = &result->ranking.totals;
+    struct grouping_key key = question->ranking.key;
+    if (part == PART_EPISODES)
+        result->episodes = episodes_find(subset, key.by == BY_FUNCTION ? totals : NULL);
+    else
+        result->series = series_compute(
+            subset, (struct series_question){.key = key,
+                                             .totals = totals,
+                                             .groups = &result->ranking.order,
+                                             .inclusive = question->ranking.sort == SORT_TOTAL,
+                                             .slices = question->slices ? question->slices
+                                                                        : TIMELINE_SLICES});
+}
+
 bool timeline_answer(struct timeline_result *result, const struct query *query,
                      const struct timeline_question *question, struct error *err) {
     const struct subset *subset = query->subset;
@@ -122,15 +148,8 @@ bool timeline_answer(struct timeline_result *result, const struct query *query,
     result->ranking = ranking_compute(query, question->ranking);
     if (question->ranking.sort == SORT_SELF)
         drop_empty_lines(&result->ranking);
-    const struct totals *totals = &result->ranking.totals;
-    result->series = series_compute(
-        subset,
-        (struct series_question){.key = key,
-                                 .totals = totals,
-                                 .groups = &result->ranking.order,
-                                 .inclusive = question->ranking.sort == SORT_TOTAL,
-                                 .slices = question->slices ? question->slices : TIMELINE_SLICES});
-    result->episodes = episodes_find(subset, key.by == BY_FUNCTION ? totals : NULL);
+    workers_run(subset_share(subset, query->request.read.input.jobs), PART_COUNT, compute_part,
+                &(struct answering){result, question});
     result->limit = question->ranking.limit;
     result->marked = marker_totals_compute(subset);
     suggest(result);

@@ -161,6 +161,12 @@ const double *subset_subtree_weights(const struct subset *subset) {
     return subset->own->subtree_weights;
 }
 
+unsigned subset_share(const struct subset *subset, unsigned jobs) {
+    subset_order(subset);
+    subset_subtree_weights(subset);
+    return subset->node_count >= BACKGROUND_NODES_MIN ? jobs : 1;
+}
+
 void subset_stack_functions(const struct subset *subset, stack_id stack, u32_vector *functions) {
     size_t len = 0;
     for (stack_id id = stack; id; id = subset->nodes[id].parent)

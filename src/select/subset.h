@@ -117,6 +117,10 @@ void subset_share_order(struct subset *subset, struct ordered_node **shared);
 // Lets another core start on both, in a subset that is new.
 void subset_work_ahead(struct subset *subset, unsigned jobs);
 
+// Makes both, after which several threads may read the subset. Returns how many of `jobs` are worth
+// starting on it.
+unsigned subset_share(const struct subset *subset, unsigned jobs);
+
 // By stack id: the weight of the samples that end there. The caller frees it.
 double *subset_own_weights(const struct subset *subset);
 

@@ -115,6 +115,12 @@ def test_nothing_is_said_beyond_the_evidence(profile):
     assert findings(profile) == [] and "Findings" not in run("-", stdin=as_bytes(profile)).stdout
 
 
+def test_the_few_whole_stacks_still_name_the_caller():
+    profile = folded({"malloc": 460, "main;parse;malloc": 40, "main;solve": 500})
+    message = on("summary", profile)["findings"][0]["message"]
+    assert message.endswith("the 8% of it whose stacks reach your code is mostly from parse")
+
+
 def test_there_are_at_most_five_and_the_heaviest_is_first():
     leaves = ["malloc", "memcpy", "pthread_mutex_lock", "write", "page_fault", "runtime.gcDrain"]
     found = findings(folded({f"main;{leaf}": 100 + 10 * i for i, leaf in enumerate(leaves)}))

@@ -5,8 +5,9 @@
 #include "select/row_costs.h"
 
 static const double COST_SHARE_MIN = 0.1, WAIT_SHARE_MIN = 0.2, PAUSES_SHARE_MIN = 0.05;
-static const double SAMPLES_MIN = 10;      // behind a finding, where they are counted
-static const double SITE_SHARE_MIN = 0.1;  // else no function is named
+static const double SAMPLES_MIN = 10;     // behind a finding, where they are counted
+static const double SITE_SHARE_MIN = 0.1; // else no function is named
+static const double TRACED_SHARE_MIN = 0.05;
 static const double WORKING_THREAD = 0.02; // of the busiest thread's running weight
 static const double STALLED_CORES = 0.5;
 
@@ -55,14 +56,20 @@ static bool row_waits(const struct ledger *ledger, size_t row) {
 static void name_heaviest(struct finding *finding, const struct payers *payers,
                           const double *of_frame, enum clue clue) {
     SCOPED(charges_free) struct charges charges = charges_of_frames(payers, of_frame);
-    double all = charges.uncharged;
+    double traced = 0;
     VECTOR_EACH (charge, &charges.list) {
-        all += charge->weight;
+        traced += charge->weight;
     }
-    if (!charges.list.len || charges.list.items[0].weight < SITE_SHARE_MIN * all)
+    double all = traced + charges.uncharged;
+    double heaviest = charges.list.len ? charges.list.items[0].weight : 0;
+    // Without frame pointers few stacks lead out of libc, but those that do still say something.
+    bool leads_the_few = clue == CLUE_STACKS && finding->cost != COST_GC &&
+                         traced >= TRACED_SHARE_MIN * all && heaviest > traced / 2;
+    if (!(heaviest > 0) || (heaviest < SITE_SHARE_MIN * all && !leads_the_few))
         return;
     finding->site = charges.list.items[0].site;
-    finding->site_share = charges.list.items[0].weight / all;
+    finding->site_share = heaviest / all;
+    finding->traced = traced / all;
     finding->clue = clue;
 }
 

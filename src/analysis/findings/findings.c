@@ -28,16 +28,26 @@ static void keep_heaviest_of_each_code(finding_list *list) {
     list->len = kept;
 }
 
+static void inquire(void *inquiries, size_t part, unsigned worker) {
+    (void)worker;
+    (part ? inquire_into_costs : inquire_into_times)((struct inquiry *)inquiries + part);
+}
+
 finding_list findings_find(const struct findings_input *input) {
     const struct subset *subset = input->subset;
     bool is_difference = subset->base > 0 || subset->total != subset->magnitude;
     if (is_difference || !(subset->total > 0))
         return (finding_list){0};
-    struct inquiry inquiry = {input, function_costs_find(subset->profile, input->own), {0}};
-    inquire_into_costs(&inquiry);
-    inquire_into_times(&inquiry);
-    function_costs_free(&inquiry.costs);
-    VECTOR_SORT(&inquiry.found, compare_findings, NULL);
-    keep_heaviest_of_each_code(&inquiry.found);
-    return inquiry.found;
+    SCOPED(function_costs_free)
+    struct function_costs costs = function_costs_find(subset->profile, input->own);
+    struct inquiry inquiries[] = {{input, costs, {0}}, {input, costs, {0}}};
+    workers_run(subset_share(subset, input->jobs), COUNT_OF(inquiries), inquire, inquiries);
+    finding_list found = inquiries[0].found;
+    VECTOR_EACH (finding, &inquiries[1].found) {
+        VECTOR_PUSH(&found, *finding);
+    }
+    vector_free(&inquiries[1].found);
+    VECTOR_SORT(&found, compare_findings, NULL);
+    keep_heaviest_of_each_code(&found);
+    return found;
 }

@@ -27,6 +27,7 @@ struct finding {
     double duration;   // nanoseconds in all; 0 if the weight is no time
     struct site site;  // its function is 0 if none of the program's own can be named
     double site_share; // of the finding, or of the clue
+    double traced;     // the same, of the stacks that hold any function that could be named
     enum clue clue;
     const char *weight; // that holds the evidence, if it is not the subset's
 
@@ -45,6 +46,7 @@ struct findings_input {
     const bool *own;                // by function id
     const struct charges *charged;  // the subset's weight, to own functions
     struct usage usage;
+    unsigned jobs;
 };
 
 // What the profile must have kept, as enum keep. The times of several files tell no one story.

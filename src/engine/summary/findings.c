@@ -87,6 +87,9 @@ static void tell_cause(const struct query *query, const struct finding *finding,
         buffer_printf(out, "; %.0f%% of it interrupts ", percent);
     else if (percent > 50)
         buffer_printf(out, ", mostly %s ", preposition);
+    else if (finding->traced < 0.5 && finding->site_share > finding->traced / 2)
+        buffer_printf(out, "; the %.0f%% of it whose stacks reach your code is mostly %s ",
+                      100 * finding->traced, preposition);
     else
         buffer_printf(out, ", %.0f%% of it %s ", percent, preposition);
     tell_site(query, finding->site, out);

@@ -20,19 +20,23 @@ static function_id find_leader_of_the_rest(const struct payers *payers) {
     return leader;
 }
 
-struct own_code own_code_find(const struct query *query, const struct ranking *functions) {
+struct own_code own_code_find(const struct query *query) {
     struct own_code own = {.functions = ownership_of_functions(query->profile)};
     SCOPED(payers_free) struct payers payers = payers_find(query->subset, own.functions);
     own.charged = charges_of_rows(&payers, query->subset->weights);
     if (own.charged.uncharged != 0)
         own.leads_the_rest = find_leader_of_the_rest(&payers);
+    return own;
+}
+
+void own_code_weigh(struct own_code *own, const struct query *query,
+                    const struct ranking *functions) {
     double own_weight = 0;
     VECTOR_EACH (group, &functions->totals.groups) {
-        own_weight += own.functions[group->function] ? fabs(group->self) : 0;
+        own_weight += own->functions[group->function] ? fabs(group->self) : 0;
     }
-    own.tells = own.charged.list.len && !query->request.selection.mine &&
-                100 * own_weight < NEARLY_ALL_PERCENT * query->subset->magnitude;
-    return own;
+    own->tells = own->charged.list.len && !query->request.selection.mine &&
+                 100 * own_weight < NEARLY_ALL_PERCENT * query->subset->magnitude;
 }
 
 void own_code_free(struct own_code *own) {

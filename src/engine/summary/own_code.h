@@ -9,9 +9,11 @@ struct own_code {
     struct charges charged; // by the weight that they and the library code under them take
     // Of the stacks without own code: the function that most of them end in, or 0.
     function_id leads_the_rest;
-    bool tells; // something that the ranking by self weight does not
+    bool tells; // something that the ranking by self weight does not; set by own_code_weigh
 };
 
+struct own_code own_code_find(const struct query *query);
 // `functions` is the ranking by self weight.
-struct own_code own_code_find(const struct query *query, const struct ranking *functions);
+void own_code_weigh(struct own_code *own, const struct query *query,
+                    const struct ranking *functions);
 void own_code_free(struct own_code *own);

@@ -118,9 +118,32 @@ static struct told_findings find_causes(const struct summary_result *summary) {
                                    .functions = &summary->functions.totals,
                                    .own = summary->own.functions,
                                    .charged = &summary->own.charged,
-                                   .usage = query->health.usage};
+                                   .usage = query->health.usage,
+                                   .jobs = query->request.read.input.jobs};
     SCOPED(vector_free) finding_list findings = findings_find(&input);
     return findings_tell(query, &findings);
+}
+
+enum { PART_FUNCTIONS, PART_GROUPS, PART_OWN_CODE, PART_HOT_PATH, PART_COUNT };
+
+struct answering {
+    struct summary_result *summary;
+    struct ranking_question functions;
+};
+
+static void compute_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const struct answering *answering = context;
+    struct summary_result *summary = answering->summary;
+    const struct query *query = summary->query;
+    if (part == PART_FUNCTIONS)
+        summary->functions = ranking_compute(query, answering->functions);
+    else if (part == PART_GROUPS)
+        summary->groups = rank_groups(query, answering->functions.counts);
+    else if (part == PART_OWN_CODE)
+        summary->own = own_code_find(query);
+    else
+        summary->path = outline_hot_path(query->subset, PATH_MIN_PERCENT);
 }
 
 struct needs summary_needs(size_t file_count) {
@@ -132,15 +155,14 @@ struct summary_result summary_answer(const struct query *query, struct summary_q
     summary.query = query = summary.without_idle ? summary.without_idle : query;
     struct ranking_question functions = {
         .limit = question.limit, .counts = question.counts, .cpu = true};
-    summary.functions = ranking_compute(query, functions);
+    workers_run(subset_share(query->subset, query->request.read.input.jobs), PART_COUNT,
+                compute_part, &(struct answering){&summary, functions});
     summary.joined = unnamed_code_join(query, &summary.functions, functions);
-    summary.groups = rank_groups(query, question.counts);
     summary.groups_tell = groups_tell(&summary);
     if (summary.groups.key.by == BY_CRATE)
         summary.package_word = word_for_packages(query->profile, &summary.functions.totals);
-    summary.own = own_code_find(query, &summary.functions);
+    own_code_weigh(&summary.own, query, &summary.functions);
     summary.findings = find_causes(&summary);
-    summary.path = outline_hot_path(query->subset, PATH_MIN_PERCENT);
     summary.path_order = order_path(&summary);
     summary.advice = advice_make(query, &summary.functions, &summary.own);
     return summary;
