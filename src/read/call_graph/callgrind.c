@@ -158,7 +158,8 @@ static void add_costs(struct callgrind *reader, size_t count, bool is_call) {
 
 static bool read_costs(struct callgrind *reader, struct text line) {
     bool is_call = reader->in_call;
-    reader->in_call = reader->is_closed = false;
+    reader->in_call = false;
+    reader->is_closed &= reader->by_xdebug; // its version 2 has the sums before {main}'s costs
     size_t count = 0;
     const char *at = scan_positions(reader, line.data, text_end(line));
     if (!at || !scan_costs(reader, at, text_end(line), &count) || !reader->current.function ||
@@ -351,6 +352,7 @@ static void read_header(struct callgrind *reader, struct text key, struct text v
         source->producer = builder_string(reader->builder, value);
         reader->by_valgrind = text_starts_with(value, "callgrind-");
         reader->by_xdebug = text_starts_with(value, "xdebug");
+        reader->is_closed = false;
     } else if (text_is(key, "desc") && !source->producer) { // cachegrind names no creator
         reader->by_valgrind |= text_starts_with(value, "I1 cache:");
     } else if (text_is(key, "cmd")) {
