@@ -168,10 +168,25 @@ struct calls edge_totals_calls(const struct subset *subset, function_id function
     return calls;
 }
 
+static bool has_calls(const struct subset *subset) {
+    return subset->edge_weights && subset->weight->count_kind == COUNT_CALLS;
+}
+
+void edge_totals_check_budget(const struct subset *subset, const bool *matched, const char *pattern,
+                              struct warnings *warnings) {
+    size_t count = 0;
+    for (function_id id = 1; has_calls(subset) && id < subset->profile->functions.len; id++)
+        count += matched[id];
+    if (count > 1)
+        warnings_add(warnings, "cycle-totals",
+                     "--budget: '%s' matches %zu functions, and a call graph does not say which "
+                     "calls lead back to them, so where some do, their total is too high",
+                     pattern, count);
+}
+
 void edge_totals_check_grouping(const struct subset *subset, enum group_by by,
                                 struct warnings *warnings) {
-    if (subset->edge_weights && by != BY_FUNCTION && !grouping_is_by_row(by) &&
-        subset->weight->count_kind == COUNT_CALLS)
+    if (has_calls(subset) && by != BY_FUNCTION && !grouping_is_by_row(by))
         warnings_add(warnings, "cycle-totals",
                      "a call graph does not say which calls lead back into a group, so where "
                      "some do, its total is too high (self weights are right)");

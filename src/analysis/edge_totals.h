@@ -12,7 +12,9 @@ double *edge_totals_by_group(const struct subset *subset, const uint32_t *groups
 double edge_totals_of_function(const struct subset *subset, function_id function);
 struct calls edge_totals_calls(const struct subset *subset, function_id function);
 
-// These two warn of figures that may be too high, and accept any subset.
+// These warn of figures that may be too high, and accept any subset. `matched` is by function.
+void edge_totals_check_budget(const struct subset *subset, const bool *matched, const char *pattern,
+                              struct warnings *warnings);
 void edge_totals_check_grouping(const struct subset *subset, enum group_by by,
                                 struct warnings *warnings);
 void edge_totals_check_calls(const struct subset *subset, function_id function,

@@ -55,6 +55,7 @@ static bool measure_budget(struct top_result *result, struct budget *budget, str
     budget->weight = totals.groups.items[true].total;
     budget->percent = subset_percent(query->subset, budget->weight);
     budget->is_over = budget->percent > budget->allowed + 1e-9;
+    edge_totals_check_budget(query->subset, matched, budget->pattern, &result->warnings);
     // A pattern may match no recorded function, yet one that a filter made, such as "[other]".
     if (!known && budget->weight == 0)
         pattern_warn_unmatched(query->profile, budget->pattern, "--budget", &result->warnings);

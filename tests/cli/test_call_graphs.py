@@ -95,6 +95,12 @@ def test_a_cycle_without_levels_has_no_more_than_its_whole():
     assert "51.0%" in warning(result, "cycle-totals")
 
 
+def test_a_budget_for_several_functions_is_said_to_be_a_bound():
+    profile = graphs.pstats(call("main", 1, call("a1", 2, call("b", 4, call("a2", 8)))))
+    assert "matches 2 functions" in warning(top(profile, "--budget", "^a=100"), "cycle-totals")
+    assert not top(profile, "--budget", "^a1=100")["warnings"]
+
+
 @pytest.mark.parametrize("command", ["summary", "tree", "stacks"])
 def test_stacks_are_said_to_be_estimates(command):
     assert codes(on(command, callgrind(PROGRAM))) == ["estimated-stacks"]
@@ -213,6 +219,13 @@ def test_xdebug_2_has_microseconds_and_memory_that_falls():
     assert stacks(old, "--weight", "Memory") == {"{main}": 5, "{main};free": -2}
     appended = f"\n==== NEW PROFILING FILE ======\n{old}" * 2
     assert top(appended)["total"] == 14000 and not top(appended)["warnings"]
+
+
+def test_xdebug_2_has_its_summary_before_the_last_costs():
+    start = "version: 1\ncreator: xdebug 2.5.5\nevents: Time\nfl=a.php\nfn=f\n3 2\n"
+    whole = start + "fl=a.php\nfn={main}\n\nsummary: 7\n\n0 5\ncfn=f\ncalls=1 0 0\n9 2\n"
+    assert weights(top(whole), "total") == {"{main}": 7000, "f": 2000}
+    assert [codes(top(text)) for text in (whole, whole + start)] == [[], ["cut-short"]]
 
 
 def test_cachegrind_has_no_calls():
