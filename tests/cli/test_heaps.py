@@ -8,7 +8,19 @@ from collections import Counter
 import pytest
 from fixtures import heaps, native
 from fixtures.heaps import Heaptrack
-from harness import USAGE, as_bytes, codes, on, refusal, run_json, stacks, top, warning, weights
+from harness import (
+    USAGE,
+    as_bytes,
+    codes,
+    on,
+    refusal,
+    run,
+    run_json,
+    stacks,
+    top,
+    warning,
+    weights,
+)
 
 WEIGHTS = ["alloc_space", "alloc_objects", "inuse_space", "inuse_objects", "peak_space"]
 
@@ -244,4 +256,10 @@ def test_a_diff_of_two_dumps_finds_the_leak(tmp_path):
         return heaps.jemalloc(records, rate=1 << 19)
 
     assert verdicts(heaps.gperftools_heap, 100, 110) == "slower"
+    pair = [tmp_path / "old", tmp_path / "new"]
+    assert "one-run" not in codes(run_json("diff", *pair))
+    for form in "text", "markdown":
+        text = run("diff", *pair, "--format", form).stdout
+        assert "1 larger, 0 smaller" in text and "Result: larger" in text and "slower" not in text
     assert (verdicts(sampled, 100, 110), verdicts(sampled, 100, 300)) == ("same", "slower")
+    assert "busier" not in warning(run_json("diff", *pair), "one-run")

@@ -216,11 +216,14 @@ static void warn_of_method(struct diff *diff, enum counting counting) {
         warnings_add(warnings, "counts-assumed",
                      "the format does not record sample counts, so they are inferred from its "
                      "figures; if those are times or sizes, the intervals may be too narrow");
-    if (runs == SIDE_COUNT && counting != COUNTING_UNKNOWN)
+    const struct diff_run *pair = diff->state->runs.items;
+    if (runs == SIDE_COUNT && counting != COUNTING_UNKNOWN &&
+        !(pair[0].is_exact && pair[1].is_exact))
         warnings_add(warnings, "one-run",
-                     "one run a side hides run-to-run noise, such as a busier machine; give "
-                     "several with diff's --before and --after");
-    else if (runs < ENOUGH_RUNS && counting != COUNTING_UNKNOWN)
+                     "one run a side hides run-to-run noise%s; give several with diff's --before "
+                     "and --after",
+                     diff->state->in_bytes ? "" : ", such as a busier machine");
+    if (runs > SIDE_COUNT && runs < ENOUGH_RUNS && counting != COUNTING_UNKNOWN)
         warnings_add(
             warnings, "few-runs",
             "%zu runs give only a rough idea of run-to-run noise; give three or more a side", runs);

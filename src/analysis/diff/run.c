@@ -61,6 +61,7 @@ static void judge_counts(struct describer *describer) {
     // In a file of differences, the samples that cancelled out are lost, but not their noise.
     if (part->has_period && (part->period == 0 || part->base == 0)) {
         run->sample_weight = part->period;
+        run->is_exact = part->period == 0 && subset->weight->unit != UNIT_NANOSECONDS;
         return;
     }
     describer->per_sample = kind == COUNT_SAMPLES   ? 1

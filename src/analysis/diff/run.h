@@ -42,6 +42,7 @@ struct diff_run {
     struct measure whole;
     double magnitude, sample_weight;
     bool has_negative;
+    bool is_exact; // every event was counted, and none was timed
 };
 
 // The entries of each frame of a subset, outermost first. A frame without samples has none.

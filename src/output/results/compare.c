@@ -98,7 +98,7 @@ static void add_opening(struct document *document, const void *context) {
     const struct comparison *comparison = result->diff.comparison;
     LOCAL_BUFFER(heading);
     if (result->main_figure == FIGURE_COUNT)
-        diff_describe_whole(&comparison->diff, &heading);
+        diff_describe_whole(comparison, &heading);
     else
         describe_runs(result, &document->text, &heading);
     document_add(document, BLOCK_HEADING, "%s", heading.data);

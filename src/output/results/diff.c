@@ -105,11 +105,20 @@ static struct table *add_table(struct page *page, const char *key, const char *t
                               COUNT_OF(columns));
 }
 
+const char *diff_verdict_word(enum verdict verdict, enum unit unit) {
+    if (unit != UNIT_BYTES || verdict == VERDICT_SAME)
+        return verdict_name(verdict);
+    return verdict == VERDICT_SLOWER ? "larger" : "smaller";
+}
+
 static void add_row(struct page *page, struct table *table, const struct change *change) {
     static const enum tone tones[] = {TONE_PLAIN, TONE_BAD, TONE_GOOD};
     const struct estimate *estimate = &change->estimate;
     enum tone tone = tones[estimate->verdict];
-    bool silent = page->to->format != FORMAT_CSV && tone == TONE_PLAIN;
+    const char *verdict = page->to->format == FORMAT_CSV ? verdict_name(estimate->verdict)
+                          : tone == TONE_PLAIN
+                              ? ""
+                              : diff_verdict_word(estimate->verdict, page->comparison->unit);
     const struct cell cells[] = {
         {.text = change->name},
         {.text = change->library},
@@ -120,7 +129,7 @@ static void add_row(struct page *page, struct table *table, const struct change 
         {.text = spell_relative(page, change)},
         {.text = spell_interval(page, estimate), .number = estimate->low},
         {.number = estimate->high},
-        {.text = silent ? "" : verdict_name(estimate->verdict), .tone = tone},
+        {.text = verdict, .tone = tone},
         {.text = presence_name(change->presence)},
         {.text = label_of(page, change)},
     };
@@ -163,11 +172,13 @@ static void add_whole_change(const struct diff *diff, struct buffer *out) {
     buffer_add_char(out, ')');
 }
 
-void diff_describe_whole(const struct diff *diff, struct buffer *out) {
+void diff_describe_whole(const struct comparison *comparison, struct buffer *out) {
+    const struct diff *diff = &comparison->diff;
     if (isnan(diff->whole.low))
         buffer_add_string(out, "No verdict: the noise is unknown; ");
     else if (diff->whole.verdict != VERDICT_SAME && !diff->options.normalize)
-        buffer_printf(out, "Result: %s, ", verdict_name(diff->whole.verdict));
+        buffer_printf(out, "Result: %s, ",
+                      diff_verdict_word(diff->whole.verdict, comparison->unit));
     else if (!diff_any_part_changed(diff))
         buffer_add_string(out, diff->options.normalize ? "Result: no significant change in shares; "
                                                        : "Result: no significant change; ");
@@ -180,17 +191,18 @@ void diff_describe_whole(const struct diff *diff, struct buffer *out) {
 
 static void add_headline(struct page *page) {
     LOCAL_BUFFER(whole);
-    diff_describe_whole(page->diff, &whole);
+    diff_describe_whole(page->comparison, &whole);
     document_add(&page->document, BLOCK_HEADING, "%s", whole.data);
 }
 
 static void add_counts(struct page *page) {
     const struct diff *diff = page->diff;
     const char *things = group_plural(diff->options.by);
+    enum unit unit = page->comparison->unit;
     if (diff->slower || diff->faster)
-        document_add(&page->document, BLOCK_LINE,
-                     "Significant changes in %s: %zu slower, %zu faster", things, diff->slower,
-                     diff->faster);
+        document_add(&page->document, BLOCK_LINE, "Significant changes in %s: %zu %s, %zu %s",
+                     things, diff->slower, diff_verdict_word(VERDICT_SLOWER, unit), diff->faster,
+                     diff_verdict_word(VERDICT_FASTER, unit));
     else if (diff->whole.verdict != VERDICT_SAME || diff->callers.len)
         document_add(&page->document, BLOCK_LINE, "The change is not significant in single %s.",
                      things);

@@ -77,15 +77,15 @@ static void describe_side(const struct comparison *comparison, enum side which,
     diff_describe_span(&comparison->spans, which, out);
 }
 
-static void describe_outcome(const struct diff *diff, struct buffer *out) {
+static void describe_outcome(const struct diff *diff, enum unit unit, struct buffer *out) {
     size_t first = diff->slower ? diff->slower : diff->faster;
     if (first)
         buffer_printf(out, "%zu function%s %s", first, first == 1 ? " is" : "s are",
-                      diff->slower ? "slower" : "faster");
+                      diff_verdict_word(diff->slower ? VERDICT_SLOWER : VERDICT_FASTER, unit));
     else
         buffer_add_string(out, "No single function changed significantly");
     if (diff->slower && diff->faster)
-        buffer_printf(out, " and %zu faster", diff->faster);
+        buffer_printf(out, " and %zu %s", diff->faster, diff_verdict_word(VERDICT_FASTER, unit));
     buffer_printf(out, ", by %s%s weight", diff->options.normalize ? "share of " : "",
                   diff->options.metric == METRIC_TOTAL ? "total" : "self");
 }
@@ -98,9 +98,9 @@ void picture_render_comparison(const struct comparison *comparison,
     struct flame flame = {.warnings = &comparison->warnings, .full_names = to->full_names};
     flame_compare(&flame, diff, &labels);
     LOCAL_BUFFER(line);
-    diff_describe_whole(diff, &line);
+    diff_describe_whole(comparison, &line);
     add_scope(&flame, &line);
-    describe_outcome(diff, &line);
+    describe_outcome(diff, comparison->unit, &line);
     add_scope(&flame, &line);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
