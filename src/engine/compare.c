@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// Linux adds up resident pages in batches of at least 32.
+enum { RESIDENT_SIZE_ERROR = 128 << 10 };
+
 const char *schedule_name(enum schedule schedule) {
     static const char *const names[] = {"in-turn", "one-core", "short-turns"};
     return names[schedule];
@@ -26,9 +29,16 @@ static struct estimate estimate_figure(const struct paired_runs *runs, enum run_
     if (figure == FIGURE_WALL && runs->schedule != SCHEDULE_IN_TURN)
         return (struct estimate){
             .before = none, .after = none, .delta = none, .low = none, .high = none};
-    return statistics_compare_pairs(runs->figures[figure][SIDE_BEFORE].items,
-                                    runs->figures[figure][SIDE_AFTER].items,
-                                    paired_runs_count(runs));
+    struct estimate estimate =
+        statistics_compare_pairs(runs->figures[figure][SIDE_BEFORE].items,
+                                 runs->figures[figure][SIDE_AFTER].items, paired_runs_count(runs));
+    if (figure == FIGURE_MEMORY) {
+        estimate.low -= RESIDENT_SIZE_ERROR;
+        estimate.high += RESIDENT_SIZE_ERROR;
+        if (estimate.low <= 0 && estimate.high >= 0)
+            estimate.verdict = VERDICT_SAME;
+    }
+    return estimate;
 }
 
 // Intervals already allow for short runs, both sides did all their work, and the recorder itself

@@ -27,8 +27,11 @@ const struct cost_rule cost_rules[] = {
 
     // jemalloc, tcmalloc and mimalloc
     {COST_ALLOCATION, IN_ANY_CODE,
-     "je_* _rjem_* mallocx rallocx dallocx sdallocx imalloc* ifree isfree free_fastpath "
-     "tc_malloc* tc_free* tc_calloc tc_realloc tc_memalign tc_new* tc_delete* tcmalloc::* "
+     "je_malloc* je_calloc je_realloc je_free* je_mallocx je_rallocx je_sdallocx je_arena_* "
+     "je_tcache_* je_large_* je_extent_* _rjem_* mallocx rallocx dallocx sdallocx imalloc* ifree "
+     "isfree free_fastpath "
+     "tc_malloc* tc_free* tc_calloc tc_realloc tc_memalign tc_new tc_new_* tc_newarray* tc_delete* "
+     "tcmalloc::* "
      "TCMallocInternal* mi_malloc* mi_zalloc* mi_calloc* mi_realloc* mi_free* mi_heap_* mi_page_* "
      "mi_segment_* mi_new* _mi_*"},
 
@@ -55,12 +58,13 @@ const struct cost_rule cost_rules[] = {
 
     // Go
     {COST_ALLOCATION, IN_LIBRARIES,
-     "runtime.mallocgc* runtime.newobject runtime.newarray runtime.makeslice* "
+     "runtime.mallocgc* runtime.newobject runtime.newarray runtime.makeslice* runtime.growslice "
      "runtime.(*mcache).* runtime.(*mcentral).* runtime.(*mheap).alloc*"},
     {COST_COPYING, IN_LIBRARIES,
      "runtime.memmove runtime.typedmemmove runtime.typedslicecopy runtime.duffcopy"},
     {COST_LOCKING, IN_LIBRARIES,
-     "sync.(*Mutex).* sync.(*RWMutex).* internal/sync.(*Mutex).* sync.runtime_SemacquireMutex"},
+     "sync.(*Mutex).* sync.(*RWMutex).* internal/sync.(*Mutex).* sync.runtime_SemacquireMutex "
+     "runtime.lock2 runtime.unlock2"},
     {COST_GC, IN_LIBRARIES,
      "runtime.gcBgMarkWorker* runtime.gcDrain* runtime.gcAssistAlloc* runtime.gcStart* "
      "runtime.gcMark* runtime.gcWriteBarrier* runtime.wbBufFlush* runtime.bgsweep runtime.sweepone "
@@ -68,7 +72,7 @@ const struct cost_rule cost_rules[] = {
      "gcWriteBarrier"},
     {COST_SYSTEM_CALLS, IN_LIBRARIES,
      "syscall.Syscall* syscall.RawSyscall* syscall.syscall* runtime/internal/syscall.* "
-     "internal/runtime/syscall*"},
+     "internal/runtime/syscall* runtime.futex"},
 
     // The JVM
     {COST_ALLOCATION, IN_LIBRARIES,

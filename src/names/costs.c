@@ -172,15 +172,19 @@ static void judge(struct matcher *matcher, const struct profile *profile, functi
     struct text library = text_of(profile_library_name(profile, function->library));
     struct text name =
         without_alias(buffer_text(&matcher->name), text_starts_with(library, "libc."));
-    unsigned reaches = is_script(file)   ? (own ? 0U : 1U << IN_SCRIPTS)
-                       : own && file.len ? 1U << IN_ANY_CODE
-                                         : 1U << IN_ANY_CODE | 1U << IN_LIBRARIES;
-    const struct cost_rule *rule = find_rule(matcher, name, reaches);
     struct text full = profile_text(profile, function->name);
+    // libc's functions have no argument lists in their names.
+    bool is_surely_own = own && (file.len || (text_ends_with(full, ")") && !text_find(name, "::") &&
+                                              !text_starts_with(full, "(")));
+    unsigned reaches = is_script(file) ? (own ? 0U : 1U << IN_SCRIPTS)
+                       : is_surely_own ? 1U << IN_ANY_CODE
+                                       : 1U << IN_ANY_CODE | 1U << IN_LIBRARIES;
+    const struct cost_rule *rule = find_rule(matcher, name, reaches);
     bool copies = copies_an_object(full, name);
     costs->kinds[id] = (uint8_t)(copies ? COST_COPYING : rule ? rule->cost : COST_OTHER);
-    costs->answerable[id] = own && !rule && !copies && !text_find(name, "::~") &&
-                            !name_is_address(full) && !text_ends_with(full, "@plt");
+    costs->doubtful[id] = own && costs->kinds[id] == COST_SYSTEM_CALLS && !text_find(full, "_");
+    costs->answerable[id] =
+        own && !rule && !copies && !text_find(name, "::~") && !name_is_address(full);
 }
 
 struct function_costs function_costs_find(const struct profile *profile, const bool *own) {
@@ -188,6 +192,7 @@ struct function_costs function_costs_find(const struct profile *profile, const b
     for (size_t i = 0; i < cost_rule_count; i++)
         add_rule(&matcher, &cost_rules[i]);
     struct function_costs costs = {NEW_ZEROED(uint8_t, profile->functions.len),
+                                   NEW_ZEROED(bool, profile->functions.len),
                                    NEW_ZEROED(bool, profile->functions.len)};
     for (function_id id = 1; id < profile->functions.len; id++)
         judge(&matcher, profile, id, own[id], &costs);
@@ -196,5 +201,6 @@ struct function_costs function_costs_find(const struct profile *profile, const b
 
 void function_costs_free(struct function_costs *costs) {
     memory_free(costs->kinds);
+    memory_free(costs->doubtful);
     memory_free(costs->answerable);
 }

@@ -30,6 +30,9 @@ struct function_costs {
     // Own functions that answer for a cost beneath them. A copy constructor, a destructor or a
     // wrapper of malloc does not: its caller does.
     bool *answerable;
+    // Named like a system call, as `send` is, with no file to say whose it is. It is one only if it
+    // calls none of the program.
+    bool *doubtful;
 };
 
 // `own` is by function id.

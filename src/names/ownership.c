@@ -31,7 +31,13 @@ static const char EXTERNAL_NAME_STARTS[] =
 
 static const char EXTERNAL_NAMES[] =
     " _start start_thread clone clone3 __clone __clone3 malloc calloc realloc free cfree memcpy "
-    "memmove memset memcmp strlen (root) (program) (idle) Interpreter call_stub ";
+    "memmove memset memcmp strlen (root) (program) (idle) Interpreter call_stub "
+    "java_start thread_native_entry JavaMain ThreadJavaMain ";
+
+// Debian builds glibc so that its files read "./malloc/./malloc/malloc.c".
+static const char GLIBC_FOLDERS[] =
+    " csu ctype dirent elf iconv intl io libio locale malloc math misc nptl posix setjmp signal "
+    "stdio-common stdlib string time wcsmbs ";
 
 // By the first part of a crate, namespace or package. Only for code whose file says nothing.
 static const char EXTERNAL_PACKAGES[] =
@@ -68,8 +74,16 @@ static bool listed(const char *list, struct text text, enum placement placement)
     return false;
 }
 
+static bool is_in_glibc(struct text path) {
+    const char *dot = text_find(path, "/./");
+    struct text folder = text_base_name(dot ? text_between(path.data, dot) : text_of(""));
+    return dot && listed(GLIBC_FOLDERS, folder, WHOLE) &&
+           text_equal(text_head(text_between(dot + strlen("/./"), text_end(path)), folder.len),
+                      folder);
+}
+
 static bool is_external_path(struct text path) {
-    return listed(EXTERNAL_PATH_STARTS, path, AT_START) ||
+    return is_in_glibc(path) || listed(EXTERNAL_PATH_STARTS, path, AT_START) ||
            listed(EXTERNAL_PATH_PARTS, path, ANYWHERE);
 }
 
@@ -98,6 +112,7 @@ struct judge {
     struct string_pool packages;
     struct id_map of_package; // what the files of its other functions say
     bool engine_frames_lack_files;
+    bool is_of_jvm; // so C++ without a library is the JVM's
     struct buffer scratch;
 };
 
@@ -154,6 +169,10 @@ static bool is_own_without_file(struct judge *judge, function_id id) {
         listed(EXTERNAL_NAME_STARTS, name, AT_START) || text_starts_with(name, "operator new") ||
         text_starts_with(name, "operator delete"))
         return false;
+    bool has_library = judge->profile->functions.items[id].library;
+    if (text_ends_with(name, "@plt") || text_ends_with(name, "table stub") ||
+        (!has_library && (name_is_address(name) || (judge->is_of_jvm && text_find(name, "::")))))
+        return false;
     const char *space = text_find_last(name, ' '); // JIT maps put the file in the name
     if (space && is_external_path(text_between(space + 1, text_end(name))))
         return false;
@@ -170,6 +189,9 @@ static void judge_functions_with_files(struct judge *judge, bool *own) {
     for (function_id id = 1; id < profile->functions.len; id++) {
         const struct function *function = &profile->functions.items[id];
         any_native = any_native || function->library;
+        struct text name = profile_text(profile, function->name);
+        judge->is_of_jvm |=
+            text_starts_with(name, "JavaThread::") || text_starts_with(name, "java/");
         if (!function->file || judge->of_library[function->library] == EXTERNAL)
             continue;
         any_file = true;

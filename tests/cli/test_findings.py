@@ -103,13 +103,15 @@ def test_the_caller_answers_for_a_helper(helper):
     "profile",
     [
         folded({"main;solve": 1000}),
+        folded({"main;write(Report const&)": 99, "main;send;encode": 99, "tc_newton_step": 99}),
         folded({"main;solve": 910, "main;malloc": 90}),
         folded({"main;solve": 10, "main;malloc": 9}),
         folded({"main;solve": -100, "main;malloc": 300}),
         program([(2000, SERVING)], [(2000, SERVING)]),
         program([(2000, SERVING)], [(2000, ["tick;wait"])]),
+        program([(2000, SERVING)], [(2000, ["count", "fetch;wait", "fetch;wait"])]),
     ],
-    ids="plain light few differences steady timer".split(),
+    ids="plain namesakes light few differences steady timer consumer".split(),
 )
 def test_nothing_is_said_beyond_the_evidence(profile):
     assert findings(profile) == [] and "Findings" not in run("-", stdin=as_bytes(profile)).stdout
@@ -160,3 +162,37 @@ def test_a_jvm_s_monitor_shows_without_a_flag():
     ).bytes()
     assert findings(profile) == [("locking", "app.Shop.inventory", 0.9)]
     assert top(profile, "--weight", "wait", "--cost", "locking")["total"] == 900e6
+    assert findings(profile, "--focus", "inventory") == [("locking", "app.Shop.inventory", 1)]
+
+
+def test_a_close_second_is_named_too():
+    result = on("summary", folded({"main;a;malloc": 51, "main;b;malloc": 49}))
+    assert result["findings"][0]["message"].endswith("51% of it from a, and 49% from b")
+
+
+def test_a_stall_among_changing_phases_is_a_spike():
+    steps = [(500, "a"), (500, "b"), (200, "refresh"), (500, "a"), (800, "c")]
+    profile = program([(length, [name]) for length, name in steps])
+    assert findings(profile) == [("spike", "refresh", 0.08)]
+    steps[3] = (500, "d")
+    assert findings(program([(length, [name]) for length, name in steps])) == []
+
+
+def test_a_jvm_s_pauses_are_laid_to_whoever_allocates():
+    chunk = jfr.Chunk(types={"jdk.GCPhasePause": "startTime:long duration:long name:String"})
+    chunk.sample("app/Shop.price")
+    for _ in range(3):
+        chunk.sample("app/Shop.render", "jdk.ObjectAllocationSample", weight=4096)
+    profile = chunk.add("jdk.GCPhasePause", startTime=1000, duration=4 * 10**8, name="GC").bytes()
+    assert findings(profile) == [("gc", "app.Shop.render", 0.2)]
+    assert findings(profile, "--focus", "price") == []
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    ["strdup (string/./string/strdup.c:3)", "0x486e368", "write@plt", "PhaseCFG::schedule"],
+)
+def test_what_only_looks_like_own_code(foreign):
+    own = "keep (m.c:1)" if ".c:" in foreign else "keep"
+    profile = folded({f"{own};{foreign}": 9, "JavaThread::run": 1})
+    assert weights(top(profile, "--mine")) == {"keep": 9, "[other]": 1}

@@ -138,7 +138,7 @@ def test_own_code_has_its_hottest_line_and_what_is_left_over():
     assert [(row["weight"], row["hottest_line"]) for row in result["own_code"]] == [(60, 7)]
     assert result["outside_own_code"] == 40
     shown = run("-", stdin=folded).stdout.split("Your code")[1].split("\n\n")[0]
-    assert "app.py:7" in shown and "40.0%  [other]" in shown and "led by encode" in shown
+    assert "app.py:7" in shown and "40.0%  [other]\n" in shown and "led by encode" in shown
 
 
 def test_unnamed_addresses_of_one_library_are_one_row():

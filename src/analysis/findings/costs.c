@@ -5,10 +5,12 @@
 #include "select/row_costs.h"
 
 static const double COST_SHARE_MIN = 0.1, WAIT_SHARE_MIN = 0.2, PAUSES_SHARE_MIN = 0.05;
-static const double SAMPLES_MIN = 10;     // behind a finding, where they are counted
-static const double SITE_SHARE_MIN = 0.1; // else no function is named
-static const double TRACED_SHARE_MIN = 0.05;
-static const double WORKING_THREAD = 0.02; // of the busiest thread's running weight
+static const double COST_BESIDE_WAITS_MIN = 0.03; // of running and waiting together
+static const double SAMPLES_MIN = 10;             // behind a finding, where they are counted
+// Of a finding: to name a function, a second one, and one from the stacks that are whole.
+static const double SITE_SHARE_MIN = 0.1, SECOND_SHARE_MIN = 0.25, TRACED_SHARE_MIN = 0.05;
+static const double WORKING_THREAD = 0.1; // of the busiest thread's running weight
+static const double BARELY_RUNNING = 0.1; // of a thread's time
 static const double STALLED_CORES = 0.5;
 
 // One weight of the selection, with what is asked of it again and again.
@@ -70,6 +72,10 @@ static void name_heaviest(struct finding *finding, const struct payers *payers,
     finding->site = charges.list.items[0].site;
     finding->site_share = heaviest / all;
     finding->traced = traced / all;
+    bool has_second =
+        charges.list.len > 1 && charges.list.items[1].weight >= SECOND_SHARE_MIN * all;
+    finding->second = has_second ? charges.list.items[1].site : (struct site){0};
+    finding->second_share = has_second ? charges.list.items[1].weight / all : 0;
     finding->clue = clue;
 }
 
@@ -126,7 +132,6 @@ static void name_cause_of_collecting(struct finding *finding, const struct inqui
             tally_row(&bytes, COST_OTHER, &allocated, row);
         name_heaviest(finding, &allocated.payers, bytes.kinds[COST_OTHER].of_frame,
                       CLUE_ALLOCATIONS);
-        finding->weight = "alloc";
     } else if (allocating->count >= SAMPLES_MIN) {
         name_heaviest(finding, &shown->payers, allocating->of_frame, CLUE_ALLOCATIONS);
     } else if (shown->subset->profile->kept & KEEP_TIMES) {
@@ -152,8 +157,9 @@ static void add_costs(struct inquiry *inquiry, const struct ledger *shown,
         const struct tally_of_cost *tally = &running->kinds[kind];
         struct finding finding = {
             .kind = FINDING_COST, .cost = kind, .share = tally->weight / running->weight};
-        if (!(finding.share * running_share >= COST_SHARE_MIN) ||
-            (is_counted && tally->count < SAMPLES_MIN))
+        if (!(finding.share >= COST_SHARE_MIN) ||
+            finding.share * running_share < COST_BESIDE_WAITS_MIN ||
+            inquiry->input->selection->cost || (is_counted && tally->count < SAMPLES_MIN))
             continue;
         name_heaviest(&finding, &shown->payers, tally->of_frame, CLUE_STACKS);
         if (kind == COST_GC && finding.site_share < 0.5)
@@ -164,6 +170,10 @@ static void add_costs(struct inquiry *inquiry, const struct ledger *shown,
 
 static void add_pauses(struct inquiry *inquiry, const struct ledger *shown,
                        const struct tallies *running) {
+    const struct selection *selection = inquiry->input->selection;
+    if (selection->weight || selection->cost || selection->focus.len || selection->ignore.len ||
+        selection->root) // pauses would not follow these
+        return;
     SCOPED(marker_totals_free) struct marker_totals totals = marker_totals_compute(shown->subset);
     VECTOR_EACH (markers, &totals.markers) {
         struct finding finding = {.kind = FINDING_PAUSES,
@@ -179,30 +189,41 @@ static void add_pauses(struct inquiry *inquiry, const struct ledger *shown,
     }
 }
 
-// By thread id. One that hardly works, such as a timer's, holds nothing up while others compute.
-static bool *find_held_up_threads(const struct inquiry *inquiry, const struct ledger *shown) {
-    const struct subset *subset = shown->subset;
-    size_t count = subset->profile->threads.len;
-    OWNED double *work = NEW_ZEROED(double, count);
-    double most = 0;
+// By thread id: the weight of the rows that wait, or of those that run. The caller frees it.
+static double *weigh_threads(const struct ledger *ledger, bool waiting) {
+    const struct subset *subset = ledger->subset;
+    double *weights = NEW_ZEROED(double, subset->profile->threads.len);
     for (size_t row = 0; row < subset->row_count; row++)
-        if (!row_waits(shown, row))
-            most = fmax(most, work[subset->rows[row].thread] += subset->weights[row]);
+        if (row_waits(ledger, row) == waiting)
+            weights[subset->rows[row].thread] += subset->weights[row];
+    return weights;
+}
+
+// By thread id. While the busiest thread never rests, the others only wait for it; and one that
+// hardly works, such as a timer's, holds nothing up. `scale` turns running weight into waiting.
+static bool *find_held_up_threads(const struct ledger *shown, const struct ledger *waits,
+                                  double scale) {
+    size_t count = shown->subset->profile->threads.len, busiest = 0;
+    OWNED double *work = weigh_threads(shown, false);
+    OWNED double *rest = weigh_threads(waits, true);
+    for (size_t id = 0; id < count; id++)
+        busiest = work[id] > work[busiest] ? id : busiest;
+    double ran = scale * work[busiest], running = ran > 0 ? ran / (ran + rest[busiest]) : 0;
     bool *is_held_up = NEW_ARRAY(bool, count);
     for (size_t id = 0; id < count; id++)
-        is_held_up[id] =
-            inquiry->input->usage.busy < STALLED_CORES || work[id] >= WORKING_THREAD * most;
+        is_held_up[id] = running < BARELY_RUNNING || (running <= 1 - WAIT_SHARE_MIN &&
+                                                      work[id] >= WORKING_THREAD * work[busiest]);
     return is_held_up;
 }
 
-static struct tallies tally_waits(const struct inquiry *inquiry, const struct ledger *shown,
-                                  const struct ledger *waits) {
+static struct tallies tally_waits(const struct ledger *shown, const struct ledger *waits,
+                                  double scale) {
     struct tallies tallies = {0};
     OWNED bool *is_held_up = NULL;
     for (size_t row = 0; row < waits->subset->row_count; row++) {
         if (!row_waits(waits, row))
             continue;
-        is_held_up = is_held_up ? is_held_up : find_held_up_threads(inquiry, shown);
+        is_held_up = is_held_up ? is_held_up : find_held_up_threads(shown, waits, scale);
         if (waits->kinds[row] == COST_LOCKING)
             tally_row(&tallies, COST_LOCKING, waits, row);
         else if (is_held_up[waits->subset->rows[row].thread])
@@ -222,27 +243,39 @@ static double running_time(const struct subset *subset, const struct tallies *ru
     return subset->cpu ? cpu : running->count * interval;
 }
 
+static bool says_something(const struct finding *finding, const struct findings_input *input) {
+    if (finding->cost == COST_LOCKING)
+        return finding->share >= COST_SHARE_MIN && !input->selection->cost &&
+               !text_is(profile_text(input->subset->profile, input->subset->weight->name), "lock");
+    // Without a function, it may be a runtime's parked threads, which have no names to go by.
+    return finding->share >= WAIT_SHARE_MIN && !weight_is_of_waits(input->subset) &&
+           (finding->site.function ||
+            (finding->kind == FINDING_WAIT && input->usage.busy < STALLED_CORES));
+}
+
 // Returns how much of the threads' time was spent running.
 static double add_waits(struct inquiry *inquiry, const struct ledger *shown,
                         const struct tallies *running) {
     SCOPED(ledger_free) struct ledger side = ledger_of_weight(inquiry, "wait");
     const struct ledger *waits = side.subset ? &side : shown;
-    SCOPED(tallies_free) struct tallies waiting = tally_waits(inquiry, shown, waits);
     double ran = side.subset ? running_time(shown->subset, running) : running->weight;
+    SCOPED(tallies_free)
+    struct tallies waiting = tally_waits(shown, waits, ran > 0 ? ran / running->weight : 0);
     double all = ran + waiting.weight;
+    bool is_time = waits->subset->weight->unit == UNIT_NANOSECONDS;
     const enum cost kinds[] = {COST_LOCKING, COST_OTHER};
-    for (size_t i = 0; i < (shown->is_of_waits ? 1 : COUNT_OF(kinds)); i++) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const struct tally_of_cost *tally = &waiting.kinds[kinds[i]];
-        bool is_time = waits->subset->weight->unit == UNIT_NANOSECONDS;
+        if (!(tally->weight > 0) || (!is_time && tally->count < SAMPLES_MIN))
+            continue;
         struct finding finding = {.kind = ran > 0 ? FINDING_WAIT : FINDING_AMONG_WAITS,
                                   .cost = kinds[i],
                                   .share = tally->weight / all,
                                   .duration = is_time ? tally->weight : 0,
                                   .weight = side.subset ? "wait" : NULL};
-        if (!(finding.share >= (kinds[i] ? COST_SHARE_MIN : WAIT_SHARE_MIN)))
-            continue;
         name_heaviest(&finding, &waits->payers, tally->of_frame, CLUE_STACKS);
-        VECTOR_PUSH(&inquiry->found, finding);
+        if (says_something(&finding, inquiry->input))
+            VECTOR_PUSH(&inquiry->found, finding);
     }
     return waiting.weight > 0 ? ran / all : 1;
 }

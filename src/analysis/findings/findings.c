@@ -36,7 +36,7 @@ static void inquire(void *inquiries, size_t part, unsigned worker) {
 finding_list findings_find(const struct findings_input *input) {
     const struct subset *subset = input->subset;
     bool is_difference = subset->base > 0 || subset->total != subset->magnitude;
-    if (is_difference || !(subset->total > 0))
+    if (is_difference)
         return (finding_list){0};
     SCOPED(function_costs_free)
     struct function_costs costs = function_costs_find(subset->profile, input->own);

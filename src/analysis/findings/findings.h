@@ -23,11 +23,13 @@ enum clue { CLUE_STACKS, CLUE_ALLOCATIONS, CLUE_INTERRUPTED };
 struct finding {
     enum finding_kind kind;
     enum cost cost;
-    double share;      // from 0 to 1
-    double duration;   // nanoseconds in all; 0 if the weight is no time
-    struct site site;  // its function is 0 if none of the program's own can be named
-    double site_share; // of the finding, or of the clue
-    double traced;     // the same, of the stacks that hold any function that could be named
+    double share;       // from 0 to 1
+    double duration;    // nanoseconds in all; 0 if the weight is no time
+    struct site site;   // its function is 0 if none of the program's own can be named
+    double site_share;  // of the finding, or of the clue
+    double traced;      // the same, of the stacks that hold any function that could be named
+    struct site second; // where it has a good part too
+    double second_share;
     enum clue clue;
     const char *weight; // that holds the evidence, if it is not the subset's
 

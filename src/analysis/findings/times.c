@@ -5,7 +5,8 @@
 
 static const double SERIAL_SHARE_MIN = 0.15, SPIKES_SHARE_MIN = 0.02;
 // More, and they are the steps of the program's ordinary loop.
-static const double REPEATS_SHARE_MAX = 0.15;
+static const double REPEATS_SHARE_MAX = 0.1;
+static const double FUNCTION_SHARE_MIN = 0.5; // of a stretch that is named after it
 static const double PARALLEL_CORES = 1.5, PARALLEL_SHARE_MIN = 0.15;
 // A spike this long is felt however long the recording is, and one this short in none.
 static const double SPIKE_ALWAYS_FELT = 250.0 * NANOSECONDS_PER_MILLISECOND;
@@ -32,7 +33,7 @@ static void add_serial(struct inquiry *inquiry, const episode_list *phases, doub
     double parallel = 0;
     VECTOR_EACH (phase, phases) {
         parallel += phase->busy >= PARALLEL_CORES ? episode_duration(phase) : 0;
-        if (phase->is_serial && phase->function &&
+        if (phase->is_serial && phase->function && phase->share >= FUNCTION_SHARE_MIN &&
             (!longest || episode_duration(phase) > episode_duration(longest)))
             longest = phase;
     }
@@ -60,6 +61,33 @@ static void add_spike(struct inquiry *inquiry, const struct episodes *episodes, 
     }
 }
 
+static bool is_followed_by_a_return(const episode_list *phases, size_t at) {
+    for (size_t before = 0; before < at; before++)
+        for (size_t after = at + 1; after < phases->len; after++)
+            if (phases->items[before].function == phases->items[after].function)
+                return phases->items[before].function != phases->items[at].function;
+    return false;
+}
+
+// Where a JIT keeps changing the mix of functions, a stall is only one of many phases. It is known
+// by being short, by holding all of its function, and by the program going back to its work.
+static void add_interruptions(struct inquiry *inquiry, const episode_list *phases, double elapsed) {
+    static const double NEARLY_ALL = 0.8;
+    for (size_t at = 0; at < phases->len; at++) {
+        const struct episode *phase = &phases->items[at];
+        double duration = episode_duration(phase);
+        double total = inquiry->input->functions->groups.items[phase->function].total;
+        if (duration < SPIKE_NEVER_FELT || duration < SPIKES_SHARE_MIN * elapsed ||
+            duration > REPEATS_SHARE_MAX * elapsed || phase->share < NEARLY_ALL ||
+            phase->share * phase->weight < NEARLY_ALL * total ||
+            !inquiry->costs.answerable[phase->function] || !is_followed_by_a_return(phases, at))
+            continue;
+        struct finding spike = finding_of(inquiry, FINDING_SPIKE, phase, duration, elapsed);
+        spike.count = 1;
+        VECTOR_PUSH(&inquiry->found, spike);
+    }
+}
+
 void inquire_into_times(struct inquiry *inquiry) {
     const struct subset *subset = inquiry->input->subset;
     struct time_span span = subset_time_span(subset);
@@ -71,4 +99,5 @@ void inquire_into_times(struct inquiry *inquiry) {
     struct episodes episodes = episodes_find(subset, inquiry->input->functions);
     add_serial(inquiry, &episodes.phases, elapsed);
     add_spike(inquiry, &episodes, elapsed);
+    add_interruptions(inquiry, &episodes.phases, elapsed);
 }

@@ -10,10 +10,10 @@ static struct number time_of(double nanoseconds) {
 
 static const char *name_running_weight(const struct query *query) {
     const struct subset *subset = query->subset;
-    bool is_cpu = subset->cpu || query->health.off_cpu > 0 ||
-                  text_is(profile_text(query->profile, subset->weight->name), "cpu");
+    bool is_cpu = subset->cpu || text_is(profile_text(query->profile, subset->weight->name), "cpu");
     return subset->weight->unit == UNIT_COUNT     ? "the work"
            : is_cpu                               ? "CPU time"
+           : query->health.off_cpu > 0            ? "the running time"
            : subset->weight->unit == UNIT_SAMPLES ? "the samples"
                                                   : "the time";
 }
@@ -43,7 +43,7 @@ static void tell_what(const struct query *query, const struct finding *finding,
         break;
     case FINDING_WAIT:
     case FINDING_AMONG_WAITS:
-        buffer_add_string(out, finding->kind == FINDING_AMONG_WAITS ? "all waiting"
+        buffer_add_string(out, finding->kind == FINDING_AMONG_WAITS ? "the waiting"
                                                                     : "the threads' time");
         if (finding->duration > 0)
             buffer_printf(out, " (%s)", time_of(finding->duration).text);
@@ -85,7 +85,7 @@ static void tell_cause(const struct query *query, const struct finding *finding,
         buffer_printf(out, "; %.0f%% of the allocation is from ", percent);
     else if (finding->clue == CLUE_INTERRUPTED)
         buffer_printf(out, "; %.0f%% of it interrupts ", percent);
-    else if (percent > 50)
+    else if (percent > 50 && !finding->second.function)
         buffer_printf(out, ", mostly %s ", preposition);
     else if (finding->traced < 0.5 && finding->site_share > finding->traced / 2)
         buffer_printf(out, "; the %.0f%% of it whose stacks reach your code is mostly %s ",
@@ -93,6 +93,14 @@ static void tell_cause(const struct query *query, const struct finding *finding,
     else
         buffer_printf(out, ", %.0f%% of it %s ", percent, preposition);
     tell_site(query, finding->site, out);
+    if (finding->second.function) {
+        buffer_printf(out, ", and %.0f%% %s%s", 100 * finding->second_share,
+                      finding->clue == CLUE_INTERRUPTED ? ""
+                      : finding->clue                   ? "from"
+                                                        : preposition,
+                      finding->clue == CLUE_INTERRUPTED ? "" : " ");
+        tell_site(query, finding->second, out);
+    }
 }
 
 // Returns the command, and changes the request to go with it.
@@ -103,18 +111,17 @@ static struct command_line choose_evidence(const struct query *query, const stru
     selection->weight = finding->weight ? finding->weight : selection->weight;
     if (finding->kind == FINDING_SERIAL || finding->kind == FINDING_SPIKE) {
         selection->time = timeline_range(query->subset, finding->span, arena);
-    } else if (finding->kind == FINDING_PAUSES && !has_site) {
-        selection->weight = query->request.selection.weight;
-        line.command = "timeline";
-    } else if (finding->clue == CLUE_INTERRUPTED) {
+    } else if (finding->kind == FINDING_PAUSES) {
+        return (struct command_line){.command = "timeline"};
+    } else if (finding->clue != CLUE_STACKS) {
         return (struct command_line){.command = "top", .options = " --by cost"};
     } else if (finding->kind == FINDING_WAIT || finding->kind == FINDING_AMONG_WAITS) {
         line.command = "top";
         line.options = finding->site.line ? " --by line" : NULL;
         selection->no_idle = true;
         selection->cost = finding->cost ? cost_name(finding->cost) : NULL;
-    } else if (!finding->weight) {
-        selection->cost = cost_name(finding->clue ? COST_ALLOCATION : finding->cost);
+    } else {
+        selection->cost = cost_name(finding->cost);
         selection->on_cpu |= query->health.off_cpu > 0;
     }
     selection->mine |= has_site;

@@ -1,6 +1,7 @@
 #include "output/results/summary.h"
 
 #include "model/numbers.h"
+#include "names/stable_name.h"
 #include "output/results/description.h"
 #include "output/results/ranking.h"
 
@@ -9,7 +10,8 @@ enum {
     PATH_ROWS = 6,
     ROWS_MIN = 3,
     WARNINGS_KEPT = 3,
-    LEFTOVER_PERCENT_MIN = 1
+    LEFTOVER_PERCENT_MIN = 1,
+    OTHER_EXPLAINED_PERCENT = 10
 };
 
 // How many rows of each part to show.
@@ -61,25 +63,37 @@ static void add_charge(struct table *table, const struct subset *subset, double 
             {.number = weight}, {.number = percent}, {.number = percent}, name, {.text = note}});
 }
 
-// The rows that make the table add up to the whole.
+static bool is_unnamed(const struct summary_result *summary, const struct charge *charge) {
+    return name_is_address(
+        text_of(profile_function_name(summary->query->profile, charge->site.function)));
+}
+
+// The rows that make the table add up to the whole. The first `shown` named functions have rows.
 static void add_leftovers(struct document *document, struct table *table,
-                          const struct summary_result *summary, size_t rows) {
+                          const struct summary_result *summary, size_t shown) {
     const struct own_code *own = &summary->own;
     const struct subset *subset = summary->query->subset;
-    double more = 0;
-    for (size_t i = rows; i < own->charged.list.len; i++)
-        more += own->charged.list.items[i].weight;
-    if (fabs(subset_percent(subset, more)) >= LEFTOVER_PERCENT_MIN) {
-        const char *name =
-            arena_printf(&document->text, "[%zu more]", own->charged.list.len - rows);
-        add_charge(table, subset, more, (struct cell){.text = name, .tone = TONE_FAINT}, NULL);
+    struct leftover {
+        double weight;
+        size_t count;
+    } named = {0}, unnamed = {0};
+    size_t passed = 0;
+    VECTOR_EACH (charge, &own->charged.list) {
+        struct leftover *into = is_unnamed(summary, charge) ? &unnamed : &named;
+        if (into == &unnamed || passed++ >= shown)
+            *into = (struct leftover){into->weight + charge->weight, into->count + 1};
     }
-    if (fabs(subset_percent(subset, own->charged.uncharged)) >= LEFTOVER_PERCENT_MIN) {
-        const char *name = arena_printf(&document->text, "[other]: not under your code, led by %s",
-                                        query_label(summary->query, own->leads_the_rest));
-        add_charge(table, subset, own->charged.uncharged,
-                   (struct cell){.text = name, .tone = TONE_FAINT}, NULL);
-    }
+    const char *names[] = {arena_printf(&document->text, "[%zu more]", named.count),
+                           arena_printf(&document->text, "[%zu unnamed]", unnamed.count),
+                           "[other]"};
+    const double weights[] = {named.weight, unnamed.weight, own->charged.uncharged};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fabs(subset_percent(subset, weights[i])) >= LEFTOVER_PERCENT_MIN)
+            add_charge(table, subset, weights[i],
+                       (struct cell){.text = names[i], .tone = TONE_FAINT}, NULL);
+    if (fabs(subset_percent(subset, own->charged.uncharged)) >= OTHER_EXPLAINED_PERCENT)
+        document_add(document, BLOCK_NOTE, "[other] is the stacks without your code, led by %s",
+                     query_label(summary->query, own->leads_the_rest));
 }
 
 static void add_own_code(struct document *document, const struct rendering *to,
@@ -96,13 +110,14 @@ static void add_own_code(struct document *document, const struct rendering *to,
                  "Your code, with the library code that it calls (--mine)");
     struct table *table = document_add_table(document, "own_code", query->subset->weight->unit,
                                              columns, COUNT_OF(columns));
-    for (size_t i = 0; i < rows; i++) {
-        struct charge charge = summary->own.charged.list.items[i];
-        add_charge(table, query->subset, charge.weight,
-                   (struct cell){.text = rendering_name(to, query, charge.site.function)},
-                   describe_place(document, query, charge.site));
+    bool for_people = format_is_for_people(to->format);
+    VECTOR_EACH (charge, &summary->own.charged.list) {
+        if (table_row_count(table) < rows && !(for_people && is_unnamed(summary, charge)))
+            add_charge(table, query->subset, charge->weight,
+                       (struct cell){.text = rendering_name(to, query, charge->site.function)},
+                       describe_place(document, query, charge->site));
     }
-    if (format_is_for_people(to->format))
+    if (for_people)
         add_leftovers(document, table, summary, rows);
 }
 
