@@ -49,7 +49,9 @@ static bool is_beside_the_point(const struct paired_runs *runs, const struct war
     for (size_t i = 0; runs->sampler && i < COUNT_OF(codes); i++)
         if (strcmp(warning->code, codes[i]) == 0)
             return true;
-    return false;
+    // Each side waits for the other on purpose.
+    return runs->schedule != SCHEDULE_IN_TURN && (strcmp(warning->code, "mostly-waiting") == 0 ||
+                                                  strcmp(warning->code, "busy-machine") == 0);
 }
 
 // Leaves only the names of files that are about to be removed.

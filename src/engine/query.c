@@ -1,5 +1,6 @@
 #include "engine/query.h"
 
+#include "names/plain_name.h"
 #include "names/source_path.h"
 
 void query_add_input_warnings(const struct query *query, struct warnings *into) {
@@ -53,11 +54,21 @@ const char *query_label(const struct query *query, function_id function) {
     return query_labels(query)->of_function[function];
 }
 
-const char *query_line_label(const struct query *query, string_id file, uint32_t line) {
+static struct file_labels *file_labels_of(const struct query *query) {
     struct file_labels *labels = &query->session->cache->file_labels;
     if (!labels->of_index)
         *labels = file_labels_make(query->profile);
-    return file_labels_line(labels, file, line);
+    return labels;
+}
+
+const char *query_line_label(const struct query *query, string_id file, uint32_t line) {
+    return file_labels_line(file_labels_of(query), file, line);
+}
+
+const char *query_plain_label(const struct query *query, const char *name) {
+    LOCAL_BUFFER(plain);
+    struct string_pool *kept = &file_labels_of(query)->text;
+    return string_pool_get(kept, string_pool_intern(kept, plain_name(text_of(name), &plain))).data;
 }
 
 void query_spell_place(const struct query *query, struct site site, struct buffer *out) {

@@ -37,6 +37,8 @@ const struct labels *query_labels(const struct query *query);
 const char *query_label(const struct query *query, function_id function);
 // The same for a line: "core/ptr/mod.rs:547", with as much of the path as tells its file apart.
 const char *query_line_label(const struct query *query, string_id file, uint32_t line);
+// The same for a line that has no file, and so is named after its function.
+const char *query_plain_label(const struct query *query, const char *name);
 // Appends "file.c:12" or as much as is known: the site's line, else where its function starts.
 void query_spell_place(const struct query *query, struct site site, struct buffer *out);
 

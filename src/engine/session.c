@@ -4,7 +4,8 @@
 
 static void decide_what_to_keep(struct request *request, unsigned keep) {
     const struct selection *selection = &request->selection;
-    bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled;
+    // Time zero is set by the file's own weight, so with another it is known only at the end.
+    bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled || selection->weight;
     request->read.weight = selection->weight;
     request->read.own_prefixes = selection->own_prefixes;
     request->read.keep = keep | selection_needs(selection);

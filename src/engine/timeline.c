@@ -2,6 +2,8 @@
 
 #include "base/time_units.h"
 
+enum { EARLY_PERCENT = 1 };
+
 bool timeline_check(const struct timeline_question *question, struct error *err) {
     return question->slices <= TIMELINE_SLICES_MAX ||
            error_set(err, STATUS_USAGE, "--slices: %zu is more than %d", question->slices,
@@ -37,6 +39,13 @@ static bool check_times(struct timeline_result *result, struct error *err) {
                      "%s: has no sample times, so the timeline goes by the running sum of each "
                      "thread's weights, which leaves out any time that was not sampled",
                      profile_string(profile, profile->sources.items[0].path));
+    bool may_start_early = profile->asked_weight || subset->weight_id || weight_is_of_waits(subset);
+    double early = may_start_early ? subset_percent(subset, subset_weight_before_zero(subset)) : 0;
+    if (early > EARLY_PERCENT)
+        warnings_add(&result->warnings, "before-zero",
+                     "%.1f%% of the weight came before the file's first sample, from which time "
+                     "is counted; it is in the totals, but is not drawn",
+                     early);
     return true;
 }
 

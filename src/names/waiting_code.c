@@ -57,6 +57,10 @@ static const struct {
     {WAITS_FOR_THREAD, "threading.py",
      "join Thread.join wait_for_tstate_lock Thread._wait_for_tstate_lock shutdown"},
     {WAITS_FOR_WORK, "thread.py", "worker"},
+    {WAITS_FOR_WORK, "pool.py",
+     "worker handle_tasks handle_results handle_workers Pool._handle_tasks Pool._handle_results "
+     "Pool._handle_workers"},
+    {WAITS_PARKED, "connection.py", "recv Connection._recv"},
     {WAITS_PARKED, "selectors.py", "select EpollSelector.select KqueueSelector.select"},
 };
 

@@ -4,6 +4,7 @@
 #include "names/demangle.h"
 #include "names/source_path.h"
 #include "read/builder_markers.h"
+#include "read/clock.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -137,15 +138,15 @@ tag_set_id builder_tags(struct builder *builder, const struct tag_text *tags, si
                          (struct tag_set){builder->tags.items, builder->tags.len});
 }
 
-// Widens the file's span of time. False if the sample is too late to be logged: the file's start
-// can only move earlier, so no later sample can bring this one back into range.
+// Widens the file's span of time. False if the sample is too late to be logged: the start of the
+// file's own weight can only move earlier, or to 0, so nothing can bring this one back into range.
 static ALWAYS_INLINE bool note_time(const struct builder *builder, struct weight_part *part,
                                     const struct sample *sample) {
     double end = sample->time + sample->duration, until = builder->options->keep_times_until;
     part->start = part->has_times ? MIN(part->start, sample->time) : sample->time;
     part->end = part->has_times ? MAX(part->end, end) : end;
     part->has_times = true;
-    return until == 0 || sample->time - part->start < until;
+    return until == 0 || sample->column || sample->time - MAX(part->start, 0) < until;
 }
 
 static ALWAYS_INLINE void log_time(struct builder *builder, struct weight_part *part,
@@ -237,6 +238,24 @@ void builder_begin_file(struct builder *builder, const char *path, const char *f
     }
 }
 
+static void settle_duration(struct builder *builder) {
+    struct source *source = builder_source(builder);
+    const struct weight_part *part = builder_part(builder, 0);
+    if (source->duration == 0 && !part->times_estimated && isfinite(part->end - part->start))
+        source->duration = part->end - part->start;
+}
+
+void builder_set_clock(struct builder *builder, struct file_clock clock) {
+    settle_duration(builder);
+    VECTOR_EACH (weight, &builder->profile->weights) {
+        struct weight_part *part = &VECTOR_LAST(&weight->parts);
+        if (!clock.is_set || !part->has_times)
+            continue;
+        part->start = clock.first;
+        part->end = MAX(part->end, clock.last);
+    }
+}
+
 bool builder_end_file(struct builder *builder) {
     const struct limits *limits = &builder->options->input.limits;
     if (!(builder->magnitude < MAGNITUDE_MAX))
@@ -247,10 +266,7 @@ bool builder_end_file(struct builder *builder) {
                          "%s: a name of %zu bytes is too long" LIMIT_HINT("name-length"),
                          builder->path, builder->profile->strings.longest, limits->name_length);
     builder_end_markers(builder);
-    struct source *source = builder_source(builder);
-    const struct weight_part *part = builder_part(builder, 0);
-    if (source->duration == 0 && !part->times_estimated && isfinite(part->end - part->start))
-        source->duration = part->end - part->start;
+    settle_duration(builder);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "read/builder.h"
 
 #include "base/nearest.h"
+#include "model/recorded.h"
 
 static size_t find_offer(const struct weight_offer *offers, size_t count, const char *name) {
     size_t at = 0;
@@ -72,7 +73,10 @@ static bool match_earlier_default(struct builder *builder, struct weight_kind ki
 
 bool builder_keeps_other_weight(const struct builder *builder, const char *name) {
     bool shows_causes = !strcmp(name, "wait") || !strcmp(name, "lock") || !strcmp(name, "alloc");
-    return builder_keeps(builder, KEEP_ALL_WEIGHTS | (shows_causes ? KEEP_CAUSES : 0U));
+    bool shows_usage =
+        !strcmp(name, "wall") && !builder->several_files && profile_is_recorded(builder->profile);
+    return builder_keeps(builder, KEEP_ALL_WEIGHTS | (shows_causes ? KEEP_CAUSES : 0U) |
+                                      (shows_usage ? KEEP_CPU : 0U));
 }
 
 weight_id builder_other_weight(struct builder *builder, const char *name) {

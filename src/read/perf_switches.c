@@ -311,7 +311,7 @@ static void describe(struct switches *switches, const struct switch_weight *weig
     struct builder *builder = switches->builder;
     if (!weight->is_kept)
         return;
-    if (switches->end) { // so that both weights count time from the same moment
+    if (switches->end) { // both weights span all the news, in a file without samples too
         builder_note_time(builder, weight->column, (double)switches->start);
         builder_note_time(builder, weight->column, (double)switches->end);
     }

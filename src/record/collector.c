@@ -1,6 +1,8 @@
 #include "record/collector.h"
 
+#include "model/recorded.h"
 #include "platform/host.h"
+#include "read/clock.h"
 #include "read/load.h"
 #include "symbols/find/object_store.h"
 
@@ -176,12 +178,13 @@ static void warn_of_gaps(struct collector *collector, struct sampler_gaps gaps) 
 static void describe_source(struct builder *builder, const struct recording_facts *facts,
                             uint64_t interval) {
     LOCAL_BUFFER(producer);
-    buffer_printf(&producer, "profq record (%s)", facts->sampler);
+    buffer_printf(&producer, RECORDER_NAME " (%s)", facts->sampler);
     struct source *source = builder_source(builder);
     source->producer = builder_string(builder, buffer_text(&producer));
     source->product = builder_string(builder, text_of(facts->product));
     source->interval = (double)interval;
     source->duration = (double)facts->duration;
+    builder_set_clock(builder, (struct file_clock){true, 0, source->duration});
 }
 
 // Leaves only the builder.

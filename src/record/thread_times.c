@@ -22,7 +22,7 @@ struct thread_time {
     stack_id root;       // the outermost frame of its last sample
     // Time that is in no weight yet.
     int64_t running, ready;
-    uint64_t brief_waits, brief_waits_end;
+    uint64_t brief_waits, brief_waits_end, brief_wait_count;
 };
 
 static struct builder *builder_of(const struct thread_times *times) {
@@ -49,7 +49,7 @@ static void add(struct thread_times *times, const struct thread_time *thread, st
                 const double weights[RECORD_WEIGHTS]) {
     struct builder *builder = builder_of(times);
     sample.thread = machine_thread(times->machine, thread->ids.pid, thread->ids.tid);
-    sample.count = 1;
+    sample.count = MAX(sample.count, 1);
     sample.cpu = weights[WEIGHT_CPU];
     sample.has_time = true;
     VECTOR_EACH (kept, &builder->kept) {
@@ -63,8 +63,9 @@ static void add(struct thread_times *times, const struct thread_time *thread, st
 }
 
 static void add_wait(struct thread_times *times, const struct thread_time *thread, stack_id stack,
-                     uint64_t length, uint64_t end) {
+                     uint64_t length, uint64_t end, uint64_t count) {
     struct sample sample = {.stack = stack,
+                            .count = (double)count,
                             .time = (double)(end - length),
                             .duration = (double)length,
                             .state = CPU_WAITING};
@@ -74,8 +75,9 @@ static void add_wait(struct thread_times *times, const struct thread_time *threa
 
 static void add_brief_waits(struct thread_times *times, struct thread_time *thread) {
     if (thread->brief_waits)
-        add_wait(times, thread, 0, thread->brief_waits, thread->brief_waits_end);
-    thread->brief_waits = 0;
+        add_wait(times, thread, 0, thread->brief_waits, thread->brief_waits_end,
+                 thread->brief_wait_count);
+    thread->brief_waits = thread->brief_wait_count = 0;
 }
 
 // A thread can block 100,000 times a second, so waits without a stack are added up to an interval.
@@ -83,10 +85,11 @@ static void end_wait(struct thread_times *times, struct thread_time *thread, uin
     uint64_t length = now - thread->since;
     if (thread->wait_stack || length >= times->interval) {
         add_brief_waits(times, thread);
-        add_wait(times, thread, thread->wait_stack, length, now);
+        add_wait(times, thread, thread->wait_stack, length, now, 1);
         return;
     }
     thread->brief_waits += length;
+    thread->brief_wait_count++;
     thread->brief_waits_end = now;
     if (thread->brief_waits >= times->interval)
         add_brief_waits(times, thread);

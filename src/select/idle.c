@@ -8,6 +8,8 @@ enum { TRAITS_KNOWN = 1 << 15, IS_OWN = 1 << 14 };
 
 // A thread that woke more often than this has had work to do.
 enum { WAKES_MAX = 3, ONE_PLACE_PERCENT = 99 };
+// A thread is asleep if one place has this much of its own weight, and of the recording's length.
+enum { ASLEEP_OF_THREAD_PERCENT = 95, ASLEEP_OF_RECORDING_PERCENT = 80 };
 
 struct thread_waits {
     double all;
@@ -15,6 +17,16 @@ struct thread_waits {
     double weight, count;
     size_t row;
     bool has_idle_row;
+};
+
+// What a thread did in the whole recording, whatever was selected of it.
+struct thread_life {
+    double all, running;
+    double busy; // neither idle nor waiting for a lock
+    // The place where it waited most, if one has the majority.
+    uint64_t place;
+    double margin, in_place;
+    bool reads, is_asleep;
 };
 
 struct finder {
@@ -148,6 +160,96 @@ static void mark_spare_threads(struct idle *idle, const struct subset *subset,
             mark(idle, subset, &threads[id], threads[id].row);
 }
 
+// The function that called for the wait, whichever of the library's ways to wait it took.
+static uint64_t place_of_wait(struct finder *finder, stack_id stack) {
+    const struct profile *profile = finder->profile;
+    const struct stack_node *nodes = profile->stacks.nodes.items;
+    while (nodes[stack].parent && traits_of_leaf(finder, stack) & WAITS_PARKED)
+        stack = nodes[stack].parent;
+    return id_pair(nodes[stack].parent, profile->frames.items[nodes[stack].frame].site.function);
+}
+
+// 0 unless the row is a wait that has a stack, is for no lock, and is not idle by its names.
+static uint64_t place_of_row(struct finder *finder, const struct row *row, unsigned traits) {
+    const struct profile *profile = finder->profile;
+    if (!traits || traits & WAITS_FOR_LOCK || is_idle_wait(finder, traits))
+        return 0;
+    frame_id leaf = profile->stacks.nodes.items[row->stack].frame;
+    return profile_is_waiting(profile, profile->frames.items[leaf].site.function)
+               ? 0
+               : place_of_wait(finder, row->stack);
+}
+
+// Boyer and Moore's majority vote finds each thread's place, and a second pass weighs it.
+static void follow_lives(struct finder *finder, struct thread_life *lives) {
+    const struct sample_table *table = &finder->profile->samples;
+    const struct weight_column *column = &table->columns.items[finder->subset->weight_id];
+    OWNED uint64_t *places = NEW_ZEROED(uint64_t, column->weights.len);
+    for (size_t i = 0; i < column->weights.len; i++) {
+        const struct row *row = &table->keys.rows.items[i];
+        struct thread_life *life = &lives[row->thread];
+        double weight = weight_column_get(column, i);
+        unsigned traits = weight > 0 ? traits_of_wait(finder, row) : 0;
+        places[i] = place_of_row(finder, row, traits);
+        life->all += weight;
+        life->running += traits ? 0 : weight;
+        life->busy += !traits || places[i] ? weight : 0;
+        if (!places[i])
+            continue;
+        life->margin += places[i] == life->place ? weight : -weight;
+        life->place = life->margin < 0 ? places[i] : life->place;
+        life->margin = fabs(life->margin);
+    }
+    for (size_t i = 0; i < column->weights.len; i++) {
+        const struct row *row = &table->keys.rows.items[i];
+        if (!places[i] || places[i] != lives[row->thread].place)
+            continue;
+        lives[row->thread].in_place += weight_column_get(column, i);
+        lives[row->thread].reads |= !(traits_of_wait(finder, row) & WAITS_PARKED);
+    }
+}
+
+// Whatever it waits for is what the program waits for.
+static bool is_main_thread(const struct profile *profile, thread_id id) {
+    const struct thread *thread = &profile->threads.items[id];
+    struct text name = profile_text(profile, thread->name);
+    return !id || (thread->tid && thread->tid == thread->pid) || text_is(name, "main") ||
+           text_is(name, "MainThread") || (thread->name && thread->name == thread->process);
+}
+
+// A service thread sleeps in one place while others work. One that reads all along may as well be
+// what they wait for, so it takes a thread that is seen to run for half of the time.
+static void mark_sleepers(struct idle *idle, struct finder *finder, struct thread_waits *threads) {
+    const struct subset *subset = finder->subset;
+    const struct profile *profile = finder->profile;
+    size_t count = profile->threads.len;
+    OWNED struct thread_life *lives = NEW_ZEROED(struct thread_life, count);
+    follow_lives(finder, lives);
+    double length = weight_is_of_waits(subset) ? profile->sources.items[0].duration : 0;
+    for (thread_id id = 0; id < count; id++)
+        length = fmax(length, lives[id].all / MAX(profile->threads.items[id].merged, 1));
+    bool any_works = false, any_runs = false;
+    for (thread_id id = 0; id < count; id++) {
+        struct thread_life *life = &lives[id];
+        life->is_asleep = life->in_place > 0 &&
+                          100 * life->in_place >= ASLEEP_OF_THREAD_PERCENT * life->all &&
+                          100 * life->in_place >= ASLEEP_OF_RECORDING_PERCENT * length *
+                                                      MAX(profile->threads.items[id].merged, 1);
+        any_works |= !life->is_asleep && life->busy > life->all / 100;
+        any_runs |= life->running >= length / 2;
+    }
+    for (thread_id id = 0; id < count; id++)
+        lives[id].is_asleep &=
+            (lives[id].reads ? any_runs : any_works) && !is_main_thread(profile, id);
+    for (size_t i = 0; i < subset->row_count; i++) {
+        const struct row *row = &profile->samples.keys.rows.items[subset_origin(subset, i)];
+        const struct thread_life *life = &lives[row->thread];
+        if (life->is_asleep && !idle_has_row(idle, i) &&
+            place_of_row(finder, row, traits_of_wait(finder, row)) == life->place)
+            mark(idle, subset, &threads[subset->rows[i].thread], i);
+    }
+}
+
 static bool may_hold_waits(const struct subset *subset) {
     enum unit unit = subset->weight->unit;
     return (unit == UNIT_SAMPLES || unit == UNIT_NANOSECONDS) && !subset->weight->has_cpu &&
@@ -167,6 +269,7 @@ struct idle idle_find(const struct subset *subset) {
     for (thread_id id = 0; id < profile->threads.len; id++)
         is_swapper[id] = idle_is_swapper(profile, id);
     struct idle idle = {0};
+    bool any_waits = false;
     for (size_t i = 0; i < subset->row_count; i++) {
         const struct row *row = &profile->samples.keys.rows.items[subset_origin(subset, i)];
         struct thread_waits *thread = &threads[subset->rows[i].thread];
@@ -175,9 +278,11 @@ struct idle idle_find(const struct subset *subset) {
                               : traits_of_wait(&finder, row);
         if (traits && !(traits & SERVES_INTERRUPT) && is_idle_wait(&finder, traits)) {
             mark(&idle, subset, thread, i);
+            idle.joining += traits & (WAITS_FOR_THREAD | WAITS_FOR_CHILD) ? subset->weights[i] : 0;
             continue;
         }
         thread->all += subset->weights[i];
+        any_waits |= traits != 0;
         if (row->thread && traits & WAITS_FOR_SIGNAL && !(traits & WAITS_FOR_LOCK) &&
             subset->weights[i] > thread->weight) {
             thread->weight = subset->weights[i];
@@ -186,6 +291,8 @@ struct idle idle_find(const struct subset *subset) {
         }
     }
     mark_spare_threads(&idle, subset, threads);
+    if (any_waits)
+        mark_sleepers(&idle, &finder, threads);
     return idle;
 }
 

@@ -1,6 +1,7 @@
 // Tells idling from waiting that holds work up. A thread idles while it has nothing to do: it joins
 // other threads, is parked in a pool or an event loop outside the program's own code, or is the
-// kernel's idle task or V8's "(idle)". A lock, a read, and a sleep in own code are never idling.
+// kernel's idle task or V8's "(idle)". So does one that waits in one place throughout while others
+// work. A wait for a lock is never idling.
 #pragma once
 
 #include "select/subset.h"
@@ -8,6 +9,7 @@
 struct idle {
     bool *rows; // by the subset's row; NULL if none idles
     double weight;
+    double joining; // of that, in waits for the end of a thread or process
     size_t threads; // that have an idle row
 };
 

@@ -3,5 +3,5 @@
 
 #include "model/profile.h"
 
-// By source: its first sample, or without any its first marker or reading. The caller frees them.
+// By source: its time zero, or without samples its first marker or reading. The caller frees them.
 double *time_origins_find(const struct profile *profile, const struct weight *weight);

@@ -110,6 +110,15 @@ static bool *match_tag_sets(const struct filter *filter) {
     return matches;
 }
 
+// Cutting rounds the weight of a wait, and diff may scale it, but it was timed all the same.
+static double evidence_of_piece(const struct subset *subset, const struct row *row,
+                                const struct time_entry *piece) {
+    double weight = subset->time.scale != 0 ? piece->weight / subset->time.scale : piece->weight;
+    return sample_evidence(row_state(row), weight,
+                           fabs(weight - piece->duration) < 1 ? weight : piece->duration,
+                           piece->count);
+}
+
 static struct weight_column sum_time_range(const struct filter *filter, const struct row *rows,
                                            const struct weight_column *whole) {
     struct weight_column part = {0};
@@ -119,8 +128,7 @@ static struct weight_column sum_time_range(const struct filter *filter, const st
         weight_column_add(&part, entry.row, entry.weight, entry.count, entry.cpu);
         if (whole->squares.len)
             weight_column_add_square(&part, entry.row, entry.weight,
-                                     sample_evidence(row_state(&rows[entry.row]), entry.weight,
-                                                     entry.duration, entry.count));
+                                     evidence_of_piece(filter->subset, &rows[entry.row], &entry));
     }
     if (whole->cpu.len)
         weight_column_fill_cpu(&part);

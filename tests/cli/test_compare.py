@@ -280,6 +280,12 @@ def test_sampled_runs_name_the_function(work, how):
         assert 6 << 20 < result["run"]["memory"]["delta"] < 10 << 20
 
 
+def test_sides_that_share_a_core_are_not_said_to_wait(work):
+    words = *[f"{work} 20; sleep 0.3"] * 2, "--shell", "--runs=1", "--warmup=0"
+    assert {"mostly-waiting", "busy-machine"} & {*codes(compare(*words))}
+    assert not {"mostly-waiting", "busy-machine"} & {*codes(compare(*words, "--together"))}
+
+
 def test_turns_stop_each_side_and_leave_that_time_out_of_its_profile(work):
     began = time.monotonic_ns()
     compare(*[f"{work} 200"] * 2, "--turns", "--runs=1", "--warmup=0", "--keep=runs")

@@ -241,3 +241,98 @@ def test_classes_are_spelled_as_in_source():
         chunk.sample("A.f", "jdk.ObjectAllocationSample", weight=8, objectClass={"name": name})
     found = weights(top(chunk.bytes(), "--by", "tag:class"))
     assert found == dict.fromkeys(spellings.values(), 8)
+
+
+@either_format
+def test_perf_counts_all_weights_from_the_first_sample(write):
+    history = [(0, A, "in"), (1, A, "out"), (31, A, "in"), (40, A, "run", 1), (50, A, "S", 2, 9)]
+    history += [(50, A, "out"), (70, A, "in"), (90, A, "run", 3)]
+    # perf script's own event is the first that it prints.
+    assert in_ms(write(history), "wait", "--time", "5ms..25ms") == {at(2): 15}
+    event = ("--weight", "sched:sched_switch")
+    assert top(write(history), *event, "--time", "5ms..15ms")["total"] > 0
+    assert top(write(history), *event, "--time", "0..5ms")["total"] == 0
+    assert "60.0%" in warning(on("timeline", write(history), "--weight", "wait"), "before-zero")
+
+
+def java_wait(chunk, stack, start, seconds, kind="jdk.ThreadSleep", thread="main"):
+    chunk.sample(stack, kind, thread, start, duration=int(seconds * jfr.TICKS_PER_SECOND))
+
+
+def test_java_counts_all_weights_from_the_first_sample():
+    chunk = jfr.Chunk()
+    java_wait(chunk, "app/A.early", 0, 0.1)
+    java_wait(chunk, "app/A.late", 0.7, 0.1)
+    java_wait(chunk, "app/A.take", 0.8, 0.1, "jdk.JavaMonitorEnter")
+    content = chunk.sample("app/A.f", seconds=0.5).sample("app/A.f", seconds=1).bytes()
+    assert in_ms(content, "wait", "--time", "0..250ms") == {"app.A.late": 50}
+    assert in_ms(content, "lock", "--time", "350ms..") == {"app.A.take": 50}
+    assert "few-samples" not in codes(top(content, "--weight", "lock"))
+    assert "few-samples" in codes(top(content))
+    copy = run("convert", "-", "--to", "firefox", stdin=content).stdout
+    assert in_ms(copy, "wait", "--time", "0..250ms") == {"app.A.late": 50}
+
+
+def test_a_stall_is_significant_however_few_its_waits():
+    chunk = jfr.Chunk().sample("app/A.f")
+    java_wait(chunk, "app/A.poll", 0, 1)
+    java_wait(chunk, "app/A.stall", 1, 1)
+    spans = "--before-time", "0..0.9s", "--after-time", "1.333s..1.583s"
+    result = on("diff", chunk.bytes(), "--weight", "wait", *spans)
+    verdicts = {row["name"]: row["verdict"] for row in result["changes"]}
+    assert verdicts == {"app.A.poll": "faster", "app.A.stall": "slower"}
+
+
+SLEEP = ";java/lang/Thread.sleep"
+
+
+def service(kind="jdk.ThreadSleep", leaf=SLEEP, seconds=10, thread="service", works=True):
+    chunk = jfr.Chunk().sample("app/A.f")
+    for step in range(20):
+        java_wait(chunk, "app/A.serve" + leaf, step * seconds / 20, seconds / 20, kind, thread)
+    if works:
+        java_wait(chunk, "app/A.load" + SLEEP, 0, 5, thread="worker")
+        java_wait(chunk, "app/A.save" + SLEEP, 5, 5, thread="worker")
+    return chunk.bytes()
+
+
+@pytest.mark.parametrize(
+    "how, idles",
+    [
+        ({}, True),
+        ({"works": False}, False),
+        ({"seconds": 5}, False),
+        ({"thread": "main"}, False),
+        ({"kind": "jdk.SocketRead", "leaf": ";java/net/Socket.read"}, False),
+        ({"leaf": ";java/util/concurrent/locks/ReentrantLock.lock" + SLEEP}, False),
+    ],
+)
+def test_a_thread_that_waits_in_one_place_throughout_idles(how, idles):
+    for span in [], ["--time", "1s..2s"]:
+        left = weights(top(service(**how), "--weight", "wait", "--no-idle", *span), "total")
+        assert ("app.A.serve" not in left) == idles
+        assert ("app.A.load" in left) == how.get("works", True)
+
+
+def test_episodes_are_not_named_after_idle_threads():
+    chunk = jfr.Chunk().sample("app/A.f")
+    java_wait(chunk, "app/A.load" + SLEEP, 0, 10)
+    for thread in "a", "bb", "ccc":
+        pool = "java/util/concurrent/ThreadPoolExecutor.getTask;jdk/internal/misc/Unsafe.park"
+        java_wait(chunk, pool, 5, 5, "jdk.ThreadPark", thread)
+    phases = on("timeline", chunk.bytes(), "--weight", "wait")["phases"]
+    assert [phase["name"] for phase in phases] == ["app.A.load"]
+
+
+def test_a_python_pool_idles_in_its_helper_threads():
+    lib = "/usr/lib/python3.13/multiprocessing/"
+    folded = f"_handle_tasks ({lib}pool.py:531) 50\n"
+    folded += f"_handle_results ({lib}pool.py:579);_recv ({lib}connection.py:396) 50\n"
+    folded += f"ask (/srv/app.py:3);_recv ({lib}connection.py:396) 7\n"
+    assert top(folded, "--no-idle")["total"] == 7
+
+
+def test_java_wording():
+    content = jfr.waiting_chunk().sample("app/A$$Lambda$1+0x00007f00c0009a20.296347592.apply")
+    assert "1 sampled live object" in run("-", "--weight", "live", stdin=content.bytes()).stdout
+    assert "9a20" not in run("top", "-", "--by", "line", stdin=content.bytes()).stdout

@@ -53,6 +53,13 @@ struct describer {
     double per_sample; // how much of a sample row's `count` is one sample; 0 if it has none
 };
 
+static bool any_waits(const struct subset *subset) {
+    for (size_t row = 0; row < subset->row_count; row++)
+        if (row_state(&subset->rows[row]) == CPU_WAITING)
+            return true;
+    return false;
+}
+
 static void judge_counts(struct describer *describer) {
     struct diff_run *run = describer->run;
     const struct subset *subset = describer->subset;
@@ -72,6 +79,14 @@ static void judge_counts(struct describer *describer) {
                                                 : COUNTING_UNKNOWN;
     if (subset->count > 0)
         run->sample_weight = subset->magnitude / subset->count * describer->per_sample;
+    // Waits that were timed are no samples of their own length.
+    if (kind == COUNT_SAMPLES && subset->magnitude > 0 && profile_offers(subset->profile, "wait") &&
+        subset->weight->unit == UNIT_NANOSECONDS && any_waits(subset)) {
+        double squares = 0;
+        for (size_t row = 0; row < subset->row_count; row++)
+            squares += subset->squares[row];
+        run->sample_weight = squares / subset->magnitude;
+    }
 }
 
 static struct measure measure_row(const struct describer *describer, size_t row) {

@@ -1,5 +1,8 @@
 #include "analysis/health/health.h"
 
+#include "model/evidence.h"
+#include "model/recorded.h"
+
 #include <math.h>
 
 enum {
@@ -88,6 +91,21 @@ static bool has_samples(const struct profile *profile) {
     return false;
 }
 
+// Waits that were timed from start to end have no sampling error.
+static bool is_timed_well(const struct subset *subset) {
+    struct text name = profile_text(subset->profile, subset->weight->name);
+    if (weight_is_of_waits(subset) && !text_is(name, "delay")) // Go samples those
+        return true;
+    if (!text_is(name, "wall") || !subset->weight->has_cpu ||
+        !profile_offers(subset->profile, "wait"))
+        return false;
+    double evidence = 0;
+    for (size_t i = 0; i < subset->row_count; i++)
+        evidence += sample_evidence(row_state(&subset->rows[i]), subset->weights[i],
+                                    subset->weights[i], subset->counts[i]);
+    return evidence >= FEW_SAMPLES;
+}
+
 static void check_sample_count(const struct subset *subset, struct warnings *warnings) {
     enum count_kind kind = subset->weight->count_kind;
     if (subset->nothing_recorded && !has_samples(subset->profile)) {
@@ -95,7 +113,7 @@ static void check_sample_count(const struct subset *subset, struct warnings *war
                      "the profile has no samples; record for longer, or check that the program "
                      "ran");
     } else if ((kind == COUNT_SAMPLES || kind == COUNT_ASSUMED) && !subset->nothing_recorded &&
-               subset->count > 0 && subset->count < FEW_SAMPLES) {
+               subset->count > 0 && subset->count < FEW_SAMPLES && !is_timed_well(subset)) {
         // The half-width of the 95% interval of a share near one half.
         warnings_add(warnings, "few-samples",
                      "only %.0f sample%s, so any share may be off by %.0f percentage points; "
@@ -129,6 +147,13 @@ bool health_is_off_cpu(const struct health *health) {
     return 100 * health->off_cpu > OFF_CPU_PERCENT * health->weight;
 }
 
+static double waiting_share(const struct subset *subset) {
+    double waiting = 0;
+    for (size_t i = 0; i < subset->row_count; i++)
+        waiting += row_state(&subset->rows[i]) == CPU_WAITING ? fabs(subset->weights[i]) : 0;
+    return waiting > 0 ? waiting / subset->magnitude : 0;
+}
+
 struct health health_check(const struct subset *subset, const struct selection *selection,
                            const struct symbol_options *symbols, struct warnings *warnings) {
     struct health health = measure(subset);
@@ -139,6 +164,8 @@ struct health health_check(const struct subset *subset, const struct selection *
     bool is_whole_program = !selection->threads.len && !selection->pids.len && !selection->binary;
     if (is_whole_program && !selection->on_cpu && !health_is_off_cpu(&health))
         usage_check(&health.usage, subset, warnings);
+    if (selection->no_idle)
+        health.off_cpu = health.weight * waiting_share(subset);
     if (health_is_off_cpu(&health) && !weight_is_of_waits(subset))
         warnings_add(warnings, "off-cpu",
                      "%.1f%% of the weight was recorded while threads slept or waited, so it is "
@@ -149,7 +176,8 @@ struct health health_check(const struct subset *subset, const struct selection *
                          ? "add --on-cpu"
                          : "choose another --weight, which 'profq info' lists");
     double cut = health.weight - health.unwound;
-    if (100 * cut > CUT_SHORT_PERCENT * health.weight &&
+    // The recorder knows where its unwinder stopped, and says so itself.
+    if (100 * cut > CUT_SHORT_PERCENT * health.weight && !profile_is_recorded(subset->profile) &&
         !reader_has_warned(&subset->profile->warnings) &&
         !reader_has_warned(&subset->weight->warnings))
         warnings_add(warnings, "truncated-stacks",

@@ -149,6 +149,14 @@ static void warn_without_library(const struct concern *concern, const char *shar
                      share);
 }
 
+static bool runs_java(const struct profile *profile) {
+    VECTOR_EACH (library, &profile->libraries) {
+        if (text_is(profile_text(profile, library->name), "libjvm.so"))
+            return true;
+    }
+    return false;
+}
+
 static void warn_unnamed(const struct profile *profile, const struct concern *concern,
                          const char *share, struct warnings *warnings) {
     const struct library *library = &profile->libraries.items[concern->library];
@@ -158,8 +166,11 @@ static void warn_unnamed(const struct profile *profile, const struct concern *co
     if (library->kind == LIBRARY_JIT)
         warnings_add(warnings, "unresolved",
                      "%s generated code that has no name%s%s; give its perf map or jitdump with "
-                     "--jit-map FILE",
-                     share, *detail ? ": " : "", detail);
+                     "--jit-map FILE%s",
+                     share, *detail ? ": " : "", detail,
+                     runs_java(profile) ? ", or have Java write one with "
+                                          "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
+                                        : "");
     else if (library->problem && !*used)
         warnings_add(warnings, "unresolved",
                      "%s %s, which has no symbols: %s; give its folder with --symbol-path DIR",

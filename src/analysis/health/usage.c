@@ -1,6 +1,8 @@
 #include "analysis/health/usage.h"
 
+#include "analysis/health/starvation.h"
 #include "model/numbers.h"
+#include "model/recorded.h"
 #include "select/idle.h"
 
 // Anything shorter is mostly the start of a process.
@@ -43,7 +45,7 @@ static const double *cpu_by_row(const struct subset *subset, double *scale) {
     return *scale > 0 ? subset->weighed.counts : NULL;
 }
 
-static double cpu_of(const struct subset *subset) {
+static double cpu_of(const struct subset *subset, const bool *thread_selected) {
     double scale, cpu = 0;
     const double *amounts = cpu_by_row(subset, &scale);
     if (!amounts)
@@ -51,7 +53,7 @@ static double cpu_of(const struct subset *subset) {
     const struct profile *profile = subset->profile;
     OWNED bool *counts = NEW_ARRAY(bool, profile->threads.len);
     for (thread_id id = 0; id < profile->threads.len; id++)
-        counts[id] = subset->thread_selected[id] && !idle_is_swapper(profile, id);
+        counts[id] = thread_selected[id] && !idle_is_swapper(profile, id);
     bool holds_waits = amounts != subset->weighed.cpu;
     for (size_t i = 0; i < subset->weighed.len; i++) {
         const struct row *row = &subset->weighed.rows[i];
@@ -63,8 +65,12 @@ static double cpu_of(const struct subset *subset) {
 
 struct usage usage_measure(const struct subset *subset, const struct selection *selection) {
     struct usage usage = {.elapsed = elapsed_of(subset), .cpu = NAN};
-    if (!isnan(usage.elapsed) && !selection->tags.len)
-        usage.cpu = cpu_of(subset);
+    if (!isnan(usage.elapsed) && !selection->tags.len) {
+        bool lacks_some =
+            profile_is_recorded(subset->profile) && subset->weight->unit == UNIT_SAMPLES;
+        SCOPED(subset_drop) struct subset *wall = lacks_some ? starvation_open_wall(subset) : NULL;
+        usage.cpu = cpu_of(wall ? wall : subset, subset->thread_selected);
+    }
     usage.busy = usage.cpu / usage.elapsed;
     return usage;
 }
@@ -85,52 +91,44 @@ static bool lacks_kernel(const struct profile *profile) {
         if (library->kind == LIBRARY_KERNEL)
             return false;
     }
-    return profile->unwound;
+    return profile->unwound && !profile_is_recorded(profile);
 }
 
-static bool misses_samples(const struct warnings *warnings) {
+static bool misses_cpu_time(const struct warnings *warnings, bool counts_unsampled) {
     VECTOR_EACH (warning, &warnings->list) {
         struct text code = text_of(warning->code);
         if (text_is(code, "lost-samples") || text_is(code, "throttled") ||
-            text_is(code, "kernel-unsampled") || text_is(code, "brief-threads"))
+            (!counts_unsampled &&
+             (text_is(code, "kernel-unsampled") || text_is(code, "brief-threads"))))
             return true;
     }
     return false;
 }
 
-// Known only where the waits were kept. Those of all threads together are then too few to explain
-// the time without CPU.
-static bool waited_for_a_core(const struct usage *usage, const struct subset *subset) {
-    weight_id id;
-    if (subset->time.spelled || !profile_offers(subset->profile, "wait") ||
-        !profile_find_weight(subset->profile, "wait", &id))
-        return false;
-    const struct weight_column *column = &subset->profile->samples.columns.items[id];
-    double blocked = 0;
-    for (size_t row = 0; row < column->weights.len; row++)
-        blocked += weight_column_get(column, row);
-    // A JVM leaves out its short waits.
-    return blocked < (usage->elapsed - usage->cpu) / 2 &&
-           strcmp(subset->profile->sources.items[0].format, "jfr") != 0;
-}
-
 void usage_check(const struct usage *usage, const struct subset *subset,
                  struct warnings *warnings) {
-    if (!(usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX) ||
-        misses_samples(&subset->profile->warnings) || misses_samples(&subset->weight->warnings))
+    if (!(usage->elapsed >= WAITING_ELAPSED_MIN && usage->busy < WAITING_BUSY_MAX))
+        return;
+    weight_id wall;
+    bool counts_unsampled = profile_is_recorded(subset->profile) &&
+                            subset->profile->kept & KEEP_CPU &&
+                            profile_find_weight(subset->profile, "wall", &wall);
+    if (misses_cpu_time(&subset->profile->warnings, counts_unsampled) ||
+        misses_cpu_time(&subset->weight->warnings, counts_unsampled))
         return;
     struct number cpu = number_weight(usage->cpu, UNIT_NANOSECONDS);
     struct number elapsed = number_weight(usage->elapsed, UNIT_NANOSECONDS);
-    if (waited_for_a_core(usage, subset))
+    if (starvation_explains(subset, usage->elapsed - usage->cpu))
         warnings_add(warnings, "busy-machine",
                      "only %s of CPU time in %s, though the program was seldom blocked, so it "
                      "waited for a core; the shares hold, and the elapsed time does not",
                      cpu.text, elapsed.text);
-    else
+    else if (!text_is(weight_name(subset), "wall"))
         warnings_add(warnings, "mostly-waiting",
                      "only %s of CPU time in %s, so most of the time went to waiting%s, which "
                      "this weight leaves out (unless the machine was busy); %s",
                      cpu.text, elapsed.text,
                      lacks_kernel(subset->profile) ? " or to the kernel" : "",
+
                      how_to_see_waits(subset->profile));
 }

@@ -1,9 +1,11 @@
 #include "analysis/timeline/evidence.h"
 
+#include "analysis/health/starvation.h"
 #include "analysis/timeline/stack_groups.h"
 #include "base/shortlist.h"
 #include "base/time_units.h"
 #include "names/ownership.h"
+#include "select/idle.h"
 
 enum {
     DRAWS = 1 << 16,
@@ -19,12 +21,14 @@ static const double IDLE_THREAD = 0.02;   // of the busiest thread's running wei
 static const double LEADING_THREAD = 0.9; // of all running weight
 static const double CHANGE_OF_A_THREAD = 0.25, CHANGE_OF_MANY_THREADS = 0.08;
 static const double MARGIN_SHARE = 0.05, MARGIN_MAX = 0.25 * NANOSECONDS_PER_SECOND;
+static const double STARVED_CORES = 0.5;
 static const double FALSE_ALARMS = 0.01;
 
 struct gathering {
     const struct subset *subset;
     struct evidence evidence;
-    bool *is_idle; // by thread
+    struct idle idle;
+    bool *is_idle; // by thread: it hardly ran, which is all that waits without stacks show
     bool any_waits;
     double magnitude; // of the threads that are not idle
     struct stack_groups groups;
@@ -37,8 +41,9 @@ static void weigh_threads(struct gathering *gathering) {
     OWNED double *waiting = NEW_ZEROED(double, count);
     for (size_t i = 0; i < subset->row_count; i++) {
         const struct row *row = &subset->rows[i];
-        (row_state(row) == CPU_WAITING ? waiting : running)[row->thread] +=
-            fabs(subset->weights[i]);
+        if (!idle_has_row(&gathering->idle, i))
+            (row_state(row) == CPU_WAITING ? waiting : running)[row->thread] +=
+                fabs(subset->weights[i]);
     }
     double most = 0, all = 0;
     for (size_t id = 0; id < count; id++) {
@@ -138,7 +143,8 @@ static void add_samples(struct gathering *gathering) {
     for (struct placed_sample sample; placed_samples_next(&samples, &sample);) {
         placed_add(&sample, sample.weight, evidence->before[MEASURE_WEIGHT] + 1);
         placed_add(&sample, sample.busy, evidence->before[MEASURE_BUSY] + 1);
-        if (gathering->is_idle[sample.row->thread])
+        if (gathering->is_idle[sample.row->thread] ||
+            idle_has_row(&gathering->idle, (size_t)(sample.row - gathering->subset->rows)))
             continue;
         placed_add(&sample, sample.lasts, evidence->before[MEASURE_LASTS] + 1);
         double weight = fabs(sample.weight) / gathering->magnitude;
@@ -153,18 +159,36 @@ static void add_samples(struct gathering *gathering) {
             evidence->before[measure][bin + 1] += evidence->before[measure][bin];
 }
 
+static bool is_starved(const struct subset *subset, const struct evidence *evidence) {
+    double cores = evidence_busy(evidence, evidence_all(evidence));
+    double duration = evidence_duration(evidence, evidence_all(evidence));
+    return cores < STARVED_CORES && starvation_explains(subset, (1 - cores) * duration);
+}
+
+// Where nothing else happens, idling is the story.
+static struct idle find_idle_beside_work(const struct subset *subset) {
+    struct idle idle = idle_find(subset);
+    if (!idle.rows || memchr(idle.rows, false, subset->row_count))
+        return idle;
+    idle_free(&idle);
+    return (struct idle){0};
+}
+
 struct evidence evidence_gather(const struct subset *subset, const struct totals *functions) {
     OWNED bool *own = ownership_of_functions(subset->profile);
     OWNED bool *is_idle = NEW_ZEROED(bool, subset->profile->threads.len);
     SCOPED(vector_free) u32_vector chosen = choose_functions(functions, own);
     struct gathering gathering = {.subset = subset,
                                   .evidence.grid = choose_grid(subset, chosen.len),
+                                  .idle = find_idle_beside_work(subset),
                                   .is_idle = is_idle,
                                   .groups = stack_groups_make(subset, BY_FUNCTION, &chosen, false)};
     weigh_threads(&gathering);
     make_room(&gathering, &chosen, own);
     add_samples(&gathering);
+    gathering.evidence.is_starved = is_starved(subset, &gathering.evidence);
     stack_groups_free(&gathering.groups);
+    idle_free(&gathering.idle);
     return gathering.evidence;
 }
 

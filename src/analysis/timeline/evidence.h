@@ -51,6 +51,7 @@ struct evidence {
     VECTOR(struct track) tracks;
     struct lead leads[EVIDENCE_CELLS]; // of evidence_lead_count() equal parts of the grid
     bool knows_busy;
+    bool is_starved;  // it used little CPU because it was given little
     bool is_threaded; // no one thread did nearly all the running
     float *storage;   // private
 };

@@ -66,9 +66,38 @@ static double position(const struct time_grid *grid, double time) {
     return bins > 0 ? MIN(bins, (double)grid->count) : 0;
 }
 
+static double share_before_zero(const struct time_entry *entry) {
+    return entry->time >= 0                 ? 0
+           : entry->duration > -entry->time ? -entry->time / entry->duration
+                                            : 1;
+}
+
+double subset_weight_before_zero(const struct subset *subset) {
+    SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin(subset);
+    double weight = 0;
+    for (struct time_entry entry; timed_samples_next(&samples, &entry);)
+        weight += fabs(entry.weight) * share_before_zero(&entry);
+    return weight;
+}
+
+static bool next_from_zero(struct timed_samples *samples, struct time_entry *entry) {
+    while (timed_samples_next(samples, entry)) {
+        if (LIKELY(entry->time >= 0))
+            return true;
+        double left = 1 - share_before_zero(entry);
+        entry->weight *= left;
+        entry->cpu *= left;
+        entry->duration *= left;
+        entry->time = 0;
+        if (left > 0)
+            return true;
+    }
+    return false;
+}
+
 bool placed_samples_next(struct placed_samples *samples, struct placed_sample *sample) {
     struct time_entry entry;
-    if (!timed_samples_next(&samples->timed, &entry))
+    if (!next_from_zero(&samples->timed, &entry))
         return false;
     const struct subset *subset = samples->subset;
     const struct time_grid *grid = &samples->grid;

@@ -11,6 +11,9 @@ struct time_span {
 // From the first sample to the last, or as much of that as --time leaves.
 struct time_span subset_time_span(const struct subset *subset);
 
+// Another weight may have samples before the first of the file's own. They are in no bin.
+double subset_weight_before_zero(const struct subset *subset);
+
 // The first file that has samples but no times, or NULL.
 const struct source *subset_source_without_times(const struct subset *subset);
 // Whether any file's times are only running sums of its weights.

@@ -208,7 +208,7 @@ void spikes_find(const struct evidence *evidence, struct stretch phase, stretche
         return;
     double cores =
         evidence_sum(evidence, MEASURE_LASTS, phase) / evidence_duration(evidence, phase);
-    bool is_sleepy = cores > 0 && cores < SLEEPY_CORES;
+    bool is_sleepy = cores > 0 && cores < SLEEPY_CORES && !evidence->is_starved;
     OWNED double *before = NEW_ZEROED(double, stretch_len(phase) + 1);
     struct search search = {
         .evidence = evidence,

@@ -64,25 +64,16 @@ struct thread_log {
     bool is_unsorted;
 };
 
-static double first_time(const struct timed_weights *weights) {
-    double first = INFINITY;
-    for (size_t i = 0; i < weights->count; i++) {
-        const struct weight_part *part = &weights->subsets[i]->weight->parts.items[0];
-        first = part->has_times ? fmin(first, part->start) : first;
-    }
-    return first;
-}
-
 static void gather_weight(struct moments *moments, size_t index) {
     const struct subset *subset = moments->weights->subsets[index];
-    double shift = subset->weight->parts.items[0].start - first_time(moments->weights);
+    double zero = subset->time.spelled ? fmax(subset->time.from, 0) : 0;
     SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin(subset);
     for (struct time_entry sample; timed_samples_next(&samples, &sample);) {
         // A filter takes away the calls of a function that it hides.
         sample.count = subset->counts[sample.row] != 0 ? sample.count : 0;
         if (sample.weight == 0 && sample.count == 0 && sample.cpu == 0)
             continue;
-        sample.time = round(sample.time + shift);
+        sample.time = round(sample.time - zero);
         struct thread_log *own =
             &moments->logs[subset->rows[sample.row].thread * moments->weights->count + index];
         own->is_unsorted |= sample.time < own->log.last.entry.time;

@@ -22,7 +22,7 @@ struct timed_weights timed_weights_find(const struct subset *chosen,
 void timed_weights_free(struct timed_weights *weights);
 
 struct moment {
-    double time; // whole nanoseconds from the file's first sample of any weight
+    double time; // whole nanoseconds from time zero, or from the start of --time
     double duration;
     stack_id stack; // of the flat
     uint32_t traits;

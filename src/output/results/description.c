@@ -1,6 +1,7 @@
 #include "output/results/description.h"
 
 #include "model/numbers.h"
+#include "model/recorded.h"
 
 #include <math.h>
 
@@ -34,6 +35,20 @@ static void describe_event(const char *name, struct buffer *out) {
         buffer_printf(out, " %.*s", TEXT_ARG(word));
 }
 
+static bool is_live_objects(const struct subset *subset) {
+    return subset->weight->unit == UNIT_COUNT &&
+           text_is(profile_text(subset->profile, subset->weight->name), "live");
+}
+
+// With those that have none of this weight. Only a recording is known to list them all.
+static size_t count_all_threads(const struct subset *subset) {
+    size_t count = 0;
+    for (thread_id id = 1;
+         profile_is_recorded(subset->profile) && id < subset->profile->threads.len; id++)
+        count += subset->thread_selected[id];
+    return count;
+}
+
 // What follows the figure, as in "2.10 s of wall time". `is_cpu` says that it is all CPU time.
 static void describe_weight(const struct subset *subset, bool is_cpu, struct buffer *out) {
     const char *name = profile_string(subset->profile, subset->weight->name);
@@ -44,6 +59,8 @@ static void describe_weight(const struct subset *subset, bool is_cpu, struct buf
         buffer_add_string(out, " of wall time");
     else if (is_time && strcmp(name, "wait") == 0)
         buffer_add_string(out, " of waiting");
+    else if (is_live_objects(subset))
+        buffer_printf(out, " sampled live object%s", subset->total == 1 ? "" : "s");
     else if (subset->weight->event && subset->weight->unit == UNIT_COUNT)
         describe_event(weight_event_name(subset->profile, subset->weight), out);
     else if (strcmp(name, "period") == 0)
@@ -67,7 +84,8 @@ void describe_samples(const struct query *query, struct buffer *out) {
     if (is_of_waits && subset->weight->count_kind == COUNT_SAMPLES)
         buffer_printf(out, " in %s wait%s", number_grouped(subset->count, 0).text,
                       subset->count == 1 ? "" : "s");
-    else if (subset->weight->unit != UNIT_SAMPLES && subset->weight->count_kind == COUNT_SAMPLES)
+    else if (subset->weight->unit != UNIT_SAMPLES && subset->weight->count_kind == COUNT_SAMPLES &&
+             !is_live_objects(subset))
         buffer_printf(out, " in %s", number_weight_with_unit(subset->count, UNIT_SAMPLES).text);
     if (profile->sources.items[0].interval > 0 && !is_of_waits)
         buffer_printf(
@@ -76,7 +94,10 @@ void describe_samples(const struct query *query, struct buffer *out) {
     if (subset->cpu && !is_cpu)
         buffer_printf(out, " (%s of CPU)",
                       cpu != 0 ? number_weight(cpu, UNIT_NANOSECONDS).text : "0 s");
-    if (query->health.threads > 1)
+    size_t all_threads = count_all_threads(subset);
+    if (query->health.threads && all_threads > query->health.threads)
+        buffer_printf(out, " on %zu of %zu threads", query->health.threads, all_threads);
+    else if (query->health.threads > 1)
         buffer_printf(out, " on %zu threads", query->health.threads);
     if (query->health.processes > 1)
         buffer_printf(out, " in %zu processes", query->health.processes);

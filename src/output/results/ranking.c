@@ -28,9 +28,10 @@ const char *group_label(const struct rendering *to, const struct query *query,
                         const struct ranking *ranking, const struct group *group) {
     if (ranking->key.by == BY_FUNCTION && !group->other_functions)
         return rendering_name(to, query, group->function);
-    bool brief = ranking->key.by == BY_LINE && group->file && group->line && !to->full_names &&
-                 to->format != FORMAT_CSV;
-    return brief ? query_line_label(query, group->file, group->line) : group->name;
+    if (ranking->key.by != BY_LINE || to->full_names || to->format == FORMAT_CSV)
+        return group->name;
+    return group->file && group->line ? query_line_label(query, group->file, group->line)
+                                      : query_plain_label(query, group->name);
 }
 
 static struct site hottest_site(const struct ranking *ranking, function_id function) {

@@ -12,7 +12,7 @@ enum { SPIKE_GROUPS_SHOWN = 5 };
 static const double LINE_PERCENT_MIN = 0.5;
 
 const char *episode_remark(const struct episode *episode) {
-    return !episode->function    ? "no samples"
+    return !episode->function    ? (episode->weight != 0 ? "idle" : "no samples")
            : episode->is_waiting ? "waiting"
            : episode->is_serial  ? "one core"
                                  : NULL;

@@ -1,6 +1,7 @@
 // The Firefox Profiler's processed format, as samply writes it: JSON, or JSON in a JSLB container.
 // Each thread joins the profile as soon as all that it refers to has been read, and is then freed.
 #include "base/time_units.h"
+#include "read/clock.h"
 #include "read/firefox/cpu_deltas.h"
 #include "read/firefox/threads.h"
 #include "read/reader.h"
@@ -122,6 +123,7 @@ static void describe_source(const struct reading *reading) {
     if (reading->adder.samples == SAMPLES_SAVED) {
         source->interval = meta->extension.interval;
         source->duration = meta->extension.duration;
+        builder_set_clock(builder, (struct file_clock){true, 0, source->duration});
     }
     if (!source->producer && meta->from_samply)
         source->producer = builder_string(builder, text_of("samply"));

@@ -117,8 +117,8 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
         if (!converted && !firefox_convert_stacks(&context, stacks))
             return;
         context.own = thread;
+        // Its markers are for the viewer, and repeat only the longer of the waits.
         saved_samples_add(&context, stacks, &adder->saved_offers);
-        firefox_add_markers(&context, thread, &adder->markers);
         return;
     }
     enum firefox_weight first = default_weight(adder);

@@ -1,4 +1,5 @@
 // Java Flight Recorder files, from the JDK or async-profiler. One chunk is held at a time.
+#include "read/clock.h"
 #include "read/jfr/constants.h"
 #include "read/jfr/first_allocations.h"
 #include "read/jfr/markers.h"
@@ -24,6 +25,8 @@ struct recording {
     VECTOR(struct target) targets;
     unsigned kept_events;
     uint64_t start_nanoseconds; // of the first chunk, so that times keep their precision
+    unsigned own_events;        // of the weight that the file has without --weight
+    struct file_clock clock;
     bool unfinished;
     uint64_t unfinished_at;
     double lost_bytes;
@@ -68,6 +71,12 @@ static struct sample weigh(const struct recording *recording, const struct targe
     return sample;
 }
 
+static double time_of(const struct recording *recording, const struct jfr_chunk *chunk,
+                      const struct jfr_value *values) {
+    return (double)(int64_t)(chunk->start_nanoseconds - recording->start_nanoseconds) +
+           jfr_nanoseconds(chunk, values[ROLE_START_TIME].number - chunk->start_ticks);
+}
+
 static void add_sample(struct recording *recording, struct target *target,
                        struct jfr_constants *constants, unsigned kind,
                        const struct jfr_value *values) {
@@ -77,8 +86,7 @@ static void add_sample(struct recording *recording, struct target *target,
     sample.stack = stack ? stack->result : 0;
     sample.thread = jfr_thread(constants, &values[ROLE_THREAD]);
     sample.has_time = values[ROLE_START_TIME].field != NULL;
-    sample.time = (double)(int64_t)(chunk->start_nanoseconds - recording->start_nanoseconds) +
-                  jfr_nanoseconds(chunk, values[ROLE_START_TIME].number - chunk->start_ticks);
+    sample.time = time_of(recording, chunk, values);
     // The JVM calls a thread in native code runnable even while it sleeps there.
     if (kind != EVENT_NATIVE_METHOD && kind != EVENT_OLD_OBJECT)
         sample.state =
@@ -133,6 +141,15 @@ static void list_targets(struct recording *recording) {
         recording->kept_events |= EVENT_THREAD_START;
 }
 
+// A later chunk may bring the first events of a better weight.
+static void choose_clock(struct recording *recording) {
+    const struct jfr_weight *own = jfr_survey_next_weight(&recording->survey, NULL);
+    if (own && own->events != recording->own_events) {
+        recording->own_events = own->events;
+        recording->clock = (struct file_clock){0};
+    }
+}
+
 static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
     SCOPED(jfr_constants_free)
     struct jfr_constants constants = {.chunk = chunk,
@@ -146,13 +163,16 @@ static void read_samples(struct recording *recording, struct jfr_chunk *chunk) {
         if (target->weight->events == EVENT_CPU_TIME)
             target->lost_samples += recording->survey.lost_samples;
     }
+    choose_clock(recording);
     struct text rest = chunk->events;
     for (struct jfr_event event; jfr_ok(chunk) && jfr_next_event(&rest, &event);) {
         const struct jfr_type *type = jfr_event_type(chunk, &event);
         struct jfr_record record;
-        if (!type || !(type->event & recording->kept_events) ||
+        if (!type || !(type->event & (recording->kept_events | recording->own_events)) ||
             !jfr_read_record(chunk, type, &event.fields, &record))
             continue;
+        if (type->event & recording->own_events && record.values[ROLE_START_TIME].field)
+            file_clock_note(&recording->clock, time_of(recording, chunk, record.values));
         if (type->event == EVENT_THREAD_START)
             note_start(recording, &constants, record.values);
         VECTOR_EACH (target, &recording->targets) {
@@ -266,7 +286,10 @@ static bool jfr_read(struct input *in, struct builder *builder) {
     if (recording.weight && recording.weight->events == EVENT_EXECUTION)
         builder_part(builder, 0)->cpu_per_sample = jfr_survey_cpu_per_sample(&recording.survey);
     warn_of_losses(&recording);
-    return jfr_survey_offer(&recording.survey, builder);
+    if (!jfr_survey_offer(&recording.survey, builder))
+        return false;
+    builder_set_clock(builder, recording.clock);
+    return true;
 }
 
 static bool jfr_sniff(struct text head, bool whole) {

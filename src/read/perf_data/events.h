@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/string_pool.h"
+#include "read/clock.h"
 #include "read/perf_data/format.h"
 #include "read/perf_switches.h"
 
@@ -31,6 +32,7 @@ struct event {
     bool has_switches;            // it asked for switch records, and they can be told apart
     enum switch_kind switch_kind; // of its samples
     uint64_t samples;             // seen so far
+    struct file_clock times;      // of those
 };
 
 // A zeroed list is empty.

@@ -34,14 +34,17 @@ static void find_path(struct samples *samples, const struct perf_sample *sample,
     stacks_find_path(&samples->stacks, sample, user_chain);
 }
 
+// perf sums up waits when recording ends, and gives them times far in the future.
+static bool has_time(const struct perf_sample *sample) {
+    return sample->event->fields & FIELD_TIME && sample->time < (uint64_t)INT64_MAX;
+}
+
 static void add(struct samples *samples, const struct perf_sample *sample,
                 const struct cursor *user_chain) {
     struct sample row = {.thread = machine_thread(samples->machine, sample->pid, sample->tid),
                          .time = (double)sample->time,
-                         .has_time = sample->event->fields & FIELD_TIME};
+                         .has_time = has_time(sample)};
     find_path(samples, sample, user_chain);
-    // perf sums up waits when recording ends, and gives them times far in the future.
-    row.has_time &= sample->time < (uint64_t)INT64_MAX;
     weights_add(&samples->weights, row, &samples->stacks.path, samples->stacks.facts);
 }
 
@@ -59,18 +62,25 @@ static uint64_t counter_growth(struct samples *samples, const struct perf_sample
     return growth;
 }
 
+static bool admit_for(struct samples *samples, struct event *event,
+                      const struct perf_sample *sample, uint64_t period) {
+    if (has_time(sample))
+        file_clock_note(&event->times, (double)sample->time);
+    return weights_admit(&samples->weights, event, period);
+}
+
 // A sample that reads counters stands for one sample of each, weighing what it counted meanwhile.
 static bool admit(struct samples *samples, struct event *event, const struct perf_sample *sample) {
     struct cursor counters = sample->counters;
     if (LIKELY(!cursor_left(&counters) || !(event->read_fields & READ_ID)))
-        return weights_admit(&samples->weights, event, sample->period);
+        return admit_for(samples, event, sample, sample->period);
     bool admitted = false;
     while (cursor_left(&counters)) {
         struct counter counter = event_take_counter(event, &counters);
         struct event *member = events_find(&samples->machine->recording->events, counter.id);
         uint64_t growth = member ? counter_growth(samples, sample, counter) : 0;
         samples->without_event += !member;
-        admitted |= growth && weights_admit(&samples->weights, member, growth);
+        admitted |= growth && admit_for(samples, member, sample, growth);
     }
     return admitted;
 }

@@ -328,6 +328,19 @@ static void describe_switches(const struct weights *weights) {
     }
 }
 
+static struct file_clock clock_of_own_weight(const struct events *events) {
+    size_t own = first_event(events, false, true);
+    struct file_clock clock = {0};
+    VECTOR_EACH (event, &events->list) {
+        if (!event->times.is_set || own == NO_EVENT ||
+            event->family != events->list.items[own].family)
+            continue;
+        file_clock_note(&clock, event->times.first);
+        file_clock_note(&clock, event->times.last);
+    }
+    return clock;
+}
+
 bool weights_finish(struct weights *weights, uint64_t end) {
     if (!weights_begin(weights) || !offer_weights(weights))
         return false;
@@ -359,5 +372,6 @@ bool weights_finish(struct weights *weights, uint64_t end) {
         if (!weight->by_name)
             warn_of_other_events(weights, weight->column, event);
     }
+    builder_set_clock(builder, clock_of_own_weight(&weights->recording->events));
     return true;
 }

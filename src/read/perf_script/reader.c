@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "io/chunks.h"
 #include "io/skipped_lines.h"
+#include "read/clock.h"
 #include "read/perf_script/events.h"
 #include "read/perf_script/frames.h"
 #include "read/perf_script/layout.h"
@@ -53,6 +54,7 @@ struct script {
     VECTOR(struct script_entry) chain;
     uint32_t header_place; // the source line of the header's frame
     double clock_time, counted_samples;
+    struct file_clock clock;
 };
 
 // The header that was last parsed in full.
@@ -153,6 +155,11 @@ static stack_id stack_of(struct script *script, struct chain_facts *facts) {
     return script_frames_stack(&script->frames, &chain, facts);
 }
 
+// perf sums up waits when recording ends, and gives them times far in the future.
+static bool has_real_time(const struct header *header) {
+    return header->has_time && header->time < (uint64_t)INT64_MAX;
+}
+
 // Returns its stack.
 static stack_id add_sample(struct script *script, uint32_t number, struct chain_facts *facts) {
     const struct script_event *event = &script->events.list.items[number - 1];
@@ -165,12 +172,11 @@ static stack_id add_sample(struct script *script, uint32_t number, struct chain_
         script->clock_time += has_cpu ? period : 0;
         script->counted_samples++;
     }
-    // perf sums up waits when recording ends, and gives them times far in the future.
     struct sample sample = {.thread = thread_of(script->builder, header),
                             .stack = stack_of(script, facts),
                             .count = 1,
                             .time = (double)header->time,
-                            .has_time = header->has_time && header->time < (uint64_t)INT64_MAX,
+                            .has_time = has_real_time(header),
                             .cpu = has_cpu ? period : 0,
                             .state = event->clock};
     script_events_weigh(&script->events, number, sample, period, *facts);
@@ -222,6 +228,8 @@ static void close_sample(struct script *script) {
         uint32_t number = event_of(script, &script->header);
         struct script_event *event = &script->events.list.items[number - 1];
         event->sample_count++;
+        if (event->family == 1 && has_real_time(&script->header)) // the file's own weight
+            file_clock_note(&script->clock, (double)script->header.time);
         struct chain_facts facts = {0};
         stack_id stack = event->counted ? add_sample(script, number, &facts) : 0;
         if (event->switch_kind == SWITCH_STACK || (event->switch_kind && script->follows_running))
@@ -333,6 +341,7 @@ static bool finish(struct script *script, struct input *in) {
     script->switches.hides_exits = script->has_wide_records && !script->shows_exits;
     switches_finish(&script->switches,
                     script->header.time < (uint64_t)INT64_MAX ? script->header.time : 0);
+    builder_set_clock(builder, script->clock);
     return true;
 }
 

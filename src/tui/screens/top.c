@@ -49,9 +49,11 @@ static const char *row_text(struct screen *screen, size_t row) {
     const struct group *group = group_at(screen, row);
     if (top->by == BY_FUNCTION)
         return figures_label(screen->explorer->figures, group->function);
-    bool brief = group->file && group->line && !explorer_request(screen->explorer)->full_names;
-    return brief ? query_line_label(&screen->explorer->figures->query, group->file, group->line)
-                 : group->name;
+    const struct query *query = &screen->explorer->figures->query;
+    if (top->by != BY_LINE || explorer_request(screen->explorer)->full_names)
+        return group->name;
+    return group->file && group->line ? query_line_label(query, group->file, group->line)
+                                      : query_plain_label(query, group->name);
 }
 
 // NULL if counts are not shown.
