@@ -176,6 +176,12 @@ def test_waits_have_stacks_and_do_not_wake_the_thread(each):
     assert under(stacks(each.file), "long_nap") <= 2
 
 
+def test_each_brief_wait_is_counted(perf):
+    perf.run(perf.app, "blinks")
+    rows = top(perf.file, "--weight", "wait")["functions"]
+    assert sum(row["count"] for row in rows if row["self"]) == approx(500, rel=0.1)
+
+
 def test_the_file_has_the_weights_and_times_of_the_recording(perf):
     for weight in ("samples", "cpu", "wait", "wall"):
         summary = perf.json("--weight", weight, perf.app, "naps")
