@@ -27,12 +27,13 @@ static const char RUNTIME_EXECUTABLES[] = " node deno bun java ruby perl php pyp
 
 static const char EXTERNAL_NAME_STARTS[] =
     " __libc_ __GI_ __rust _rust __rdl_ __cxa_ _Unwind_ _dl_ _int_ __mem __str _Py PyEval_ "
-    "PyObject_ Builtin: Builtins_ BytecodeHandler: Stub: RegExp: Handler: [ ";
+    "java_start thread_native_entry PyObject_ Builtin: Builtins_ BytecodeHandler: Stub: RegExp: "
+    "Handler: [ ";
 
 static const char EXTERNAL_NAMES[] =
     " _start start_thread clone clone3 __clone __clone3 malloc calloc realloc free cfree memcpy "
     "memmove memset memcmp strlen (root) (program) (idle) Interpreter call_stub "
-    "java_start thread_native_entry JavaMain ThreadJavaMain ";
+    "JavaMain ThreadJavaMain ";
 
 // Debian builds glibc so that its files read "./malloc/./malloc/malloc.c".
 static const char GLIBC_FOLDERS[] =
