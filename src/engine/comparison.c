@@ -52,6 +52,13 @@ static void warn_of_flaws(struct comparison *comparison, const flaw_vector *flaw
     }
 }
 
+// Events of the processor stand for time; other counts are of things, such as objects.
+static bool is_amount(const struct weight *weight, const char *name) {
+    return weight->unit == UNIT_BYTES ||
+           (weight->unit == UNIT_COUNT && !weight->event && strcmp(name, "Ir") != 0 &&
+            !strstr(name, "cycles") && !strstr(name, "instructions"));
+}
+
 static bool check_weight(struct comparison *comparison, const struct query *query,
                          struct error *err) {
     const struct profile *profile = query->profile;
@@ -60,6 +67,7 @@ static bool check_weight(struct comparison *comparison, const struct query *quer
     if (!comparison->weight) {
         comparison->weight = arena_copy(&comparison->text, text_of(weight));
         comparison->unit = query->subset->weight->unit;
+        comparison->diff.of_amounts = is_amount(query->subset->weight, weight);
     }
     if (query->subset->weight->unit != comparison->unit)
         return error_set(err, STATUS_BAD_INPUT,
@@ -206,6 +214,9 @@ static void check_lengths(struct comparison *comparison) {
     double least = MIN(diff->totals[SIDE_BEFORE], diff->totals[SIDE_AFTER]);
     double most = MAX(diff->totals[SIDE_BEFORE], diff->totals[SIDE_AFTER]);
     bool one_way = diff->slower + diff->faster > 1 && !(diff->slower && diff->faster);
+    // Memory in use is a state at one moment, and its growth is what was asked for.
+    if (text_starts_with(text_of(comparison->weight), "inuse_"))
+        return;
     if (!diff->options.normalize && !comparison->spans.as_rates && one_way && least > 0 &&
         most > LENGTH_RATIO * least)
         warnings_add(&comparison->warnings, "lengths-differ",

@@ -108,10 +108,9 @@ void diff_explain_gate(const struct diff_result *result, const char *label, stru
     else
         buffer_printf(out, "the %s", gate->cause == gate->run ? gate->run_name : "whole profile");
     bool of_shares = diff->options.normalize && gate->cause != gate->run;
-    const char *how = of_shares ? "larger in share"
-                      : result->comparison->unit == UNIT_BYTES && gate->cause != gate->run
-                          ? "larger"
-                          : "slower";
+    const char *how = of_shares                                      ? "larger in share"
+                      : diff->of_amounts && gate->cause != gate->run ? "larger"
+                                                                     : "slower";
     buffer_printf(out, " %s %s", failed ? "is" : "looks", how);
     double percent = percent_of(gate, diff, gate->cause);
     if (isfinite(percent))

@@ -26,6 +26,9 @@
     "a pyinstrument session; convert it with 'pyinstrument --load FILE -r speedscope -o OUT'"
 #define SCALENE                                                                                    \
     "a Scalene report, which has figures by line; record with 'py-spy record -f speedscope'"
+#define HEAPTRACK_PRINT "the text of heaptrack_print; give profq heaptrack's own file"
+#define MEMLEAK                                                                                    \
+    "the text of bcc's memleak, which lists only the largest stacks; record with heaptrack"
 #define THREAD_DUMP_FILE "from jcmd's Thread.dump_to_file; use 'jcmd PID Thread.print' instead"
 
 // Other profilers' files, each by two phrases near its start.
@@ -45,6 +48,19 @@ static const char *by_phrases(struct text head) {
         {"Massif arguments:", "ms_print arguments:", MASSIF},
         {"Flat profile:", "cumulative", GPROF},
         {"Call graph", "granularity: each sample hit", GPROF},
+        {"call graph profile:", "self and descendents", GPROF},
+        {"index  % time ", " self  children ", GPROF},
+        {"index % time ", " self  children ", GPROF},
+        {"index  %time ", " self descendents ", GPROF},
+        {"Profile data file '", "Events recorded: ",
+         "the text of callgrind_annotate; give profq the callgrind.out file itself"},
+        {"Data file: ", "Events recorded: ",
+         "the text of cg_annotate; give profq the cachegrind.out file itself"},
+        {"reading file \"", "finished reading file, now analyzing data:", HEAPTRACK_PRINT},
+        {"MOST CALLS TO ALLOCATION FUNCTIONS", " peak consumption from", HEAPTRACK_PRINT},
+        {"] Top ", " stacks with outstanding allocations:", MEMLEAK},
+        {"Attaching to ", " allocations from stack", MEMLEAK},
+        {"--- heapz ", "format = java", "a Java heap " LEGACY_PPROF},
         {"Statistical profiling result from ", " ticks, ", "a report " NODE_PROF},
         {"shared-library,", "profiler,", "a log " NODE_PROF},
         {"# Total Lost Samples: ", "# Samples: ",
@@ -58,7 +74,9 @@ static const char *by_phrases(struct text head) {
         {"\n#3 \"main\"", " java.base/", THREAD_DUMP_FILE},
     };
     head = text_trim(text_head(head, SEARCHED));
-    if (!head.len || strchr("[{", head.data[0]) || memchr(head.data, '\0', head.len))
+    bool starts_with_time = head.len > 1 && head.data[0] == '[' && char_is_digit(head.data[1]);
+    if (!head.len || (strchr("[{", head.data[0]) && !starts_with_time) ||
+        memchr(head.data, '\0', head.len))
         return NULL; // JSON and binary profiles may hold any phrase
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (text_find(head, kinds[i].first) && text_find(head, kinds[i].second))
@@ -161,6 +179,9 @@ const char *lookalike_by_content(struct text head) {
         {MAGIC("DTiJ"), "a jitdump file, not a profile; name it with --jit-map, after the profile"},
         {MAGIC("--- contentionz"), "a contention " LEGACY_PPROF},
         {MAGIC("--- threadz"), "a thread " LEGACY_PPROF},
+        // gperftools' header with the version 1, in words of 4 and of 8 bytes
+        {MAGIC("\0\0\0\0\3\0\0\0\1\0\0\0"), "a Java CPU " LEGACY_PPROF},
+        {MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0"), "a Java CPU " LEGACY_PPROF},
         {MAGIC("JAVA PROFILE 1.0"), "a Java heap dump, not a profile; record a JFR file instead"},
         {MAGIC("gmon\1"), GPROF},
         {MAGIC("memray\0"), MEMRAY},

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from fixtures import call_graph as graphs
 from fixtures.call_graph import PROGRAM, call, callgrind, xdebug
-from harness import as_bytes, codes, on, refusal, run_json, stacks, top, warning, weights
+from harness import as_bytes, codes, on, refusal, run, run_json, stacks, top, warning, weights
 
 # With what a cost of 1 weighs.
 WRITERS = {"pstats": (graphs.pstats, 1000), "callgrind": (callgrind, 1), "xdebug": (xdebug, 10)}
@@ -295,3 +295,62 @@ def test_damage():
     assert "--limit name-length" in refusal(binary, "--limit", "name-length=4")
     pure = {graphs.key("f"): (1, 1, 0.5, 0.5, {graphs.key("g"): 1})}
     assert "python3 -m cProfile" in refusal(marshal.dumps(pure))
+
+
+VALGRIND = "creator: callgrind-3.19.0\nevents: Ir\n"
+
+
+@pytest.mark.parametrize("cost", ["+4", "*"])
+def test_relative_costs_are_refused(cost):
+    assert "line 4: a cost is relative" in refusal(f"events: Ir\nfn=f\n1 -3\n2 {cost}\n")
+
+
+def test_a_library_without_a_name_is_unknown():
+    result = top("events: Ir\nob=(1) /a.so\nfn=f\n1 2\nob=(8)\nfl=(3)\nfn=g\n1 5\n")
+    libraries = {row["name"]: row["library"] or None for row in result["functions"]}
+    assert libraries == {"f": "a.so", "g": None} and result["total"] == 7
+    assert "line 5" in warning(result, "undefined-names")
+
+
+@pytest.mark.parametrize("name", ["???", "0x0000000000001100"])
+def test_unnamed_code_is_warned_of(name):
+    assert "25.0%" in warning(top(f"events: Ir\nfn=f\n1 3\nfn={name}\n0 1\n"), "unresolved")
+    assert "unresolved" not in codes(top(f"events: Ir\nfn=f\n1 300\nfn={name}\n0 1\n"))
+
+
+def test_separate_callers_are_joined():
+    text = VALGRIND + "fn=f'a'main\n1 2\ncfn=f'2'f'a\ncalls=1 1\n1 3\nfn=f'2'f'a\n1 3\n"
+    result = top(text + "fn=f'b'main\n1 4\nfn=g<&'a T, 'x'>'main\n1 1\n")
+    assert weights(result) == weights(result, "total") == {"f": 9, "g<&'a T, 'x'>": 1}
+
+
+def test_a_python_name_with_an_address_is_one_function_in_all_runs(tmp_path):
+    def profile(*addresses):
+        names = (f"<built-in method __new__ of type object at {at:#x}>" for at in addresses)
+        return marshal.dumps({("~", 0, name): (1, 1, 1.0, 1.0, {}) for name in names})
+
+    paths = saved(tmp_path, profile(0x7F01A20, 0x7F02B40), profile(0x7E55A20))
+    assert list(weights(run_json("top", *paths)).values()) == [2e9, 1e9]
+
+
+def test_a_copy_says_that_it_holds_estimates(tmp_path):
+    (path,) = saved(tmp_path, callgrind(PROGRAM))
+    for name in ("copy.pb", "copy.json"):
+        assert "keep the call graph" in run("convert", path, "-o", tmp_path / name).stderr
+    assert "made from a call graph" in warning(run_json("top", tmp_path / name), "estimated-stacks")
+
+
+def test_xdebugs_tick_is_not_shown_beside_milliseconds():
+    shown = run("summary", "-", stdin=as_bytes(xdebug(PROGRAM))).stdout
+    assert " of Time" in shown and "10ns" not in shown
+
+
+@pytest.mark.parametrize("event, word", [("Ir", "slower"), ("inuse_objects", "larger")])
+def test_counts_of_things_grow_larger(tmp_path, event, word):
+    head = VALGRIND.replace("Ir", event)
+    paths = saved(tmp_path, *(f"{head}fn=f\n1 {n}\nfn=g\n1 {n}\ntotals: 0\n" for n in (100, 900)))
+    assert f"2 {word}" in run("diff", *paths).stdout
+    assert ("lengths-differ" in codes(run_json("diff", *paths))) == (event == "Ir")
+    picture = tmp_path / "diff.svg"
+    run("diff", *paths, "-o", picture)
+    assert f"; {word}" in picture.read_text() and f"{word}, mostly" in picture.read_text()

@@ -242,3 +242,23 @@ def test_stack_depth(profile):
 @pytest.mark.parametrize("record", [dtrace(["app`f"], 1), bcc(["f"], 1)], ids=["dtrace", "bcc"])
 def test_prose_that_quotes_a_stack_is_no_profile(record):
     assert "not a profile" in refusal(record + "This shows where the time went.\n" * 30)
+
+
+def test_a_go_record_without_lines_has_its_addresses():
+    profile = "threadcreate profile: total 3\n2 @ 0x11 0x21\n" + go_record(1, ["f"])
+    assert stacks(profile) == {"0x20;0x10": 2, "f": 1}
+
+
+def test_an_old_offcputime_has_its_command_on_a_bare_line():
+    banner = "Tracing off-CPU time (us) of all threads by kernel stack for 5 secs.\n\n"
+    old = banner + "    schedule\n    sys_read\n    dd\n        44\n\n"
+    new = banner + bcc(["schedule", "sys_read"], 44)
+    assert stacks(old) == stacks(new) == {"sys_read;schedule": 44}
+    assert by(old, "thread") == {"dd": 44}
+
+
+def test_the_stacks_of_offcputime_are_waits():
+    asleep, working = bcc(["__schedule", "do_nanosleep"], 9), bcc(["work"], 2)
+    assert top(asleep, "--on-cpu")["total"] == 0
+    assert top("Tracing off-CPU time (us)\n" + working, "--on-cpu")["total"] == 0
+    assert top(asleep + working, "--on-cpu")["total"] == 11

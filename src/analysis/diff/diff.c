@@ -21,6 +21,12 @@ const char *verdict_name(enum verdict verdict) {
     return names[verdict];
 }
 
+const char *diff_verdict_word(const struct diff *diff, enum verdict verdict) {
+    if (!diff->of_amounts || verdict == VERDICT_SAME)
+        return verdict_name(verdict);
+    return verdict == VERDICT_SLOWER ? "larger" : "smaller";
+}
+
 const char *presence_name(enum presence presence) {
     static const char *const names[] = {"both", "new", "vanished"};
     return names[presence];

@@ -51,6 +51,7 @@ struct diff {
     VECTOR(struct change) changes;
     size_t listed;
     size_t slower, faster, tested;
+    bool of_amounts; // the weight is bytes or things, and does not stand for time
     // The deepest callers that explain a change which no single row of own code does, in the same
     // order.
     VECTOR(struct caller_change) callers;
@@ -90,3 +91,5 @@ double diff_percent(const struct diff *diff, double figure);
 const char *verdict_name(enum verdict verdict);
 const char *presence_name(enum presence presence);
 const char *side_name(enum side side);
+// For people: amounts are "larger" or "smaller".
+const char *diff_verdict_word(const struct diff *diff, enum verdict verdict);

@@ -29,6 +29,9 @@ static void write_warnings(struct firefox_writer *writer, const struct warnings 
         struct text message = text_of(warning->message);
         if (!outlives_conversion(warning))
             continue;
+        if (strcmp(warning->code, "estimated-stacks") == 0) // the edges are not in the copy
+            message = text_of("was made from a call graph, so its stacks and the totals of its "
+                              "functions are estimates (self weights are right)");
         if (profile->sources.len == 1 &&
             text_strip_prefix(&message, profile_string(profile, profile->sources.items[0].path)))
             text_strip_prefix(&message, ": ");

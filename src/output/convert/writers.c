@@ -46,11 +46,21 @@ static void warn_of_merged(const struct conversion *conversion, const struct fla
                      merged, profile_function_name(flat->profile, example));
 }
 
+static void warn_of_estimates(const struct conversion *conversion) {
+    VECTOR_EACH (warning, &conversion->subset->profile->warnings.list) {
+        if (strcmp(warning->code, "estimated-stacks") == 0)
+            warnings_add(conversion->warnings, "totals-estimated",
+                         "the copy holds only estimated stacks, so the totals and callers that any "
+                         "tool shows for it are estimates; keep the call graph for exact ones");
+    }
+}
+
 struct flat conversion_flatten_all(const struct conversion *conversion,
                                    const struct subset *const *subsets, size_t count,
                                    unsigned possible) {
     struct flat flat = flat_make(subsets, count, choose_details(conversion, possible));
     warn_of_merged(conversion, &flat, possible);
+    warn_of_estimates(conversion);
     return flat;
 }
 

@@ -58,7 +58,7 @@ static void put_heading(struct data_writer *writer) {
     json_end_array(json);
     json_put_object(json, "tones");
     for (size_t i = 0; i < FLAME_TONE_COUNT; i++)
-        put_key(writer, tone_styles[i].key, tone_styles[i].name, tone_styles[i].color);
+        put_key(writer, tone_styles[i].key, palette_tone_name(flame, i), tone_styles[i].color);
     json_end_object(json);
 }
 

@@ -7,12 +7,19 @@ static const double MAJOR_PART = 0.25;
 
 // Orange against blue, which colour-blind readers can tell apart too.
 const struct tone_style tone_styles[FLAME_TONE_COUNT] = {
-    [FLAME_SLOWER] = {"slower", "slower", 0xFB8A5C},
-    [FLAME_SLOWER_PART] = {"slowerPart", "slower, mostly elsewhere", 0xFDCDB4},
-    [FLAME_SAME] = {"same", "no significant change", COLOR_NEUTRAL},
-    [FLAME_FASTER_PART] = {"fasterPart", "faster, mostly elsewhere", 0xB9DBF8},
-    [FLAME_FASTER] = {"faster", "faster", 0x62AEF0},
+    [FLAME_SLOWER] = {"slower", "slower", "larger", 0xFB8A5C},
+    [FLAME_SLOWER_PART] = {"slowerPart", "slower, mostly elsewhere", "larger, mostly elsewhere",
+                           0xFDCDB4},
+    [FLAME_SAME] = {"same", "no significant change", "no significant change", COLOR_NEUTRAL},
+    [FLAME_FASTER_PART] = {"fasterPart", "faster, mostly elsewhere", "smaller, mostly elsewhere",
+                           0xB9DBF8},
+    [FLAME_FASTER] = {"faster", "faster", "smaller", 0x62AEF0},
 };
+
+const char *palette_tone_name(const struct flame *flame, size_t tone) {
+    const struct tone_style *style = &tone_styles[tone];
+    return flame->diff && flame->diff->of_amounts ? style->name_for_amounts : style->name;
+}
 
 // FNV-1a, since colours must not follow the tuning of hash_bytes.
 static uint32_t stable_hash(const char *name) {

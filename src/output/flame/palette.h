@@ -20,11 +20,12 @@ enum flame_tone {
 };
 
 struct tone_style {
-    const char *key, *name;
+    const char *key, *name, *name_for_amounts;
     color color;
 };
 
 extern const struct tone_style tone_styles[FLAME_TONE_COUNT];
+const char *palette_tone_name(const struct flame *flame, size_t tone);
 
 // A frame is coloured only if its function changed beyond noise, and this path moved the same way.
 enum flame_tone palette_tone(const struct flame *flame, const struct flame_frame *frame);

@@ -194,7 +194,7 @@ static void add_legend(struct picture *picture) {
     const struct flame *flame = picture->flame;
     buffer_add_string(&picture->heading, "<g id=\"legend\">\n");
     for (size_t i = 0; flame->diff && i < FLAME_TONE_COUNT; i++)
-        add_key(picture, tone_styles[i].name, tone_styles[i].color, 0);
+        add_key(picture, palette_tone_name(flame, i), tone_styles[i].color, 0);
     sort_items(picture->areas, flame->groups.len, sizeof *picture->areas, compare_areas, NULL);
     for (size_t i = 0; i < MIN(flame->groups.len, LEGEND_GROUPS) && picture->areas[i].area > 0;
          i++) {

@@ -44,8 +44,9 @@ static void add_change(struct buffer *out, const struct flame *flame, const stru
     buffer_printf(out, "\nFunction's %s weight: ", change->is_total ? "total" : "self");
     add_sides(out, flame, estimate->before, estimate->after);
     buffer_printf(out, "; %s",
-                  estimate->verdict != VERDICT_SAME ? verdict_name(estimate->verdict)
-                                                    : "no significant change");
+                  estimate->verdict != VERDICT_SAME
+                      ? diff_verdict_word(flame->diff, estimate->verdict)
+                      : "no significant change");
     if (change->presence != PRESENT_IN_BOTH)
         buffer_add_string(out, change->presence == PRESENT_NEW ? ", new" : ", vanished");
 }

@@ -49,6 +49,11 @@ static size_t count_all_threads(const struct subset *subset) {
     return count;
 }
 
+void describe_weight_name(const char *name, enum unit unit, struct buffer *out) {
+    const char *tick = unit == UNIT_NANOSECONDS ? strstr(name, "_(") : NULL;
+    buffer_printf(out, " %.*s", (int)(tick ? (size_t)(tick - name) : strlen(name)), name);
+}
+
 // What follows the figure, as in "2.10 s of wall time". `is_cpu` says that it is all CPU time.
 static void describe_weight(const struct subset *subset, bool is_cpu, struct buffer *out) {
     const char *name = profile_string(subset->profile, subset->weight->name);
@@ -65,8 +70,10 @@ static void describe_weight(const struct subset *subset, bool is_cpu, struct buf
         describe_event(weight_event_name(subset->profile, subset->weight), out);
     else if (strcmp(name, "period") == 0)
         buffer_add_string(out, is_time ? "" : " events");
-    else if (strcmp(name, "samples") != 0 && strcmp(name, "bytes") != 0)
-        buffer_printf(out, "%s %s", subset->weight->unit == UNIT_COUNT ? "" : " of", name);
+    else if (strcmp(name, "samples") != 0 && strcmp(name, "bytes") != 0) {
+        buffer_add_string(out, subset->weight->unit == UNIT_COUNT ? "" : " of");
+        describe_weight_name(name, subset->weight->unit, out);
+    }
 }
 
 void describe_samples(const struct query *query, struct buffer *out) {

@@ -2,6 +2,7 @@
 
 #include "analysis/diff/labels.h"
 #include "model/numbers.h"
+#include "output/results/description.h"
 #include "output/results/ranking.h"
 
 #include <math.h>
@@ -105,12 +106,6 @@ static struct table *add_table(struct page *page, const char *key, const char *t
                               COUNT_OF(columns));
 }
 
-const char *diff_verdict_word(enum verdict verdict, enum unit unit) {
-    if (unit != UNIT_BYTES || verdict == VERDICT_SAME)
-        return verdict_name(verdict);
-    return verdict == VERDICT_SLOWER ? "larger" : "smaller";
-}
-
 static void add_row(struct page *page, struct table *table, const struct change *change) {
     static const enum tone tones[] = {TONE_PLAIN, TONE_BAD, TONE_GOOD};
     const struct estimate *estimate = &change->estimate;
@@ -118,7 +113,7 @@ static void add_row(struct page *page, struct table *table, const struct change 
     const char *verdict = page->to->format == FORMAT_CSV ? verdict_name(estimate->verdict)
                           : tone == TONE_PLAIN
                               ? ""
-                              : diff_verdict_word(estimate->verdict, page->comparison->unit);
+                              : diff_verdict_word(&page->comparison->diff, estimate->verdict);
     const struct cell cells[] = {
         {.text = change->name},
         {.text = change->library},
@@ -177,8 +172,7 @@ void diff_describe_whole(const struct comparison *comparison, struct buffer *out
     if (isnan(diff->whole.low))
         buffer_add_string(out, "No verdict: the noise is unknown; ");
     else if (diff->whole.verdict != VERDICT_SAME && !diff->options.normalize)
-        buffer_printf(out, "Result: %s, ",
-                      diff_verdict_word(diff->whole.verdict, comparison->unit));
+        buffer_printf(out, "Result: %s, ", diff_verdict_word(diff, diff->whole.verdict));
     else if (!diff_any_part_changed(diff))
         buffer_add_string(out, diff->options.normalize ? "Result: no significant change in shares; "
                                                        : "Result: no significant change; ");
@@ -198,11 +192,10 @@ static void add_headline(struct page *page) {
 static void add_counts(struct page *page) {
     const struct diff *diff = page->diff;
     const char *things = group_plural(diff->options.by);
-    enum unit unit = page->comparison->unit;
     if (diff->slower || diff->faster)
         document_add(&page->document, BLOCK_LINE, "Significant changes in %s: %zu %s, %zu %s",
-                     things, diff->slower, diff_verdict_word(VERDICT_SLOWER, unit), diff->faster,
-                     diff_verdict_word(VERDICT_FASTER, unit));
+                     things, diff->slower, diff_verdict_word(diff, VERDICT_SLOWER), diff->faster,
+                     diff_verdict_word(diff, VERDICT_FASTER));
     else if (diff->whole.verdict != VERDICT_SAME || diff->callers.len)
         document_add(&page->document, BLOCK_LINE, "The change is not significant in single %s.",
                      things);
@@ -243,8 +236,10 @@ static void add_sides(struct page *page) {
         buffer_printf(
             &line, "%s %s", side == SIDE_BEFORE ? "Before:" : "After: ",
             number_weight_with_unit(rounded(page, diff->totals[side]), comparison->unit).text);
-        if (strcmp(comparison->weight, "samples") != 0)
-            buffer_printf(&line, " of %s", comparison->weight);
+        if (strcmp(comparison->weight, "samples") != 0) {
+            buffer_add_string(&line, " of");
+            describe_weight_name(comparison->weight, comparison->unit, &line);
+        }
         if (diff->run_counts[side] > 1)
             buffer_printf(&line, ", the mean of %zu runs", diff->run_counts[side]);
         else

@@ -21,8 +21,6 @@ void diff_render_framed(const struct diff_result *result, const struct diff_fram
 
 // Appends the first line of a result: what happened to the whole profile.
 void diff_describe_whole(const struct comparison *comparison, struct buffer *out);
-// For people: bytes are "larger" or "smaller".
-const char *diff_verdict_word(enum verdict verdict, enum unit unit);
 // Appends ", during 2s..3s (1.00 s, scaled to 2.00 s)", or nothing if there are no spans.
 void diff_describe_span(const struct spans *spans, enum side side, struct buffer *out);
 

@@ -68,8 +68,10 @@ static void describe_side(const struct comparison *comparison, enum side which,
     const struct comparison_side *side = &comparison->sides[which];
     buffer_printf(out, "%s: %s", which == SIDE_BEFORE ? "Before" : "After",
                   number_weight_with_unit(comparison->diff.totals[which], comparison->unit).text);
-    if (strcmp(comparison->weight, "samples") != 0)
-        buffer_printf(out, " of %s", comparison->weight);
+    if (strcmp(comparison->weight, "samples") != 0) {
+        buffer_add_string(out, " of");
+        describe_weight_name(comparison->weight, comparison->unit, out);
+    }
     if (side->run_count > 1)
         buffer_printf(out, " per run in %s and %zu more", side->paths[0], side->run_count - 1);
     else
@@ -77,15 +79,15 @@ static void describe_side(const struct comparison *comparison, enum side which,
     diff_describe_span(&comparison->spans, which, out);
 }
 
-static void describe_outcome(const struct diff *diff, enum unit unit, struct buffer *out) {
+static void describe_outcome(const struct diff *diff, struct buffer *out) {
     size_t first = diff->slower ? diff->slower : diff->faster;
     if (first)
         buffer_printf(out, "%zu function%s %s", first, first == 1 ? " is" : "s are",
-                      diff_verdict_word(diff->slower ? VERDICT_SLOWER : VERDICT_FASTER, unit));
+                      diff_verdict_word(diff, diff->slower ? VERDICT_SLOWER : VERDICT_FASTER));
     else
         buffer_add_string(out, "No single function changed significantly");
     if (diff->slower && diff->faster)
-        buffer_printf(out, " and %zu %s", diff->faster, diff_verdict_word(VERDICT_FASTER, unit));
+        buffer_printf(out, " and %zu %s", diff->faster, diff_verdict_word(diff, VERDICT_FASTER));
     buffer_printf(out, ", by %s%s weight", diff->options.normalize ? "share of " : "",
                   diff->options.metric == METRIC_TOTAL ? "total" : "self");
 }
@@ -100,7 +102,7 @@ void picture_render_comparison(const struct comparison *comparison,
     LOCAL_BUFFER(line);
     diff_describe_whole(comparison, &line);
     add_scope(&flame, &line);
-    describe_outcome(diff, comparison->unit, &line);
+    describe_outcome(diff, &line);
     add_scope(&flame, &line);
     for (enum side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)

@@ -49,6 +49,7 @@ struct callgrind {
     bool by_valgrind, by_xdebug, has_levels;
     bool is_closed; // by the sums that those two write last
     struct skipped_lines skipped;
+    uint64_t undefined_line; // where a library or file first has a number without a name
 };
 
 static void callgrind_drop(struct callgrind **reader) {
@@ -113,6 +114,10 @@ static ALWAYS_INLINE bool scan_costs(struct callgrind *reader, const char *at, c
         char sign = *at;
         uint64_t number = 0;
         at = sign == '.' ? at + 1 : scan_number(at + (sign == '-'), end, &number);
+        // To skip it would leave the file's "-3" to be taken for a negative cost.
+        if (UNLIKELY(!at && (sign == '+' || sign == '*')))
+            return fail(reader, "a cost is relative ('+' or '*'), which only a position may be; "
+                                "check the line of positions, or write the costs out");
         if (!at || (at < end && !char_is_space(*at)) || *count == reader->event_count)
             return false;
         reader->costs[*count] = sign == '-' ? -(double)number : (double)number;
@@ -180,10 +185,27 @@ static bool strip_level(struct text *name) {
     return true;
 }
 
+// --separate-callers writes "malloc'strdup'main", and "fib'2'fib". A level of recursion is the
+// function's whatever its callers, so the parts add up. Rust has quotes in "<&'a T>" and "<'x'>".
+static struct text without_callers(struct text name) {
+    for (size_t at = 1; at + 1 < name.len; at++) {
+        if (name.data[at] != '\'' || strchr("<& ", name.data[at - 1]) ||
+            strchr(">,", name.data[at + 1]))
+            continue;
+        size_t end = at + 1;
+        while (end < name.len && char_is_digit(name.data[end]))
+            end++;
+        if (end < name.len && name.data[end] != '\'')
+            return text_head(name, at);
+    }
+    return name;
+}
+
 static struct name make_name(struct callgrind *reader, enum table table, struct text text) {
     struct builder *builder = reader->builder;
     struct name name = {0};
     if (table == FUNCTIONS) {
+        text = reader->by_valgrind ? without_callers(text) : text;
         name.is_deeper = strip_level(&text);
         reader->has_levels |= name.is_deeper;
         name.id = builder_native_name(builder, text.len ? text : text_of("[unknown]"));
@@ -211,8 +233,13 @@ static struct name *read_name(struct callgrind *reader, enum table table, struct
     }
     uint32_t *place = id_map_at(&reader->numbers[table], number);
     at = skip_spaces(at + 1, end);
-    if (at == end && !*place)
-        fail(reader, "this number was not given a name before");
+    if (at == end && !*place) {
+        if (table == FUNCTIONS)
+            fail(reader, "this number was not given a name before");
+        else if (!reader->undefined_line)
+            reader->undefined_line = reader->in->line_number;
+        reader->names.items[0] = (struct name){0};
+    }
     if (at < end && !*place) {
         *place = (uint32_t)reader->names.len;
         VECTOR_EXTEND(&reader->names, (size_t)*place + 1);
@@ -417,6 +444,11 @@ static bool read_callgrind(struct input *in, struct builder *builder) {
     if (reader->skipped.count)
         builder_warn(builder, "skipped-lines", SKIPPED_LINES_FORMAT "; their costs are missing",
                      SKIPPED_LINES_ARG(reader->skipped));
+    if (reader->undefined_line)
+        builder_warn(builder, "undefined-names",
+                     "a library or file has a number but no name, first at line %" PRIu64
+                     "; it is taken as unknown, and its costs are counted",
+                     reader->undefined_line);
     if ((reader->by_valgrind || reader->by_xdebug) && !reader->is_closed && !input_cut_cause(in))
         builder_warn(builder, "cut-short",
                      "ends at line %" PRIu64 ", before its closing sums, so functions are missing; "

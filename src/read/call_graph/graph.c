@@ -1,6 +1,8 @@
 #include "read/call_graph/graph.h"
 
-enum { NOTABLE_CYCLE_PERCENT = 1 };
+#include "names/stable_name.h"
+
+enum { NOTABLE_CYCLE_PERCENT = 1, NOTABLE_UNNAMED_PERCENT = 1 };
 
 struct graph *graph_begin_file(struct builder *builder) {
     if (!builder->graph)
@@ -122,12 +124,32 @@ static double bound_totals(const struct builder *builder, struct graph_column *c
     return whole > 0 ? fmin(100 * heaviest / whole, 100) : 0;
 }
 
+// valgrind writes an address or "???", and nothing from which profq could find the name.
+static void warn_of_unnamed(struct builder *builder, weight_id id) {
+    const struct profile *profile = builder->profile;
+    const double_vector *self = &builder->graph->columns.items[id].self;
+    double whole = 0, unnamed = 0;
+    for (size_t frame = 1; frame < self->len; frame++) {
+        function_id function = profile->frames.items[frame].site.function;
+        struct text name = profile_text(profile, profile->functions.items[function].name);
+        whole += fabs(self->items[frame]);
+        if (name_is_address(name) || text_is(name, "???"))
+            unnamed += fabs(self->items[frame]);
+    }
+    if (100 * unnamed > NOTABLE_UNNAMED_PERCENT * whole)
+        warnings_add(&builder_weight(builder, id)->warnings, "unresolved",
+                     "%.1f%% of all self weight is in code that the profiler did not name; record "
+                     "again with an unstripped build, or with its debug symbols installed",
+                     100 * unnamed / whole);
+}
+
 static void settle_column(struct builder *builder, weight_id id) {
     struct graph *graph = builder->graph;
     struct graph_column *column = &graph->columns.items[id];
     VECTOR_EXTEND(&column->self, builder->profile->frames.len);
     VECTOR_EXTEND(&column->edges, graph->edges.len);
     VECTOR_EXTEND(&column->totals, graph->functions.len);
+    warn_of_unnamed(builder, id);
     double percent = bound_totals(builder, column);
     if (graph->totals_repeat && percent > NOTABLE_CYCLE_PERCENT)
         warnings_add(&builder_weight(builder, id)->warnings, "cycle-totals",
@@ -206,6 +228,7 @@ void graph_finish(struct builder *builder, bool read) {
     if (!graph)
         return;
     id_map_free(&graph->edge_numbers);
+    id_map_free(&graph->first_spellings);
     if (read && graph->functions.len)
         fill_profile(builder);
     VECTOR_EACH (column, &graph->columns) {

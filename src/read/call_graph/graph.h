@@ -34,7 +34,8 @@ struct graph {
     bool edges_repeat;                   // some file counts a call again within itself
     bool totals_repeat;                  // and does not mark the deeper levels of recursion
     size_t files;
-    struct id_map edge_numbers; // from 1
+    struct id_map edge_numbers;    // from 1
+    struct id_map first_spellings; // of Python's names that hold an address
 
     // From graph_find_cycles.
     u32_vector by_caller; // edges

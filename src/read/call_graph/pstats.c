@@ -173,6 +173,26 @@ static bool opens_tuple(struct pstats *pstats, struct opening opening, uint64_t 
            input_fail_at(pstats->in, opening.offset, "expected a tuple of %" PRIu64, items);
 }
 
+// "<built-in method __new__ of type object at 0x7f3c5e2a0>" has another address in each run, and
+// is given the first. Only the place within its page, which stays, tells two such types apart.
+static string_id first_spelling(struct pstats *pstats, string_id id) {
+    enum { PAGE_SIZE_MIN = 4096 };
+    struct text name = profile_text(pstats->builder->profile, id);
+    const char *at = text_find(name, " at 0x");
+    uint64_t address;
+    if (!at || !text_strip_suffix(&name, ">") ||
+        !text_to_hex(text_between(at + strlen(" at "), text_end(name)), &address))
+        return id;
+    LOCAL_BUFFER(stem);
+    buffer_add(&stem, text_between(name.data, at));
+    bool of_type = text_ends_with(buffer_text(&stem), " type object");
+    uint32_t *first = id_map_at(&pstats->graph->first_spellings,
+                                id_pair(builder_string(pstats->builder, buffer_text(&stem)),
+                                        of_type ? (uint32_t)(address % PAGE_SIZE_MIN) : 0));
+    *first = *first ? *first : id;
+    return *first;
+}
+
 static frame_id read_key_items(struct pstats *pstats) {
     struct profile *profile = pstats->builder->profile;
     struct function function = {.file = read_item(pstats, OBJECT_STRING).id, .has_start = true};
@@ -181,8 +201,10 @@ static frame_id read_key_items(struct pstats *pstats) {
     function.name = read_item(pstats, OBJECT_STRING).id;
     if (!function.name)
         function.name = builder_string(pstats->builder, text_of("[unknown]"));
-    if (text_is(profile_text(profile, function.file), "~")) // built in
+    if (text_is(profile_text(profile, function.file), "~")) { // built in
         function.file = 0;
+        function.name = first_spelling(pstats, function.name);
+    }
     struct site site = {profile_add_function(profile, function), function.file, function.line};
     return graph_frame(pstats->builder, site);
 }

@@ -1,5 +1,6 @@
 // Go's goroutine, mutex and block profiles with debug=1: `NUMBERS @ addresses`, then a `#` line for
 // each frame. The lines have inlined calls and lack some of the runtime's, so they are what counts.
+// The addresses serve a record that has none.
 #include "base/time_units.h"
 #include "io/json.h"
 #include "read/stack_text/go_frame.h"
@@ -14,6 +15,7 @@ struct go_text {
     bool is_contention, in_record;
     double cycles_per_second;
     double weights[NUMBERS_MAX]; // of the record in hand, by offer
+    struct buffer addresses;     // likewise
     double stated_total, total;
     struct spellings labels; // each means its set of tags, plus 1
 };
@@ -56,10 +58,20 @@ static void read_header(struct stack_scan *scan, struct go_text *go, struct text
     }
 }
 
+// They are return addresses, and the call lies before each.
+static void push_addresses(struct stack_scan *scan, struct text rest) {
+    for (uint64_t address; rest.len && text_to_hex(text_take_word(&rest), &address) && address;) {
+        struct frame frame = {.address = address - 1, .address_kind = ADDRESS_ABSOLUTE};
+        stack_scan_push(scan, builder_frame(scan->builder, frame));
+    }
+}
+
 static void close_record(struct stack_scan *scan, struct go_text *go) {
     if (!go->in_record)
         return;
     go->in_record = false;
+    if (!scan->frames.len)
+        push_addresses(scan, buffer_text(&go->addresses));
     go->total += go->weights[0];
     struct sample sample = stack_scan_take(scan);
     sample.count = 1;
@@ -78,6 +90,8 @@ static bool open_record(struct stack_scan *scan, struct go_text *go, struct text
     go->weights[CONTENTIONS] = (double)count;
     if (go->is_contention)
         go->weights[DELAY] = round((double)cycles / go->cycles_per_second * NANOSECONDS_PER_SECOND);
+    buffer_truncate(&go->addresses, 0);
+    buffer_add(&go->addresses, line);
     go->in_record = true;
     return true;
 }
@@ -160,6 +174,7 @@ static bool read_go_text(struct input *in, struct builder *builder) {
     builder_source(builder)->producer = builder_string(builder, text_of("Go"));
     bool read = stack_scan_run(&scan, &dialect, &go);
     spellings_free(&go.labels);
+    buffer_free(&go.addresses);
     return read;
 }
 

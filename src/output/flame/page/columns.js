@@ -83,7 +83,7 @@ export function comparisonColumns(data) {
     {
       title: "Verdict",
       className: "words",
-      cell: (func) => element("td", "verdict", describeVerdict(of(func))),
+      cell: (func) => element("td", "verdict", describeVerdict(data, of(func))),
       key: (func) => data.functions.length - func,
     },
     { title: "Before", cell: (func) => weightCell(data, of(func).before, ""), key: (func) => of(func).before },

@@ -31,16 +31,17 @@ export function describeWeight(selection, { before, after }, mark) {
 export const describeInterval = (data, { low, high }) =>
   low === null || high === null ? "" : `${formatDelta(low, data)} to ${formatDelta(high, data)}`;
 
-/** @param {Change} change */
-export function describeVerdict({ verdict, presence }) {
-  const words = { slower: "▲ slower", faster: "▼ faster", same: "not significant" }[verdict];
+/** @param {Data} data @param {Change} change */
+export function describeVerdict({ tones }, { verdict, presence }) {
+  const words = { slower: `▲ ${tones.slower.name}`, faster: `▼ ${tones.faster.name}`, same: "not significant" }[verdict];
   return element("span", verdict === "same" ? "faint" : verdict, presence ? `${words}, ${presence}` : words);
 }
 
 /** @param {Selection} selection @param {Change} change */
 export function describeChange(selection, change) {
   const heading = `Function's ${change.metric} weight: `;
-  return element("p", "", heading, describeWeight(selection, change, ""), "; ", describeVerdict(change));
+  const verdict = describeVerdict(selection.data, change);
+  return element("p", "", heading, describeWeight(selection, change, ""), "; ", verdict);
 }
 
 /** Its name, and where it comes from. @param {Data} data @param {Func} func @param {number} flags */
