@@ -259,6 +259,7 @@ def test_an_old_offcputime_has_its_command_on_a_bare_line():
 
 def test_the_stacks_of_offcputime_are_waits():
     asleep, working = bcc(["__schedule", "do_nanosleep"], 9), bcc(["work"], 2)
+    assert "record with a CPU profiler" in warning(top(asleep), "off-cpu")
     assert top(asleep, "--on-cpu")["total"] == 0
     assert top("Tracing off-CPU time (us)\n" + working, "--on-cpu")["total"] == 0
     assert top(asleep + working, "--on-cpu")["total"] == 11

@@ -171,10 +171,11 @@ struct health health_check(const struct subset *subset, const struct selection *
                      "%.1f%% of the weight was recorded while threads slept or waited, so it is "
                      "not CPU time; for that, %s",
                      100 * health.off_cpu / health.weight,
-                     subset->weight->has_cpu ? "add --weight cpu"
-                     : health.off_cpu < health.weight
-                         ? "add --on-cpu"
-                         : "choose another --weight, which 'profq info' lists");
+                     subset->weight->has_cpu          ? "add --weight cpu"
+                     : health.off_cpu < health.weight ? "add --on-cpu"
+                     : subset->profile->offered.len > 1
+                         ? "choose another --weight, which 'profq info' lists"
+                         : "record with a CPU profiler");
     double cut = health.weight - health.unwound;
     // The recorder knows where its unwinder stopped, and says so itself.
     if (100 * cut > CUT_SHORT_PERCENT * health.weight && !profile_is_recorded(subset->profile) &&
