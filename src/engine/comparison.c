@@ -215,7 +215,8 @@ static void check_lengths(struct comparison *comparison) {
     double most = MAX(diff->totals[SIDE_BEFORE], diff->totals[SIDE_AFTER]);
     bool one_way = diff->slower + diff->faster > 1 && !(diff->slower && diff->faster);
     // Memory in use is a state at one moment, and its growth is what was asked for.
-    if (text_starts_with(text_of(comparison->weight), "inuse_"))
+    struct text weight = text_of(comparison->weight);
+    if (text_starts_with(weight, "inuse_") || text_is(weight, "live"))
         return;
     if (!diff->options.normalize && !comparison->spans.as_rates && one_way && least > 0 &&
         most > LENGTH_RATIO * least)
