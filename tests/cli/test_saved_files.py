@@ -3,6 +3,7 @@
 import gzip
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from fixtures import all_companions, all_samples, native, perf_data, sidecar
@@ -11,7 +12,10 @@ from harness import as_bytes, refusal, run, top, warning, weights
 from tools import need
 
 SAMPLES = all_samples()
-COMPANIONS = all_companions()
+# Source maps and scripts count in lines and columns, which a new layout would move.
+COMPANIONS = {
+    name: content for name, content in all_companions().items() if ".js" not in Path(name).suffixes
+}
 FILES = SAMPLES | COMPANIONS
 JSON_FILES = [name for name in FILES if name.endswith(("json", "profile"))]
 LINE_FILES = [
