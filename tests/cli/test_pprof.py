@@ -213,7 +213,7 @@ def test_shares_of_a_diff_are_of_its_base():
         profile.sample(name, -500, labels=[("pprof::base", "true")])
     result = top(profile.bytes())
     rows = [line.split() for line in run("top", "-", stdin=profile.bytes()).stdout.splitlines()]
-    shares = {row[-1]: row[2] for row in rows[-3:]}
+    shares = {row[-3]: row[2] for row in rows[-3:]}  # each ends in "line 1"
     assert shares == {"parse": "10.0%", "emit": "-9.0%", "new": "150.0%"}
     assert result["base"] == 1e9
     assert "1.00 s" in warning(result, "diff-base")

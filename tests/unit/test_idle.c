@@ -93,12 +93,12 @@ TEST(an_interpreter_that_sleeps_does_not_idle) {
 
 TEST(the_spare_threads_of_an_own_pool_idle_beside_one_that_works) {
     struct wait waits[] = {
-        {.stack = "clone3;my_pool;pthread_cond_wait", .idles = true, .thread = 1, .count = 1},
         {.stack = "clone3;my_pool;pthread_cond_wait", .thread = 2, .count = 50},
+        {.stack = "clone3;my_pool;pthread_cond_wait", .idles = true, .thread = 1, .count = 1},
     };
     check(waits, 2, true);
-    waits[0].idles = false;
-    check(waits, 1, true);
+    waits[1].idles = false;
+    check(&waits[1], 1, true);
 }
 
 int main(void) {
