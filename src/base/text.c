@@ -13,7 +13,11 @@ struct text text_trim(struct text text) {
 }
 
 const char *text_find(struct text text, const char *needle) {
-    return text.len ? memmem(text.data, text.len, needle, strlen(needle)) : NULL;
+    // memmem first fills a table, which costs more than searching a short name.
+    const char *first = text.len && *needle ? memchr(text.data, *needle, text.len) : text.data;
+    return text.len && first
+               ? memmem(first, (size_t)(text_end(text) - first), needle, strlen(needle))
+               : NULL;
 }
 
 const char *text_find_last(struct text text, char c) {

@@ -10,7 +10,7 @@ struct ranking ranking_compute(const struct query *query, struct ranking_questio
         .totals = totals_by_key(subset, question.key, TOTALS_TOTAL | (counts ? TOTALS_COUNT : 0U))};
     ranking.order =
         totals_rank(&ranking.totals, subset, question.sort, question.limit, &ranking.present);
-    if (question.key.by == BY_FUNCTION)
+    if (question.key.by == BY_FUNCTION && !question.without_lines)
         ranking.hottest_lines = totals_hottest_lines(subset);
     return ranking;
 }

@@ -13,6 +13,7 @@ struct ranking_question {
     // may be 0. SORT_COUNT implies it.
     bool counts;
     bool cpu; // each row's `self_cpu` is wanted, if the file has it and the session kept it
+    bool without_lines; // `hottest_lines` is not wanted, which saves a pass over the rows
 };
 
 struct ranking {

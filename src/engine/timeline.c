@@ -118,7 +118,7 @@ static void drop_empty_lines(struct ranking *ranking) {
         ranking->order.len--;
 }
 
-enum { PART_EPISODES, PART_SERIES, PART_COUNT };
+enum { PART_EPISODES, PART_SERIES, PART_LABELS, PART_COUNT };
 
 struct answering {
     struct timeline_result *result;
@@ -134,6 +134,8 @@ static void compute_part(void *context, size_t part, unsigned worker) {
     struct grouping_key key = question->ranking.key;
     if (part == PART_EPISODES)
         result->episodes = episodes_find(subset, key.by == BY_FUNCTION ? totals : NULL);
+    else if (part == PART_LABELS) // the other core would have nothing left to do
+        query_labels(result->query);
     else
         result->series = series_compute(
             subset, (struct series_question){.key = key,
@@ -154,7 +156,9 @@ bool timeline_answer(struct timeline_result *result, const struct query *query,
     if (!check_times(result, err))
         return false;
     row_groups_check(subset, key, &result->warnings);
-    result->ranking = ranking_compute(query, question->ranking);
+    struct ranking_question lines = question->ranking;
+    lines.without_lines = true;
+    result->ranking = ranking_compute(query, lines);
     if (question->ranking.sort == SORT_SELF)
         drop_empty_lines(&result->ranking);
     workers_run(subset_share(subset, query->request.read.input.jobs), PART_COUNT, compute_part,
