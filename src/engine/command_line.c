@@ -5,6 +5,7 @@
 #include "io/files.h"
 
 #include <glob.h>
+#include <unistd.h>
 
 // Beyond either, a list of files is no longer something to read or to copy.
 enum { LISTED_FILES_MAX = 12, LISTED_BYTES_MAX = 300 };
@@ -31,9 +32,10 @@ static bool looks_like_option(const char *word) {
     return word && word[0] == '-' && word[1];
 }
 
+// A path that does not exist yet is of a recording that is still being saved.
 static bool is_pipe(const char *path) {
     return strcmp(path, "-") == 0 || text_starts_with(text_of(path), "/dev/") ||
-           !file_is_regular(path);
+           (!file_is_regular(path) && access(path, F_OK) == 0);
 }
 
 static size_t common_ending(struct text a, struct text b) {
