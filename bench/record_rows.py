@@ -66,7 +66,8 @@ def slowdown(job: str, pairs: list[tuple[float, float]]) -> Result:
     ratios = [sampled / alone for alone, sampled in pairs]
     low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
     result = Result(job, "the program alone")
-    result.peer_seconds, result.seconds = map(statistics.median, zip(*pairs))
+    result.peer_seconds = statistics.median(alone for alone, _ in pairs)
+    result.seconds = statistics.median(sampled for _, sampled in pairs)
     result.note = f"{middle:+.1f}% (quartiles {low:+.1f}, {high:+.1f})"
     return result
 

@@ -143,7 +143,7 @@ def test_the_rate_is_in_samples_for_each_second_of_cpu_time(perf):
 
 
 def test_threads_forks_and_execs_are_followed(each):
-    shown = each.run(each.app, "family").stdout
+    shown, _ = each.run(each.app, "family")
     assert "profq.json.gz" in shown.split("Next")[1] and "PROFILE" not in shown
     paths = stacks(each.file)
     assert under(paths, "in_thread", "burn") and under(paths, "main", "family", "in_fork", "burn")

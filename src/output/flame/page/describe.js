@@ -33,7 +33,8 @@ export const describeInterval = (data, { low, high }) =>
 
 /** @param {Data} data @param {Change} change */
 export function describeVerdict({ tones }, { verdict, presence }) {
-  const words = { slower: `▲ ${tones.slower.name}`, faster: `▼ ${tones.faster.name}`, same: "not significant" }[verdict];
+  const { slower, faster } = tones;
+  const words = { slower: `▲ ${slower.name}`, faster: `▼ ${faster.name}`, same: "not significant" }[verdict];
   return element("span", verdict === "same" ? "faint" : verdict, presence ? `${words}, ${presence}` : words);
 }
 
