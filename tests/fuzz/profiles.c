@@ -43,7 +43,9 @@ static void compare_with_spare_load(struct text bytes, struct read_options optio
         selection.tags = (string_vector){.items = &tag, .len = 1};
     options.weight = weight;
     options.keep = selection_needs(&selection) | KEEP_CPU;
-    options.keep_times_until = selection.time.to;
+    // As in a session: time zero is set by the file's own weight, so another keeps all its times.
+    bool is_own = text_is(profile_text(full, full->weights.items[0].name), weight);
+    options.keep_times_until = is_own ? selection.time.to : 0;
     SCOPED(profile_drop) struct profile *spare = load(bytes, &options);
     if (spare)
         fuzz_check_same_answers(spare, full, &selection);
