@@ -89,6 +89,8 @@ static bool takes_only_own_unit(const struct thread_adder *adder, enum firefox_w
 
 static bool applies(const struct thread_adder *adder, enum firefox_weight weight,
                     const struct firefox_table *samples) {
+    if (weight == FIREFOX_CPU || weight == FIREFOX_CYCLES)
+        return samples->len && samples->columns[COL_CPU].len;
     return is_allocation(weight) ||
            (samples->len && (!takes_only_own_unit(adder, weight) ||
                              weight == (enum firefox_weight)samples->weight_type));
@@ -125,7 +127,10 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
     for (enum firefox_weight weight = 0; weight < FIREFOX_WEIGHT_COUNT; weight++) {
         if (!applies(adder, weight, &thread->tables[TABLE_SAMPLES]))
             continue;
-        weight_id column = weight != first && adder->offered[weight]
+        // A thread without times has wall time too, if a later one has them.
+        bool may_be_offered =
+            adder->offered[weight] || (weight == FIREFOX_WALL && firefox_has_times(adder->meta));
+        weight_id column = weight != first && may_be_offered
                                ? builder_other_weight(adder->builder, weights[weight].name)
                                : 0;
         if (weight != first && !column)
