@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 enum { PENDING_BYTES = 128 * 1024, TEMPORARY_NAME_TRIES = 100 };
 
@@ -28,6 +29,7 @@ struct sink {
     struct buffer name, target, temporary; // `temporary` is empty unless that file exists
     struct rescue rescue;
     struct packer *packer;
+    ZSTD_CCtx *zstd;
     size_t len;
     char pending[PENDING_BYTES];
 };
@@ -121,6 +123,13 @@ void sink_compress(struct sink *sink) {
     stream->level_buf_size = sizeof sink->packer->work;
 }
 
+void sink_compress_as_zstd(struct sink *sink) {
+    sink->zstd = ZSTD_createCCtx();
+    if (!sink->zstd)
+        memory_exhausted();
+    ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
+}
+
 static void emit(struct sink *sink, struct text bytes) {
     if (sink->memory) {
         buffer_add(sink->memory, bytes);
@@ -152,8 +161,23 @@ static void emit_packed(struct sink *sink, bool last) {
              (stream->avail_in || (last && stream->internal_state.state != ZSTATE_END)));
 }
 
+static void emit_zstd(struct sink *sink, bool last) {
+    ZSTD_inBuffer in = {sink->pending, sink->len, 0};
+    char packed[16 * 1024];
+    size_t left;
+    do {
+        ZSTD_outBuffer out = {packed, sizeof packed, 0};
+        left = ZSTD_compressStream2(sink->zstd, &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
+        if (ZSTD_isError(left))
+            sink->failure = ENOMEM; // nothing else can fail
+        emit(sink, (struct text){packed, out.pos});
+    } while (!sink->failure && (in.pos < in.size || (last && left)));
+}
+
 static void flush(struct sink *sink, bool last) {
-    if (sink->packer)
+    if (sink->zstd)
+        emit_zstd(sink, last);
+    else if (sink->packer)
         emit_packed(sink, last);
     else
         emit(sink, (struct text){sink->pending, sink->len});
@@ -197,6 +221,7 @@ void sink_drop(struct sink **handle) {
     buffer_free(&sink->target);
     buffer_free(&sink->temporary);
     memory_free(sink->packer);
+    ZSTD_freeCCtx(sink->zstd);
     memory_free(sink);
     *handle = NULL;
 }

@@ -15,6 +15,7 @@ struct sink *sink_open(const char *path, const string_vector *inputs, struct err
 struct sink *sink_to_buffer(struct buffer *buffer);
 // Packs everything as gzip. Call before the first write.
 void sink_compress(struct sink *sink);
+void sink_compress_as_zstd(struct sink *sink);
 // Flushes, and moves a file into place.
 bool sink_commit(struct sink *sink, struct error *err);
 // Without a commit, any earlier file stays as it was. *sink may be NULL.

@@ -1,6 +1,6 @@
 #include "read/reader.h"
 
-extern const struct reader flame_svg_reader, xctrace_reader, macos_sample_reader;
+extern const struct reader flame_svg_reader, xctrace_reader, macos_sample_reader, jsonl_reader;
 extern const struct reader jslb_reader, perf_data_reader, jfr_reader, firefox_reader, gecko_reader,
     speedscope_reader, cpuprofile_reader, heapprofile_reader, trace_reader, pstats_reader,
     callgrind_reader, pprof_reader, perf_script_reader, folded_reader;
@@ -21,6 +21,7 @@ const struct reader *const readers[] = {
     &cpuprofile_reader,
     &heapprofile_reader,
     &trace_reader,
+    &jsonl_reader,
     &flame_svg_reader,
     &xctrace_reader,
     &macos_sample_reader,

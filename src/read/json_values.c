@@ -64,3 +64,17 @@ uint32_t json_position(struct json *json, int first) {
     double position = json_amount(json) + 1 - first;
     return position >= 1 && position <= UINT32_MAX ? (uint32_t)position : 0;
 }
+
+size_t json_word(struct json *json, const char *const *words, size_t count) {
+    struct text word = json_string(json);
+    for (size_t at = 0; at < count; at++)
+        if (text_is(word, words[at]))
+            return at;
+    return json_fail(json, "unknown word '%.*s'; update profq", TEXT_ARG(text_head(word, 40)));
+}
+
+enum unit json_unit(struct json *json) {
+    const char *const names[] = {unit_name(UNIT_SAMPLES), unit_name(UNIT_NANOSECONDS),
+                                 unit_name(UNIT_BYTES), unit_name(UNIT_COUNT)};
+    return (enum unit)json_word(json, names, COUNT_OF(names));
+}

@@ -30,3 +30,6 @@ struct instant json_instant(struct json *json);
 double json_check_amount(struct json *json, double value);
 // A line or column that the file counts from `first`, now counted from 1. 0 if it is unknown.
 uint32_t json_position(struct json *json, int first);
+// In a file that profq wrote: the place of a string among `words`. Any other is an error, and 0.
+size_t json_word(struct json *json, const char *const *words, size_t count);
+enum unit json_unit(struct json *json);

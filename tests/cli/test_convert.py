@@ -9,7 +9,7 @@ from fixtures import all_samples
 from fixtures.pprof import Pprof, cpu_profile
 from harness import PROFQ, USAGE, as_bytes, run, stacks, top, weights
 
-TARGETS = ["folded", "pprof", "speedscope", "firefox"]
+TARGETS = ["folded", "pprof", "speedscope", "firefox", "jsonl"]
 SAMPLES = all_samples()
 UNITS = {
     "folded": {"samples"},
@@ -46,7 +46,7 @@ def rows(result, *keys):
     return sorted((tuple(row[key] for key in keys) for row in result["functions"]), key=str)
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", UNITS)
 @pytest.mark.parametrize("name", SAMPLES)
 def test_reading_back_keeps_the_total_and_self_weights(convert, name, target):
     before = top(SAMPLES[name])

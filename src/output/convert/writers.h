@@ -20,6 +20,9 @@ void write_folded(const struct conversion *conversion);
 void write_pprof(const struct conversion *conversion);
 void write_speedscope(const struct conversion *conversion);
 void write_firefox(const struct conversion *conversion);
+// For a profile of one file, which kept no other weight. Returns the number of records. If there is
+// none and it `must_write`, it writes one that weighs nothing, since an empty file has no schema.
+size_t write_jsonl(const struct conversion *conversion, bool must_write);
 
 // For the writers.
 

@@ -7,20 +7,6 @@ static size_t find_word(const char *const *words, size_t count, struct text word
     return at;
 }
 
-static size_t parse_word(struct json *json, const char *const *words, size_t count) {
-    struct text word = json_string(json);
-    size_t at = find_word(words, count, word);
-    if (at == count)
-        json_fail(json, "unknown word '%.*s'; update profq", TEXT_ARG(text_head(word, 40)));
-    return at < count ? at : 0;
-}
-
-static enum unit parse_unit(struct json *json) {
-    const char *const names[] = {unit_name(UNIT_SAMPLES), unit_name(UNIT_NANOSECONDS),
-                                 unit_name(UNIT_BYTES), unit_name(UNIT_COUNT)};
-    return (enum unit)parse_word(json, names, COUNT_OF(names));
-}
-
 // A later profq may save codes that this one does not know.
 static void parse_warnings(struct json *json, struct builder *builder, struct extension *extension,
                            size_t weight) {
@@ -47,10 +33,10 @@ static void parse_weight(struct json *json, struct builder *builder, struct exte
         if (text_is(key, "name"))
             weight->name = json_name(json, builder);
         else if (text_is(key, "unit"))
-            weight->unit = parse_unit(json);
+            weight->unit = json_unit(json);
         else if (text_is(key, "counts"))
-            weight->count_kind = (enum count_kind)parse_word(json, extension_count_kinds,
-                                                             COUNT_OF(extension_count_kinds));
+            weight->count_kind = (enum count_kind)json_word(json, extension_count_kinds,
+                                                            COUNT_OF(extension_count_kinds));
         else if (text_is(key, "cpu"))
             weight->has_cpu = json_bool(json);
         else if (text_is(key, "warnings"))
@@ -119,8 +105,8 @@ enum address_kind extension_parse_library(struct json *json, struct library *lib
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "addresses"))
-            kind = (enum address_kind)parse_word(json, extension_address_kinds,
-                                                 COUNT_OF(extension_address_kinds));
+            kind = (enum address_kind)json_word(json, extension_address_kinds,
+                                                COUNT_OF(extension_address_kinds));
         else if (text_is(key, "jit"))
             library->kind = json_bool(json) ? LIBRARY_JIT : LIBRARY_NATIVE;
         else
