@@ -8,7 +8,8 @@ from fixtures import all_samples, firefox, native
 from fixtures.jsonl import frame, lines, namesakes, record
 from fixtures.pprof import Pprof, cpu_profile, heap_profile
 from generator import sampling
-from harness import BAD_INPUT, SANITIZED, USAGE, as_bytes, codes, refusal, run, stacks, top, weights
+from harness import BAD_INPUT, SANITIZED, USAGE, as_bytes, codes, refusal, run, stacks, top
+from harness import warning, weights
 from test_many_files import peak_kib, recordings
 
 from bench.opens import count_opens
@@ -76,6 +77,16 @@ def test_the_weight_is_the_chosen_one():
     text = converted(profile, "--weight", "alloc_objects")
     assert figures(top(text)) == figures(top(profile, "--weight", "alloc_objects"))
     assert figures(top(text)) != figures(top(profile))
+
+
+def test_counts_and_cpu_time_can_be_the_weight_of_the_copy():
+    text = SAMPLES["timed.jsonl"]
+    assert weights(top(text, "--weight", "cpu")) == {"mix": 1e6, "hot": 2e6}
+    assert weights(top(text, "--weight", "samples")) == {"mix": 1, "hot": 1, "sys_read": 1}
+    assert "empty-weight" not in codes(top(text, "--weight", "cpu"))
+    text += lines(record(["a"], source="other", weight_name="delay", unit="nanoseconds"))
+    assert "1 of its sources" in warning(top(text, "--weight", "cpu"), "empty-weight")
+    assert "record 4 has the weight 'delay', not 'wall'" in refusal(text, "--weight", "wall")
 
 
 def test_huge_numbers_odd_tags_and_odd_names_keep_the_schema():

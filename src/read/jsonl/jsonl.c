@@ -21,6 +21,9 @@ struct reading {
     struct builder *builder;
     VECTOR(struct tag_text) tags;
     struct record first;
+    enum extension_amount offered[AMOUNT_KINDS]; // by offer
+    struct id_map has_cpu;                       // by source: 1 if it has none, else 2
+    size_t sources_without_cpu;
     uint64_t count;
     bool lacks_one_clock, has_mixed_weights;
 };
@@ -218,65 +221,118 @@ static bool read_record(struct reading *reading, struct record *record) {
     return true;
 }
 
+// The records' own weight, and what stands beside it.
+static bool offer_weights(struct reading *reading) {
+    struct builder *builder = reading->builder;
+    const struct record *first = &reading->first;
+    const char *own = profile_string(builder->profile, first->weight_name);
+    const struct weight_offer all[AMOUNT_KINDS] = {
+        {own, first->unit}, {"samples", UNIT_SAMPLES}, {"cpu", UNIT_NANOSECONDS}};
+    const bool is_there[AMOUNT_KINDS] = {
+        true, first->count_kind == COUNT_SAMPLES && first->unit != UNIT_BYTES,
+        first->sample.cpu != 0 || builder_wants_weight(builder, "cpu")};
+    struct weight_offer offers[AMOUNT_KINDS];
+    size_t count = 0;
+    for (enum extension_amount amount = 0; amount < AMOUNT_KINDS; amount++) {
+        if (!is_there[amount] || (amount && strcmp(all[amount].name, own) == 0))
+            continue;
+        reading->offered[count] = amount;
+        offers[count++] = all[amount];
+    }
+    return builder_offer_weights(builder, offers, count, 0);
+}
+
+static enum extension_amount chosen_amount(const struct reading *reading) {
+    return reading->offered[reading->builder->kept.items[0].offer];
+}
+
 // Records add up by the rules for files.
 static bool match_first(struct reading *reading, const struct record *record) {
     const struct record *first = &reading->first;
-    const struct profile *profile = reading->builder->profile;
+    struct builder *builder = reading->builder;
     if (record->unit != first->unit)
         return input_fail_at(reading->json.in, record->offset,
                              "record %" PRIu64 " is in %s, but the first is in %s; select the "
                              "records of one unit",
                              reading->count, unit_name(record->unit), unit_name(first->unit));
-    if (record->weight_name != first->weight_name && record->unit != UNIT_SAMPLES &&
-        !reading->has_mixed_weights) {
-        reading->has_mixed_weights = true;
-        builder_warn_of(reading->builder, 0, "mixed-weights", "its weight '%s' was added to '%s'",
-                        profile_string(profile, record->weight_name),
-                        profile_string(profile, first->weight_name));
-    }
+    if (record->weight_name == first->weight_name || reading->has_mixed_weights)
+        return true;
+    const char *name = profile_string(builder->profile, record->weight_name);
+    const char *first_name = profile_string(builder->profile, first->weight_name);
+    if (builder_wants_weight(builder, first_name))
+        return input_fail_at(reading->json.in, record->offset,
+                             "record %" PRIu64 " has the weight '%.200s', not '%.200s'; select the "
+                             "records of one weight",
+                             reading->count, name, first_name);
+    reading->has_mixed_weights = true;
+    if (record->unit != UNIT_SAMPLES)
+        builder_warn(builder, "mixed-weights", "its weight '%s' was added to '%s'", name,
+                     first_name);
     return true;
 }
 
-static bool add_record(struct reading *reading, struct record *record) {
+// No record says that its source did not measure CPU time.
+static void count_sources_without_cpu(struct reading *reading, const struct record *record) {
+    uint32_t *has_cpu = id_map_at(&reading->has_cpu, record->source);
+    reading->sources_without_cpu -= *has_cpu == 1;
+    *has_cpu = record->sample.cpu != 0 ? 2 : MAX(*has_cpu, 1);
+    reading->sources_without_cpu += *has_cpu == 1;
+}
+
+static void add_sample(struct reading *reading, const struct record *record) {
     struct builder *builder = reading->builder;
-    struct sample *sample = &record->sample;
+    struct sample sample = record->sample;
+    const struct thread *thread = &record->thread;
+    if (thread->name || thread->process || thread->tid || thread->pid)
+        sample.thread = builder_thread(builder, *thread);
+    sample.has_time = !reading->lacks_one_clock;
+    VECTOR_EACH (kept, &builder->kept) {
+        builder_set_count_kind(builder, kept->column, record->count_kind);
+        builder_weight(builder, kept->column)->has_cpu |= sample.cpu != 0;
+    }
+    const double amounts[AMOUNT_KINDS] = {sample.weight, sample.count, sample.cpu};
+    double weights[AMOUNT_KINDS];
+    for (size_t offer = 0; offer < AMOUNT_KINDS; offer++)
+        weights[offer] = amounts[reading->offered[offer]];
+    if (sample.weight != 0 || sample.count != 0 || sample.cpu != 0)
+        builder_add_weighed(builder, sample, weights);
+}
+
+static bool add_record(struct reading *reading, const struct record *record) {
     if (!reading->count++) {
         reading->first = *record;
-        struct weight_offer offer = {profile_string(builder->profile, record->weight_name),
-                                     record->unit};
-        if (!builder_offer_weights(builder, &offer, 1, 0))
+        if (!offer_weights(reading))
             return false;
     }
     if (!match_first(reading, record))
         return false;
-    reading->lacks_one_clock |= !sample->has_time || record->source != reading->first.source;
-    sample->has_time = !reading->lacks_one_clock;
-    builder_set_count_kind(builder, 0, record->count_kind);
-    builder_weight(builder, 0)->has_cpu |= sample->cpu != 0;
-    const struct thread *thread = &record->thread;
-    if (thread->name || thread->process || thread->tid || thread->pid)
-        sample->thread = builder_thread(builder, *thread);
-    if (sample->weight != 0 || sample->count != 0 || sample->cpu != 0)
-        builder_add(builder, sample);
+    reading->lacks_one_clock |= !record->sample.has_time || record->source != reading->first.source;
+    if (chosen_amount(reading) == AMOUNT_CPU)
+        count_sources_without_cpu(reading, record);
+    add_sample(reading, record);
     return true;
 }
 
-static struct time_log *log_of(struct builder *builder) {
-    return &builder->profile->samples.columns.items[0].log;
-}
-
 // Times of several sources would lie over each other, and make one run of many busy cores.
-static void take_back_times(struct builder *builder, const struct time_log *before) {
-    log_of(builder)->bytes.len = before->bytes.len;
-    log_of(builder)->last = before->last;
-    struct weight_part *part = builder_part(builder, 0);
-    part->has_times = false;
-    part->start = part->end = 0;
+static void take_back_times(struct builder *builder, const struct time_log *before, size_t count) {
+    VECTOR_EACH (kept, &builder->kept) {
+        struct time_log *log = &builder->profile->samples.columns.items[kept->column].log;
+        struct time_log earlier =
+            kept->column < count ? before[kept->column] : (struct time_log){0};
+        log->bytes.len = earlier.bytes.len;
+        log->last = earlier.last;
+        struct weight_part *part = builder_part(builder, kept->column);
+        part->has_times = false;
+        part->start = part->end = 0;
+    }
 }
 
 static bool read_jsonl(struct input *in, struct builder *builder) {
     struct reading reading = {.json = {.in = in}, .builder = builder};
-    struct time_log log_before = *log_of(builder);
+    SCOPED(vector_free) VECTOR(struct time_log) logs_before = {0};
+    VECTOR_EACH (column, &builder->profile->samples.columns) {
+        VECTOR_PUSH(&logs_before, column->log);
+    }
     bool read;
     do {
         struct record record;
@@ -284,9 +340,14 @@ static bool read_jsonl(struct input *in, struct builder *builder) {
     } while (read && json_peek(&reading.json) == '{');
     read = read && json_finish(&reading.json);
     if (reading.lacks_one_clock)
-        take_back_times(builder, &log_before);
+        take_back_times(builder, logs_before.items, logs_before.len);
     else
         builder_set_clock(builder, (struct file_clock){.is_set = true});
+    if (read && reading.sources_without_cpu && builder_has_weight(builder))
+        builder_warn_of(builder, 0, "empty-weight",
+                        "%zu of its sources have no CPU time, and so add nothing",
+                        reading.sources_without_cpu);
+    id_map_free(&reading.has_cpu);
     json_free(&reading.json);
     vector_free(&reading.tags);
     return read;
