@@ -4,6 +4,8 @@ project(profq VERSION 0.1.0 DESCRIPTION "Where did the time go? Answers from any
 
 option(PROFQ_DEVELOPER "Treat warnings as errors, and build the tests and benchmark tools" OFF)
 option(PROFQ_PORTABLE "Scan with plain C instead of vector instructions" OFF)
+string(COMPARE EQUAL ${CMAKE_SYSTEM_NAME} Linux on_linux)
+option(PROFQ_ELFUTILS "Use libdw; if off, debug info comes from llvm-symbolizer" ${on_linux})
 set(PROFQ_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +22,19 @@ include(cmake/dependencies.cmake)
 # Everything but main, so that tests and fuzz targets link the same code.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/cli/main.c)
+if(APPLE)
+  list(FILTER core_sources EXCLUDE REGEX "/src/platform/linux/")
+elseif(on_linux)
+  list(FILTER core_sources EXCLUDE REGEX "/src/platform/macos/")
+else()
+  message(FATAL_ERROR "src/platform has no folder for ${CMAKE_SYSTEM_NAME}")
+endif()
+if(PROFQ_ELFUTILS)
+  list(FILTER core_sources EXCLUDE REGEX "/src/symbols/no_elfutils/")
+else()
+  list(FILTER core_sources EXCLUDE
+       REGEX "/src/symbols/(dwarf/|elf/handle|unwind/(expression|tables|unwind))")
+endif()
 add_library(profq_core OBJECT ${core_sources})
 target_include_directories(profq_core PUBLIC src)
 target_compile_options(profq_core PRIVATE ${strict_warnings})

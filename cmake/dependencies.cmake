@@ -11,16 +11,30 @@ function(require_library name header package)
   set(profq_libraries ${profq_libraries} ${${name}_LIBRARY} PARENT_SCOPE)
 endfunction()
 
-require_library(dw elfutils/libdw.h libdw-dev)
-require_library(elf libelf.h libelf-dev)
-require_library(iberty libiberty/demangle.h libiberty-dev)
+if(PROFQ_ELFUTILS)
+  require_library(dw elfutils/libdw.h "libdw-dev (or set -DPROFQ_ELFUTILS=OFF)")
+  require_library(elf libelf.h libelf-dev)
+endif()
 require_library(isal isa-l/igzip_lib.h libisal-dev)
 require_library(zstd zstd.h libzstd-dev)
 require_library(lzma lzma.h liblzma-dev)
 require_library(pcre2-8 pcre2.h libpcre2-dev)
 require_library(expat expat.h libexpat1-dev)
 require_library(ncursesw curses.h libncurses-dev)
-require_library(tinfo term.h libncurses-dev)
+if(NOT APPLE) # where it is part of ncurses
+  require_library(tinfo term.h libncurses-dev)
+endif()
+
+# Debian keeps the headers in include/libiberty/, and Fedora in include/ itself.
+find_library(iberty_LIBRARY iberty)
+find_path(demangle_INCLUDE demangle.h PATH_SUFFIXES libiberty)
+if(NOT iberty_LIBRARY OR NOT demangle_INCLUDE)
+  message(FATAL_ERROR "libiberty is missing: install libiberty-dev (Fedora: binutils-devel), or "
+                      "run ./dev build")
+endif()
+list(APPEND profq_libraries ${iberty_LIBRARY})
+set_source_files_properties(src/names/demangle.c PROPERTIES
+                            COMPILE_OPTIONS "-idirafter;${demangle_INCLUDE}")
 
 find_package(Threads REQUIRED)
 list(APPEND profq_libraries Threads::Threads ${CMAKE_DL_LIBS} m)

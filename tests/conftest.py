@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import tools
-from harness import PROFQ
+from harness import HAS_ELFUTILS, PROFQ
 
 SKIPPED_LIST = Path(PROFQ).with_name("skipped-tests.txt")
 
@@ -27,6 +27,11 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("skipped"):
         wanted = set(SKIPPED_LIST.read_text().splitlines())
         items[:] = [item for item in items if item.nodeid in wanted]
+
+
+def pytest_runtest_setup(item):
+    if not HAS_ELFUTILS and item.get_closest_marker("elfutils"):
+        pytest.skip("this build has no elfutils")
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROFQ = str(Path(os.environ.get("PROFQ", ROOT / "build" / "profq")).resolve())
 SANITIZED = any(marker in Path(PROFQ).read_bytes() for marker in (b"__asan_init", b"__tsan_init"))
+HAS_ELFUTILS = b"dwarf_begin_elf" in Path(PROFQ).read_bytes()
 USAGE, BAD_INPUT, NO_RESOURCE = 2, 3, 4
 
 

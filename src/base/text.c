@@ -20,10 +20,6 @@ const char *text_find(struct text text, const char *needle) {
                : NULL;
 }
 
-const char *text_find_last(struct text text, char c) {
-    return text.len ? memrchr(text.data, c, text.len) : NULL;
-}
-
 struct text text_base_name(struct text path) {
     for (size_t start = path.len; start > 0; start--)
         if (path.data[start - 1] == '/' || path.data[start - 1] == '\\')

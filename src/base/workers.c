@@ -4,6 +4,9 @@
 
 #include <stdatomic.h>
 
+// What Linux gives. macOS gives a sixteenth, and the demangler keeps a name's parts on the stack.
+enum { STACK_BYTES = 8 << 20 };
+
 static void *run_task(void *argument) {
     struct task *task = argument;
     task->work(task->context);
@@ -13,7 +16,11 @@ static void *run_task(void *argument) {
 bool task_start(struct task *task, void (*work)(void *context), void *context) {
     task->work = work;
     task->context = context;
-    task->running = pthread_create(&task->thread, NULL, run_task, task) == 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    task->running = pthread_create(&task->thread, &attributes, run_task, task) == 0;
+    pthread_attr_destroy(&attributes);
     return task->running;
 }
 

@@ -17,7 +17,7 @@ static struct {
 } files_read = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static uint64_t identity_of(const struct stat *status) {
-    return hash_pair(status->st_dev, status->st_ino);
+    return hash_pair((uint64_t)status->st_dev, status->st_ino);
 }
 
 void file_note_read(const struct stat *status) {

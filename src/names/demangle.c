@@ -1,6 +1,6 @@
 #include "names/demangle.h"
 
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 static void collect(const char *piece, size_t len, void *out) {
     buffer_add(out, (struct text){piece, len});

@@ -6,11 +6,15 @@
 
 #include <time.h>
 
+static inline uint64_t clock_nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 // Nanoseconds on CLOCK_MONOTONIC.
 static inline uint64_t clock_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return clock_nanoseconds(now);
 }
 
 static inline struct timespec clock_span(uint64_t nanoseconds) {

@@ -52,6 +52,7 @@ struct builder profile_load_begin(const struct read_options *options, struct nam
 struct profile *profile_load_finish(struct builder *builder, bool read) {
     struct profile *profile = builder->profile;
     graph_finish(builder, read);
+    call_graph_warn(builder->call_graph, &profile->warnings);
     builder_free(builder);
     stack_tree_seal(&profile->stacks);
     row_table_seal(&profile->samples.keys);

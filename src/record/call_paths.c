@@ -196,6 +196,12 @@ static void warn_of_share(const struct call_paths *paths, const char *code, uint
 void call_paths_warn(const struct call_paths *paths) {
     const struct unwind_counts *counts = &paths->counts;
     const struct profile *profile = builder_of(paths)->profile;
+    if (!unwind_reads_tables) {
+        builder_warn(builder_of(paths), "no-elfutils",
+                     "stacks may lack callers, since this profq was built without elfutils and "
+                     "follows only frame pointers; self weights are right");
+        return;
+    }
     LOCAL_BUFFER(cause);
     buffer_printf(&cause, "unwinding needs %s; name its folder with --symbol-path DIR",
                   profile_string(profile, profile->libraries.items[counts->missing_library].path));

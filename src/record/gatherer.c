@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 enum { UNSAMPLED_STEP = 10 * NANOSECONDS_PER_MILLISECOND, PARANOIA_TOLERATED = 2 };
 
@@ -35,7 +33,7 @@ static void gather(struct gatherer *gatherer, struct sampler *sampler) {
 static void run(void *context) {
     struct gatherer *gatherer = context;
     struct sampler *sampler = gatherer->unsampled ? NULL : open_sampler(gatherer);
-    sem_post(&gatherer->opened);
+    notice_give(&gatherer->opened);
     if (sampler || gatherer->unsampled)
         gather(gatherer, sampler);
     if (sampler) { // `kernel` may be being read
@@ -43,9 +41,7 @@ static void run(void *context) {
         gatherer->gaps.lost = sampler->gaps.lost;
         gatherer->gaps.throttled = sampler->gaps.throttled;
     }
-    gatherer->is_done = true;
-    eventfd_write(gatherer->done_notice, 1);
-    sem_post(&gatherer->done);
+    notice_give(&gatherer->done);
     if (sampler)
         sampler->drop(sampler);
 }
@@ -86,21 +82,24 @@ static bool refuse(const struct gatherer *gatherer, struct error *err) {
         buffer_string(&perf), strerror(gatherer->ptrace_refusal), fix);
 }
 
+static void close_notices(struct gatherer *gatherer) {
+    notice_close(&gatherer->opened);
+    notice_close(&gatherer->done);
+}
+
 bool gatherer_start(struct gatherer *gatherer, struct error *err) {
-    sem_init(&gatherer->opened, 0, 0);
-    sem_init(&gatherer->done, 0, 0);
-    gatherer->done_notice = eventfd(0, EFD_CLOEXEC);
-    if (gatherer->done_notice < 0 || !task_start(&gatherer->thread, run, gatherer)) {
-        close(gatherer->done_notice);
+    bool has_opened = notice_open(&gatherer->opened), has_done = notice_open(&gatherer->done);
+    if (!has_opened || !has_done || !task_start(&gatherer->thread, run, gatherer)) {
+        close_notices(gatherer);
         return error_set(err, STATUS_NO_RESOURCE, "cannot start a thread to record with");
     }
-    TEMP_FAILURE_RETRY(sem_wait(&gatherer->opened));
+    notice_await(&gatherer->opened);
     return !gatherer->ptrace_refusal || refuse(gatherer, err);
 }
 
 void gatherer_stop(struct gatherer *gatherer) {
     if (gatherer->thread.running && !atomic_exchange(&gatherer->must_stop, true))
-        TEMP_FAILURE_RETRY(sem_wait(&gatherer->done));
+        notice_await(&gatherer->done);
 }
 
 void gatherer_free(struct gatherer *gatherer) {
@@ -108,5 +107,5 @@ void gatherer_free(struct gatherer *gatherer) {
         return;
     gatherer_stop(gatherer);
     task_join(&gatherer->thread);
-    close(gatherer->done_notice);
+    close_notices(gatherer);
 }

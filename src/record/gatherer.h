@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/workers.h"
+#include "platform/notice.h"
 #include "record/recorder.h"
 #include "record/sampler.h"
 
-#include <semaphore.h>
 #include <stdatomic.h>
 
 // Set the first two members and zero the rest. It must not move.
@@ -17,12 +17,11 @@ struct gatherer {
     enum sampler_kind kind;
     int perf_refusal, ptrace_refusal; // errno values
     struct sampler_gaps gaps;         // as in struct sampler
-    atomic_bool is_done;              // from then on it leaves the process and the feed alone
-    int done_notice;                  // a descriptor that is then readable
+    struct notice done;               // from then on it leaves the process and the feed alone
 
     // The rest is private.
     struct task thread;
-    sem_t opened, done;
+    struct notice opened;
     atomic_bool must_stop;
 };
 

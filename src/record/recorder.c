@@ -6,7 +6,6 @@
 #include "record/gatherer.h"
 #include "record/runtimes.h"
 
-#include <poll.h>
 #include <signal.h>
 
 enum { UNWIND_EVERY = 20 * NANOSECONDS_PER_MILLISECOND, SIGNAL_STATUS = 128, CLOCK_LOOKS = 256 };
@@ -152,7 +151,7 @@ bool recorder_go(struct recorder *recorder, struct error *err) {
 }
 
 bool recorder_has_ended(const struct recorder *recorder) {
-    return recorder->gatherer.is_done;
+    return recorder->gatherer.done.is_given;
 }
 
 bool recorder_wants_terminal(const struct recorder *recorder) {
@@ -199,12 +198,13 @@ static void unwind_gathered(struct recorder *recorder, uint64_t deadline) {
 }
 
 // False if there is nothing to wait for, or an end that the caller has not been told of.
-static bool list_running(struct recorder *const *recorders, size_t count, struct pollfd *notices) {
+static bool list_running(struct recorder *const *recorders, size_t count,
+                         const struct notice **notices) {
     bool any_running = false, any_news = false;
     for (size_t i = 0; i < count; i++) {
         struct recorder *recorder = recorders[i];
         bool has_ended = recorder_has_ended(recorder);
-        notices[i] = (struct pollfd){has_ended ? -1 : recorder->gatherer.done_notice, POLLIN, 0};
+        notices[i] = has_ended ? NULL : &recorder->gatherer.done;
         any_running |= !has_ended;
         any_news |= has_ended && !recorder->end_is_told;
         recorder->end_is_told = has_ended;
@@ -213,14 +213,13 @@ static bool list_running(struct recorder *const *recorders, size_t count, struct
 }
 
 void recorders_wait(struct recorder *const *recorders, size_t count, uint64_t timeout) {
-    OWNED struct pollfd *notices = NEW_ARRAY(struct pollfd, count);
+    OWNED const struct notice **notices = NEW_ARRAY(const struct notice *, count);
     uint64_t now = clock_now(), deadline = now + MIN(timeout, UINT64_MAX - now);
     while (list_running(recorders, count, notices) && now < deadline) {
         for (size_t i = 0; i < count; i++)
             unwind_gathered(recorders[i], MIN(deadline, clock_now() + UNWIND_EVERY));
         now = clock_now();
-        struct timespec span = clock_span(MIN(deadline - MIN(deadline, now), UNWIND_EVERY));
-        if (ppoll(notices, count, &span, NULL) < 0)
+        if (!notices_await(notices, count, MIN(deadline - MIN(deadline, now), UNWIND_EVERY)))
             return;
         now = clock_now();
     }

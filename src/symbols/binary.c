@@ -4,8 +4,8 @@
 #include "names/demangle.h"
 #include "symbols/elf/content.h"
 #include "symbols/elf/eh_frame.h"
+#include "symbols/llvm_symbolizer.h"
 #include "symbols/mach_pe/headers.h"
-#include "symbols/mach_pe/llvm_symbolizer.h"
 
 #include <stdio.h>
 
@@ -55,18 +55,18 @@ static void add_mini_debug_info(struct symbol_table *symbols, const struct elf_f
     SCOPED(elf_file_drop)
     struct elf_file *mini = elf_file_open(byte_source_of_memory(buffer_text(&bytes)));
     if (mini)
-        symbol_table_add(symbols, mini, SHT_SYMTAB);
+        symbol_table_add(symbols, mini, ELF_SHT_SYMTAB);
 }
 
 static void load_symbols(struct binary *binary) {
     const struct object_set *files = &binary->files;
     if (files->symbols)
-        add_symbols(binary, files->symbols, SHT_SYMTAB);
+        add_symbols(binary, files->symbols, ELF_SHT_SYMTAB);
     // A binary that is stripped in part has fewer symbols than its debug file.
     if (files->debug && files->debug != files->symbols)
-        add_symbols(binary, files->debug, SHT_SYMTAB);
+        add_symbols(binary, files->debug, ELF_SHT_SYMTAB);
     if (files->code)
-        add_symbols(binary, files->code, SHT_DYNSYM);
+        add_symbols(binary, files->code, ELF_SHT_DYNSYM);
     if (files->code && !files->symbols)
         add_mini_debug_info(&binary->symbols, files->code->elf);
     symbol_table_finish(&binary->symbols);
@@ -204,7 +204,7 @@ static bool prefers_symbol(const struct code_function *function, const struct el
                         !text_find(symbol->name, ".isra") && !text_find(symbol->name, ".constprop");
     return !function->has_linkage_name &&
            ((is_mangled && !joins_copies) ||
-            (function->has_public_alias && symbol->binding != STB_LOCAL));
+            (function->has_public_alias && symbol->binding != ELF_STB_LOCAL));
 }
 
 static const struct code_function *name_after_symbol(const struct elf_symbol *symbol,
@@ -254,7 +254,7 @@ void binary_lookup(struct binary *binary, struct code_lookup *lookup, enum looku
     binary_load(binary, LOOKUP_SYMBOLS);
     if (!file->elf) {
         load_extents(binary);
-        llvm_symbolizer_lookup(file, &binary->extents, binary->input, lookup, &binary->problem);
+        llvm_symbolizer_lookup(file, &binary->extents, lookup, &binary->problem);
     } else if (needs_dwarf(binary, lookup, depth)) {
         binary_load(binary, LOOKUP_LINES);
         if (binary->dwarf)

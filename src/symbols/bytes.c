@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/files.h"
+#include "platform/file_times.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -20,13 +21,13 @@ bool byte_source_of_file(struct byte_source *source, const char *path) {
 static bool is_unchanged(int fd, const struct stat *then) {
     struct stat now;
     return fstat(fd, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-           now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
-           now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+           now.st_size == then->st_size && file_modified(&now) == file_modified(then);
 }
 
 static bool read_fully(int fd, uint64_t offset, char *out, size_t len) {
     for (size_t done = 0; done < len;) {
-        ssize_t got = pread(fd, out + done, len - done, (off_t)(offset + done));
+        // macOS refuses a larger read.
+        ssize_t got = pread(fd, out + done, MIN(len - done, INT32_MAX), (off_t)(offset + done));
         if (got > 0)
             done += (size_t)got;
         else if (got == 0 || errno != EINTR)

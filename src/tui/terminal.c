@@ -7,15 +7,18 @@
 #include <curses.h>
 #include <errno.h>
 #include <locale.h>
-#include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
-#include <sys/signalfd.h>
+#include <sys/select.h>
 #include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
 enum { ESCAPE_WAIT_MS = 25 };
+
+static const int held_signals[] = {SIGTSTP, SIGCONT, SIGWINCH};
+static atomic_bool has_come[NSIG];
 
 struct terminal {
     FILE *keys;
@@ -23,10 +26,10 @@ struct terminal {
     struct rescue rescue;
     struct termios modes;  // as they were found
     struct buffer parting; // undoes all that curses sends, for when curses cannot be called
-    // Signals are read beside the keys, so that none arrives in the middle of drawing.
-    int signals;
-    sigset_t old_mask;
-    struct sigaction old_stop;
+    // Signals are let in only while waiting for a key, so that none arrives in the middle of
+    // drawing.
+    sigset_t old_mask, waiting_mask;
+    struct sigaction old_actions[COUNT_OF(held_signals)];
 };
 
 static const char *capability(const char *name) {
@@ -85,28 +88,29 @@ static void spell_parting(struct buffer *out) {
         add_capability(out, "clear");
 }
 
-// An empty handler. Without one, curses would handle the signal, or discard it while drawing.
-static void never_called(int number) {
-    (void)number;
+static void note_signal(int number) {
+    has_come[number] = true;
 }
 
 static void hold_signals(struct terminal *terminal) {
     sigset_t held;
     sigemptyset(&held);
-    sigaddset(&held, SIGWINCH);
-    sigaddset(&held, SIGCONT);
-    sigaction(SIGTSTP, NULL, &terminal->old_stop);
-    if (terminal->old_stop.sa_handler != SIG_IGN) {
-        sigaddset(&held, SIGTSTP);
-        signal(SIGTSTP, never_called);
+    pthread_sigmask(SIG_BLOCK, NULL, &terminal->waiting_mask);
+    for (size_t i = 0; i < COUNT_OF(held_signals); i++) {
+        int number = held_signals[i];
+        sigaction(number, NULL, &terminal->old_actions[i]);
+        if (number == SIGTSTP && terminal->old_actions[i].sa_handler == SIG_IGN)
+            continue;
+        signal(number, note_signal);
+        sigaddset(&held, number);
+        sigdelset(&terminal->waiting_mask, number);
     }
     pthread_sigmask(SIG_BLOCK, &held, &terminal->old_mask);
-    terminal->signals = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
 static void release_signals(struct terminal *terminal) {
-    close(terminal->signals);
-    sigaction(SIGTSTP, &terminal->old_stop, NULL);
+    for (size_t i = 0; i < COUNT_OF(held_signals); i++)
+        sigaction(held_signals[i], &terminal->old_actions[i], NULL);
     pthread_sigmask(SIG_SETMASK, &terminal->old_mask, NULL);
 }
 
@@ -117,7 +121,7 @@ bool terminal_enter(struct terminal *terminal, struct error *err) {
     terminal->rescue = (struct rescue){restore, terminal};
     use_env(false); // LINES and COLUMNS may be out of date
     use_tioctl(true);
-    terminal->screen = terminal->signals < 0 ? NULL : newterm(NULL, stdout, terminal->keys);
+    terminal->screen = newterm(NULL, stdout, terminal->keys);
     if (!terminal->screen) {
         release_signals(terminal);
         return error_set(err, STATUS_NO_RESOURCE, "cannot take over the terminal");
@@ -167,19 +171,16 @@ static void suspend(struct terminal *terminal) {
     raise(SIGTSTP);
     pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
-    signal(SIGTSTP, never_called);
+    signal(SIGTSTP, note_signal);
     tcdrain(STDOUT_FILENO); // stops a background job until it is in the foreground
     rescue_add(&terminal->rescue);
     doupdate();
 }
 
-static void take_signal(struct terminal *terminal) {
-    struct signalfd_siginfo taken;
-    if (read(terminal->signals, &taken, sizeof taken) != sizeof taken)
-        return;
-    if (taken.ssi_signo == SIGTSTP)
+static void take_signals(struct terminal *terminal) {
+    if (atomic_exchange(&has_come[SIGTSTP], false))
         suspend(terminal);
-    if (taken.ssi_signo == SIGCONT)
+    if (atomic_exchange(&has_come[SIGCONT], false))
         reset_prog_mode();
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
@@ -187,24 +188,28 @@ static void take_signal(struct terminal *terminal) {
     clearok(curscr, true);
 }
 
+// False with errno set, which is EINTR after a signal. On macOS, poll does not work on /dev/tty.
+static bool await_key(const struct terminal *terminal) {
+    int keys = fileno(terminal->keys);
+    fd_set readable;
+    FD_ZERO(&readable);
+    FD_SET(keys, &readable);
+    return pselect(keys + 1, &readable, NULL, NULL, NULL, &terminal->waiting_mask) > 0;
+}
+
 int terminal_read_key(struct terminal *terminal) {
     // Ctrl-Z discards waiting input, so one empty read does not yet mean that it has ended.
-    for (unsigned empty_reads = 0;;) {
+    for (unsigned empty_reads = 0;; empty_reads++) {
         int key = getch();
         if (key != ERR)
             return key == KEY_RESIZE ? TERMINAL_CHANGED : key;
         if (empty_reads > 1)
             return TERMINAL_GONE;
-        struct pollfd waiting[] = {{.fd = fileno(terminal->keys), .events = POLLIN},
-                                   {.fd = terminal->signals, .events = POLLIN}};
-        if (poll(waiting, COUNT_OF(waiting), -1) < 0 && errno != EINTR)
+        if (await_key(terminal))
+            continue;
+        if (errno != EINTR)
             return TERMINAL_GONE;
-        if (waiting[0].revents & ~POLLIN)
-            return TERMINAL_GONE;
-        if (waiting[1].revents) {
-            take_signal(terminal);
-            return TERMINAL_CHANGED;
-        }
-        empty_reads += waiting[0].revents != 0;
+        take_signals(terminal);
+        return TERMINAL_CHANGED;
     }
 }

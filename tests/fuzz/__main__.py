@@ -49,7 +49,7 @@ SOURCES = {
     "jitdump": "symbols/jit/jitdump.c symbols/jit/code_map.c",
     "asm-dump": "symbols/disasm/asm_dump.c",
     "kallsyms": "symbols/kernel/kallsyms.c",
-    "binary": "symbols/elf/* symbols/mach_pe/[mp]*",
+    "binary": "symbols/elf/* symbols/mach_pe/*",
     "dwarf": "symbols/dwarf/*",
 }
 

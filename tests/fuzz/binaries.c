@@ -47,7 +47,7 @@ static void use_as_library(const struct elf_file *elf, struct text bytes, bool u
     struct naming *naming = naming_new(&options, &fuzz_input_options, &err);
     if (unwind)
         unwind_each_frame(naming, profile,
-                          elf->machine == EM_AARCH64 ? UNWIND_AARCH64 : UNWIND_X86_64);
+                          elf->machine == ELF_EM_AARCH64 ? UNWIND_AARCH64 : UNWIND_X86_64);
     else if (naming_apply(naming, profile, &err))
         fuzz_check_profile(profile, 0);
     naming_drop(&naming);

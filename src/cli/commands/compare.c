@@ -4,6 +4,7 @@
 #include "cli/diff_options.h"
 #include "cli/loading.h"
 #include "cli/progress.h"
+#include "platform/host.h"
 #include "platform/signals.h"
 #include "record/pairs.h"
 #include "record/recorder.h"
@@ -130,6 +131,10 @@ static bool run_and_answer(const struct invocation *invocation, struct watcher *
 }
 
 static bool run(struct invocation *invocation) {
+    if (!host_can_record())
+        return error_set(invocation->err, STATUS_NO_RESOURCE,
+                         "compare needs Linux; here, profile each command several times and give "
+                         "the files to 'profq diff'");
     struct settings *settings = invocation->settings;
     struct pairs_plan plan = {0};
     // Opened first, so that a bad destination does not cost the runs.

@@ -3,6 +3,7 @@
 #include "output/results/ranking.h"
 #include "output/results/summary.h"
 #include "platform/clock.h"
+#include "platform/host.h"
 #include "platform/signals.h"
 #include "record/recorder.h"
 
@@ -174,6 +175,10 @@ static bool record_and_save(const struct invocation *invocation, const struct se
 static bool run(struct invocation *invocation) {
     const struct record_settings *settings = invocation->settings;
     uint64_t duration = INT64_MAX;
+    if (!host_can_record())
+        return error_set(invocation->err, STATUS_NO_RESOURCE,
+                         "record needs Linux; here, run 'samply record --save-only COMMAND' and "
+                         "give profq its file");
     if (!check(invocation) ||
         !record_parse_time("--duration", settings->duration, &duration, invocation->err))
         return false;

@@ -124,6 +124,12 @@ static void warn_of_size(const struct stack_dumps *dumps) {
 }
 
 void stack_dumps_warn(const struct stack_dumps *dumps) {
+    if (!unwind_reads_tables) {
+        warn_of_share(dumps, "no-elfutils", dumps->samples,
+                      "may lack callers, since this profq was built without elfutils and follows "
+                      "only frame pointers; give it the output of 'perf script'");
+        return;
+    }
     warn_of_binaries(dumps);
     warn_of_size(dumps);
     warn_of_share(dumps, "unwind-unsupported", dumps->unsupported,

@@ -1,10 +1,11 @@
 #include "symbols/disasm/disassembler.h"
 
 #include "base/memory.h"
+#include "platform/host.h"
 #include "symbols/disasm/x86.h"
+#include "symbols/elf/format.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <inttypes.h>
 
 // Capstone's interface is declared here, because the layout in an installed header fits only one
@@ -46,13 +47,13 @@ struct disassembler {
 };
 
 bool disassembler_supports(uint32_t machine) {
-    return machine == EM_X86_64 || machine == EM_AARCH64;
+    return machine == ELF_EM_X86_64 || machine == ELF_EM_AARCH64;
 }
 
 static bool load_capstone(struct disassembler *self) {
-    self->library = dlopen("libcapstone.so.5", RTLD_NOW | RTLD_LOCAL);
+    self->library = host_open_library("capstone", 5);
     if (!self->library)
-        self->library = dlopen("libcapstone.so.4", RTLD_NOW | RTLD_LOCAL);
+        self->library = host_open_library("capstone", 4);
     const struct {
         const char *name;
         void *pointer_address;
@@ -75,7 +76,7 @@ static bool load_capstone(struct disassembler *self) {
 }
 
 static bool open_handles(struct disassembler *self, uint32_t machine) {
-    if (machine == EM_AARCH64)
+    if (machine == ELF_EM_AARCH64)
         return self->open(CAPSTONE_ARCH_ARM64, 0, &self->handle) == 0;
     return self->open(CAPSTONE_ARCH_X86, CAPSTONE_MODE_64, &self->intel_handle) == 0 &&
            self->open(CAPSTONE_ARCH_X86, CAPSTONE_MODE_64, &self->handle) == 0 &&
@@ -86,8 +87,8 @@ struct disassembler *disassembler_open(uint32_t machine, struct error *err) {
     struct disassembler *self = NEW(struct disassembler);
     if (!load_capstone(self) || !open_handles(self, machine)) {
         error_set(err, STATUS_USAGE,
-                  "--asm cannot load Capstone (libcapstone.so.4 or .5): install the package "
-                  "libcapstone4 or libcapstone5");
+                  "--asm cannot load Capstone 4 or 5: install the package libcapstone4 or "
+                  "libcapstone5 (Homebrew: capstone)");
         disassembler_drop(&self);
         return NULL;
     }

@@ -5,7 +5,6 @@
 #include <zstd.h>
 
 enum {
-    COMPRESSION_ZSTD = 2, // ELFCOMPRESS_ZSTD, which older headers lack
     EXPANSION_MAX = 1032, // the most that deflate can reach
     CHUNK_BYTES = 256 << 10,
     XZ_MEMORY_MAX = 256 << 20,
@@ -13,10 +12,10 @@ enum {
 
 static bool read_packing(const struct elf_file *elf, bool legacy, struct elf_content *content) {
     LOCAL_BUFFER(bytes);
-    byte_source_load(&elf->bytes, content->offset, MIN(content->stored_size, sizeof(Elf64_Chdr)),
-                     &bytes);
+    byte_source_load(&elf->bytes, content->offset,
+                     MIN(content->stored_size, ELF64_PACKING_HEADER_BYTES), &bytes);
     struct cursor header = cursor_over(buffer_text(&bytes), legacy || elf->big_endian);
-    uint32_t type = ELFCOMPRESS_ZLIB;
+    uint32_t type = ELF_COMPRESS_ZLIB;
     if (legacy) {
         cursor_take(&header, strlen("ZLIB"));
         content->size = cursor_u64(&header);
@@ -26,21 +25,21 @@ static bool read_packing(const struct elf_file *elf, bool legacy, struct elf_con
         content->size = elf_word(elf, &header);
         elf_word(elf, &header);
     }
-    content->packing = type == COMPRESSION_ZSTD ? PACKING_ZSTD : PACKING_ZLIB;
+    content->packing = type == ELF_COMPRESS_ZSTD ? PACKING_ZSTD : PACKING_ZLIB;
     content->offset += bytes.len - cursor_left(&header);
     content->stored_size -= bytes.len - cursor_left(&header);
-    return !header.overrun && (type == ELFCOMPRESS_ZLIB || type == COMPRESSION_ZSTD) &&
+    return !header.overrun && (type == ELF_COMPRESS_ZLIB || type == ELF_COMPRESS_ZSTD) &&
            content->size / EXPANSION_MAX <= content->stored_size;
 }
 
 bool elf_content_find(const struct elf_file *elf, const struct elf_section *section,
                       struct elf_content *content) {
     *content = (struct elf_content){PACKING_NONE, section->offset, section->size, section->size};
-    if (section->type == SHT_NOBITS ||
+    if (section->type == ELF_SHT_NOBITS ||
         !byte_source_has(&elf->bytes, section->offset, section->size))
         return false;
     bool legacy = text_starts_with(section->name, ".zdebug");
-    return !(legacy || section->flags & SHF_COMPRESSED) || read_packing(elf, legacy, content);
+    return !(legacy || section->flags & ELF_SHF_COMPRESSED) || read_packing(elf, legacy, content);
 }
 
 static bool read_zlib(const struct elf_file *elf, const struct elf_content *content, char *out) {

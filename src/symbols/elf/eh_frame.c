@@ -4,25 +4,34 @@
 #include "symbols/elf/content.h"
 #include "symbols/encoding.h"
 
-#include <dwarf.h>
-
+// How a pointer is stored, and what it counts from: the DW_EH_PE_ numbers.
+enum {
+    POINTER_ABSPTR = 0x00,
+    POINTER_ULEB128 = 0x01,
+    POINTER_UDATA2 = 0x02,
+    POINTER_UDATA4 = 0x03,
+    POINTER_SLEB128 = 0x09,
+    POINTER_SDATA2 = 0x0A,
+    POINTER_SDATA4 = 0x0B,
+    POINTER_PCREL = 0x10,
+};
 enum { FORMAT_MASK = 0x0F, APPLICATION_MASK = 0xF0, ENCODING_KNOWN = 0x100 };
 
 static uint64_t take_encoded(const struct elf_file *elf, struct cursor *entry, uint32_t encoding) {
     switch (encoding & FORMAT_MASK) {
-    case DW_EH_PE_absptr:
+    case POINTER_ABSPTR:
         return elf_word(elf, entry);
-    case DW_EH_PE_uleb128:
+    case POINTER_ULEB128:
         return cursor_uleb(entry);
-    case DW_EH_PE_sleb128:
+    case POINTER_SLEB128:
         return cursor_sleb(entry);
-    case DW_EH_PE_udata2:
+    case POINTER_UDATA2:
         return cursor_u16(entry);
-    case DW_EH_PE_sdata2:
+    case POINTER_SDATA2:
         return (uint64_t)(int16_t)cursor_u16(entry);
-    case DW_EH_PE_udata4:
+    case POINTER_UDATA4:
         return cursor_u32(entry);
-    case DW_EH_PE_sdata4:
+    case POINTER_SDATA4:
         return (uint64_t)(int32_t)cursor_u32(entry);
     default:
         return cursor_u64(entry);
@@ -34,7 +43,7 @@ static uint32_t read_common_entry(const struct elf_file *elf, struct cursor *ent
     uint8_t version = cursor_u8(entry);
     struct text augmentation = cursor_string(entry);
     if (!text_strip_prefix(&augmentation, "z"))
-        return DW_EH_PE_absptr;
+        return POINTER_ABSPTR;
     cursor_uleb(entry);                                           // code alignment
     cursor_sleb(entry);                                           // data alignment
     (void)(version == 1 ? cursor_u8(entry) : cursor_uleb(entry)); // return address register
@@ -47,7 +56,7 @@ static uint32_t read_common_entry(const struct elf_file *elf, struct cursor *ent
         if (augmentation.data[i] == 'P')
             take_encoded(elf, entry, cursor_u8(entry));
     }
-    return DW_EH_PE_absptr;
+    return POINTER_ABSPTR;
 }
 
 static void read_function_entry(const struct elf_file *elf, struct cursor *entry,
@@ -55,9 +64,9 @@ static void read_function_entry(const struct elf_file *elf, struct cursor *entry
     uint32_t application = encoding & APPLICATION_MASK;
     uint64_t start = take_encoded(elf, entry, encoding);
     uint64_t size = take_encoded(elf, entry, encoding);
-    if (application == DW_EH_PE_pcrel)
+    if (application == POINTER_PCREL)
         start += entry_address;
-    else if (application != DW_EH_PE_absptr)
+    else if (application != POINTER_ABSPTR)
         return;
     if (!entry->overrun && range_holds(elf->code, start))
         VECTOR_PUSH(ranges, (struct address_range){start, start + size, start});

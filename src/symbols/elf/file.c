@@ -1,6 +1,5 @@
 #include "symbols/elf/file.h"
 
-#include "symbols/elf/handle.h"
 #include "symbols/encoding.h"
 
 enum { NOTES_BYTES_MAX = 64 * 1024, NOTE_AREAS_MAX = 64, BUILD_ID_BYTES_MAX = 64 };
@@ -15,7 +14,7 @@ void elf_notes_build_id(struct cursor notes, uint64_t alignment, struct buffer *
         struct text name = cursor_take(&notes, name_size);
         cursor_take(&notes, (cursor_left(&notes) - size) & padding_mask);
         struct text content = cursor_take(&notes, content_size);
-        if (type == NT_GNU_BUILD_ID && text_equal(name, (struct text){"GNU", sizeof "GNU"}))
+        if (type == ELF_NT_GNU_BUILD_ID && text_equal(name, (struct text){"GNU", sizeof "GNU"}))
             bytes_to_hex(text_head(content, BUILD_ID_BYTES_MAX), hex);
         cursor_take(&notes, (cursor_left(&notes) - size) & padding_mask);
     }
@@ -27,49 +26,111 @@ static void read_notes(struct elf_file *elf, uint64_t offset, uint64_t size, uin
     elf_notes_build_id(elf_cursor(elf, &bytes), alignment, &elf->build_id);
 }
 
-static bool read_section_names(struct elf_file *elf, Elf *source) {
-    size_t index;
-    GElf_Shdr names;
-    return elf_getshdrstrndx(source, &index) == 0 &&
-           gelf_getshdr(elf_getscn(source, index), &names) &&
-           byte_source_load(&elf->bytes, names.sh_offset, names.sh_size, &elf->section_names);
-}
+// Where the file's header says that the other headers are.
+struct header_tables {
+    uint64_t segments_at, sections_at;
+    uint64_t segment_count, section_count, names_index;
+};
 
-// libelf counts no sections if their headers lie beyond the end of the file.
-static bool read_sections(struct elf_file *elf, Elf *source) {
-    size_t count;
-    if (elf_getshdrnum(source, &count) != 0 || !count || !read_section_names(elf, source))
+// False if the bytes are not ELF.
+static bool read_file_header(struct elf_file *elf, uint16_t *type, struct header_tables *tables) {
+    LOCAL_BUFFER(bytes);
+    byte_source_load(&elf->bytes, 0, MIN(elf->bytes.size, ELF64_FILE_HEADER_BYTES), &bytes);
+    struct cursor header = elf_cursor(elf, &bytes);
+    struct cursor identity = cursor_over(cursor_take(&header, ELF_EI_NIDENT), false);
+    bool is_elf = text_is(cursor_take(&identity, strlen(ELF_MAGIC)), ELF_MAGIC);
+    uint8_t class = cursor_u8(&identity), order = cursor_u8(&identity);
+    if (!is_elf || (class != ELF_CLASS32 && class != ELF_CLASS64) ||
+        (order != ELF_DATA2LSB && order != ELF_DATA2MSB) || cursor_u8(&identity) != ELF_EV_CURRENT)
         return false;
-    GElf_Shdr header;
-    for (size_t i = 0; i < count && gelf_getshdr(elf_getscn(source, i), &header); i++) {
-        struct elf_section section = {
-            .name = string_table_get(buffer_text(&elf->section_names), header.sh_name),
-            .type = header.sh_type,
-            .link = header.sh_link,
-            .flags = header.sh_flags,
-            .address = header.sh_addr,
-            .offset = header.sh_offset,
-            .size = header.sh_size,
-            .alignment = header.sh_addralign,
-            .entry_size = header.sh_entsize};
-        VECTOR_PUSH(&elf->sections, section);
-    }
-    return elf->sections.len == count;
+    elf->word_size = class == ELF_CLASS32 ? 4 : 8;
+    elf->big_endian = header.big_endian = order == ELF_DATA2MSB;
+    *type = cursor_u16(&header);
+    elf->machine = cursor_u16(&header);
+    cursor_take(&header, sizeof(uint32_t) + elf->word_size); // version and entry point
+    tables->segments_at = elf_word(elf, &header);
+    tables->sections_at = elf_word(elf, &header);
+    cursor_take(&header, sizeof(uint32_t) + 2 * sizeof(uint16_t)); // flags, and two sizes
+    tables->segment_count = cursor_u16(&header);
+    cursor_u16(&header); // the size of a section's header
+    tables->section_count = cursor_u16(&header);
+    tables->names_index = cursor_u16(&header);
+    return !header.overrun;
 }
 
-static void read_segments(struct elf_file *elf, Elf *source) {
-    size_t note_areas = 0;
-    GElf_Phdr header;
-    for (int i = 0; gelf_getphdr(source, i, &header); i++) {
-        struct elf_segment segment = {.address = header.p_vaddr,
-                                      .offset = header.p_offset,
-                                      .size = header.p_memsz,
-                                      .alignment = header.p_align,
-                                      .executable = header.p_flags & PF_X};
-        if (header.p_type == PT_LOAD)
+static bool load_section_headers(const struct elf_file *elf, uint64_t offset, uint64_t count,
+                                 struct buffer *out) {
+    size_t size = elf->word_size == 8 ? ELF64_SECTION_HEADER_BYTES : ELF32_SECTION_HEADER_BYTES;
+    return count <= elf->bytes.size / size &&
+           byte_source_load(&elf->bytes, offset, count * size, out);
+}
+
+// Its name is known once the section of names has been read.
+static struct elf_section take_section(const struct elf_file *elf, struct cursor *headers) {
+    struct elf_section section = {0};
+    section.name = string_table_get(buffer_text(&elf->section_names), cursor_u32(headers));
+    section.type = cursor_u32(headers);
+    section.flags = elf_word(elf, headers);
+    section.address = elf_word(elf, headers);
+    section.offset = elf_word(elf, headers);
+    section.size = elf_word(elf, headers);
+    section.link = cursor_u32(headers);
+    section.info = cursor_u32(headers);
+    section.alignment = elf_word(elf, headers);
+    section.entry_size = elf_word(elf, headers);
+    return section;
+}
+
+// Numbers that do not fit in the file's header are in that of the first section.
+static void read_large_numbers(const struct elf_file *elf, struct header_tables *tables) {
+    LOCAL_BUFFER(bytes);
+    load_section_headers(elf, tables->sections_at, 1, &bytes);
+    struct cursor header = elf_cursor(elf, &bytes);
+    struct elf_section first = take_section(elf, &header);
+    if (!tables->section_count)
+        tables->section_count = first.size;
+    if (tables->names_index == ELF_SHN_XINDEX)
+        tables->names_index = first.link;
+    if (tables->segment_count == ELF_PN_XNUM)
+        tables->segment_count = first.info;
+}
+
+static bool read_sections(struct elf_file *elf, struct header_tables *tables) {
+    read_large_numbers(elf, tables);
+    LOCAL_BUFFER(bytes);
+    if (tables->names_index >= tables->section_count ||
+        !load_section_headers(elf, tables->sections_at, tables->section_count, &bytes))
+        return false;
+    struct cursor headers = elf_cursor(elf, &bytes);
+    cursor_take_items(&headers, tables->names_index, bytes.len / tables->section_count);
+    struct elf_section names = take_section(elf, &headers);
+    if (!byte_source_load(&elf->bytes, names.offset, names.size, &elf->section_names))
+        return false;
+    for (headers = elf_cursor(elf, &bytes); cursor_left(&headers);)
+        VECTOR_PUSH(&elf->sections, take_section(elf, &headers));
+    return true;
+}
+
+static void read_segments(struct elf_file *elf, const struct header_tables *tables) {
+    bool wide = elf->word_size == 8;
+    size_t size = wide ? ELF64_SEGMENT_HEADER_BYTES : ELF32_SEGMENT_HEADER_BYTES, note_areas = 0;
+    LOCAL_BUFFER(bytes);
+    if (tables->segments_at)
+        byte_source_load(&elf->bytes, tables->segments_at, tables->segment_count * size, &bytes);
+    for (struct cursor headers = elf_cursor(elf, &bytes); cursor_left(&headers);) {
+        uint32_t type = cursor_u32(&headers);
+        uint32_t flags = wide ? cursor_u32(&headers) : 0;
+        struct elf_segment segment = {.offset = elf_word(elf, &headers)};
+        segment.address = elf_word(elf, &headers);
+        elf_word(elf, &headers); // the physical address
+        uint64_t stored_size = elf_word(elf, &headers);
+        segment.size = elf_word(elf, &headers);
+        segment.executable = (wide ? flags : cursor_u32(&headers)) & ELF_PF_X;
+        segment.alignment = elf_word(elf, &headers);
+        if (type == ELF_PT_LOAD)
             VECTOR_PUSH(&elf->segments, segment);
-        else if (header.p_type == PT_NOTE && !elf->build_id.len && note_areas++ < NOTE_AREAS_MAX)
-            read_notes(elf, header.p_offset, header.p_filesz, header.p_align);
+        else if (type == ELF_PT_NOTE && !elf->build_id.len && note_areas++ < NOTE_AREAS_MAX)
+            read_notes(elf, segment.offset, stored_size, segment.alignment);
     }
 }
 
@@ -77,13 +138,13 @@ static void survey_sections(struct elf_file *elf) {
     elf->code = (struct address_range){.start = UINT64_MAX};
     size_t note_areas = 0;
     VECTOR_EACH (section, &elf->sections) {
-        if (section->type == SHT_NOTE && !elf->build_id.len && note_areas++ < NOTE_AREAS_MAX)
+        if (section->type == ELF_SHT_NOTE && !elf->build_id.len && note_areas++ < NOTE_AREAS_MAX)
             read_notes(elf, section->offset, section->size, section->alignment);
         if (!elf_section_is_code(section))
             continue;
         elf->code.start = MIN(elf->code.start, section->address);
         elf->code.end = MAX(elf->code.end, section->address + section->size);
-        elf->has_code = elf->has_code || section->type != SHT_NOBITS;
+        elf->has_code = elf->has_code || section->type != ELF_SHT_NOBITS;
     }
 }
 
@@ -108,25 +169,18 @@ static void add_code_as_segment(struct elf_file *elf) {
 }
 
 struct elf_file *elf_file_open(struct byte_source bytes) {
-    WATCH_LIBRARY_ALLOCATIONS;
-    SCOPED(elf_handle_close) struct elf_handle handle = elf_handle_open(&bytes);
-    GElf_Ehdr header;
-    if (!gelf_getehdr(handle.elf, &header)) {
-        memory_check_library();
+    struct elf_file head = {.bytes = bytes};
+    struct header_tables tables;
+    uint16_t type;
+    if (!read_file_header(&head, &type, &tables))
         return NULL;
-    }
     struct elf_file *elf = NEW(struct elf_file);
-    *elf = (struct elf_file){.bytes = bytes,
-                             .big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
-                             .word_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8,
-                             .machine = header.e_machine,
-                             .relocatable = header.e_type == ET_REL};
-    elf->cut_short = header.e_shoff && !read_sections(elf, handle.elf);
+    *elf = head;
+    elf->relocatable = type == ELF_ET_REL;
+    elf->cut_short = tables.sections_at && !read_sections(elf, &tables);
     survey_sections(elf);
-    read_segments(elf, handle.elf);
-    if (elf->cut_short || !elf->segments.len)
-        memory_check_library();
-    if (!elf->segments.len && header.e_type == ET_DYN)
+    read_segments(elf, &tables);
+    if (!elf->segments.len && type == ELF_ET_DYN)
         add_code_as_segment(elf);
     if (!elf->sections.len)
         elf->has_code = !elf->cut_short;
@@ -151,7 +205,7 @@ const struct elf_section *elf_section_named(const struct elf_file *elf, const ch
         struct text rest = section->name;
         bool named =
             text_is(rest, name) || (text_strip_prefix(&rest, ".z") && text_is(rest, name + 1));
-        if (named && section->type != SHT_NOBITS && section->size)
+        if (named && section->type != ELF_SHT_NOBITS && section->size)
             return section;
     }
     return NULL;

@@ -1,16 +1,15 @@
-// The headers of an ELF file of either class and byte order, copied out of libelf. The copy never
-// changes and holds no file open, so any number of threads may read through it.
+// The headers of an ELF file of either class and byte order. They never change and hold no file
+// open, so any number of threads may read through them.
 #pragma once
 
 #include "io/cursor.h"
 #include "symbols/bytes.h"
+#include "symbols/elf/format.h"
 #include "symbols/ranges.h"
-
-#include <elf.h>
 
 struct elf_section {
     struct text name;
-    uint32_t type, link;
+    uint32_t type, link, info;
     uint64_t flags, address, offset, size, alignment, entry_size;
 };
 
@@ -52,7 +51,7 @@ const struct elf_section *elf_section_linked(const struct elf_file *elf,
                                              const struct elf_section *section);
 
 static inline bool elf_section_is_code(const struct elf_section *section) {
-    return section->flags & SHF_EXECINSTR && section->flags & SHF_ALLOC;
+    return section->flags & ELF_SHF_EXECINSTR && section->flags & ELF_SHF_ALLOC;
 }
 
 static inline struct cursor elf_cursor(const struct elf_file *elf, const struct buffer *bytes) {

@@ -4,9 +4,8 @@
 #include "symbols/elf/content.h"
 #include "symbols/encoding.h"
 
-#include <libelf.h>
-
 enum { STUB_BYTES = 16, SHORT_STUB_BYTES = 8, STUB_SECTIONS_MAX = 8 };
+enum { TYPE_MASK = 0xF, BINDING_SHIFT = 4 };
 
 // Loads the strings of a symbol section. The table owns them.
 static struct text load_names(struct symbol_table *table, const struct elf_file *elf,
@@ -23,65 +22,72 @@ static struct text name_at(struct text names, uint32_t offset) {
     return version ? text_between(name.data, version) : name;
 }
 
-// Loads a section as an array of libelf's structs for the file's class, in this machine's byte
-// order. elf_getdata would not notice that the file has changed, and cannot unpack zstd.
-static bool load_entries(const struct elf_file *elf, const struct elf_section *section,
-                         Elf_Type type, struct buffer *out) {
-    if (!elf_section_load(elf, section, out))
-        return false;
+// Laid out as in a 64-bit file.
+struct symbol_entry {
+    uint32_t name;
+    uint8_t binding_and_type, visibility;
+    uint16_t section;
+    uint64_t value, size;
+};
+_Static_assert(sizeof(struct symbol_entry) == ELF64_SYMBOL_BYTES, "it has no padding");
+
+static struct symbol_entry take_symbol(const struct elf_file *elf, struct cursor fields) {
     bool wide = elf->word_size == 8;
-    buffer_truncate(out,
-                    out->len - out->len % (wide ? elf64_fsize : elf32_fsize)(type, 1, EV_CURRENT));
-    Elf_Data data = {
-        .d_buf = out->data, .d_type = type, .d_size = out->len, .d_version = EV_CURRENT};
-    return (wide ? elf64_xlatetom : elf32_xlatetom)(&data, &data,
-                                                    elf->big_endian ? ELFDATA2MSB : ELFDATA2LSB);
+    struct symbol_entry symbol = {.name = cursor_u32(&fields)};
+    symbol.value = wide ? 0 : cursor_u32(&fields);
+    symbol.size = wide ? 0 : cursor_u32(&fields);
+    symbol.binding_and_type = cursor_u8(&fields);
+    symbol.visibility = cursor_u8(&fields);
+    symbol.section = cursor_u16(&fields);
+    if (wide) {
+        symbol.value = cursor_u64(&fields);
+        symbol.size = cursor_u64(&fields);
+    }
+    return symbol;
 }
 
-// Copies one symbol from load_entries. False if there is none at that index.
+// False if there is none at that index.
 static bool symbol_at(const struct elf_file *elf, const struct buffer *entries, size_t index,
-                      Elf64_Sym *symbol) {
-    if (index >= entries->len / (elf->word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)))
+                      struct symbol_entry *symbol) {
+    size_t size = elf->word_size == 8 ? ELF64_SYMBOL_BYTES : ELF32_SYMBOL_BYTES;
+    if ((index + 1) * size > entries->len)
         return false;
-    const void *items = entries->data;
-    if (elf->word_size == 8) {
-        *symbol = ((const Elf64_Sym *)items)[index];
-    } else {
-        Elf32_Sym narrow = ((const Elf32_Sym *)items)[index];
-        *symbol = (Elf64_Sym){narrow.st_name,  narrow.st_info,  narrow.st_other,
-                              narrow.st_shndx, narrow.st_value, narrow.st_size};
-    }
+    struct text bytes = {entries->data + index * size, size};
+    if (LIKELY(size == sizeof *symbol && !elf->big_endian))
+        memcpy(symbol, bytes.data, sizeof *symbol);
+    else
+        *symbol = take_symbol(elf, cursor_over(bytes, elf->big_endian));
     return true;
 }
 
-static bool is_function(const struct elf_file *elf, const Elf64_Sym *symbol) {
+static bool is_function(const struct elf_file *elf, const struct symbol_entry *symbol) {
     // A module's addresses are counted from .text, and its other sections would overlap that.
-    if (elf->relocatable && !(symbol->st_shndx < elf->sections.len &&
-                              text_is(elf->sections.items[symbol->st_shndx].name, ".text")))
+    if (elf->relocatable && !(symbol->section < elf->sections.len &&
+                              text_is(elf->sections.items[symbol->section].name, ".text")))
         return false;
-    unsigned type = ELF64_ST_TYPE(symbol->st_info);
-    if (type == STT_FUNC || type == STT_GNU_IFUNC)
-        return symbol->st_shndx != SHN_UNDEF;
+    unsigned type = symbol->binding_and_type & TYPE_MASK;
+    if (type == ELF_STT_FUNC || type == ELF_STT_GNU_IFUNC)
+        return symbol->section != ELF_SHN_UNDEF;
     // Assembly often gives a size and no type.
-    return type == STT_NOTYPE && symbol->st_size && symbol->st_shndx < elf->sections.len &&
-           elf_section_is_code(&elf->sections.items[symbol->st_shndx]);
+    return type == ELF_STT_NOTYPE && symbol->size && symbol->section < elf->sections.len &&
+           elf_section_is_code(&elf->sections.items[symbol->section]);
 }
 
 bool symbol_table_add(struct symbol_table *table, const struct elf_file *elf, uint32_t type) {
     const struct elf_section *section = elf_section_of_type(elf, type);
     LOCAL_BUFFER(bytes);
-    if (!load_entries(elf, section, ELF_T_SYM, &bytes))
+    if (!elf_section_load(elf, section, &bytes))
         return !section;
     struct text names = load_names(table, elf, section);
-    uint64_t thumb_bit = elf->machine == EM_ARM;
-    Elf64_Sym entry;
+    uint64_t thumb_bit = elf->machine == ELF_EM_ARM;
+    struct symbol_entry entry;
     for (size_t i = 0; symbol_at(elf, &bytes, i, &entry); i++) {
         if (!is_function(elf, &entry))
             continue;
-        struct elf_symbol symbol = {.name = name_at(names, entry.st_name),
-                                    .start = entry.st_value & ~thumb_bit,
-                                    .size = entry.st_size,
-                                    .binding = ELF64_ST_BIND(entry.st_info)};
+        struct elf_symbol symbol = {.name = name_at(names, entry.name),
+                                    .start = entry.value & ~thumb_bit,
+                                    .size = entry.size,
+                                    .binding = entry.binding_and_type >> BINDING_SHIFT};
         if (symbol.name.len)
             VECTOR_PUSH(&table->symbols, symbol);
     }
@@ -123,34 +129,33 @@ struct stub_naming {
 };
 
 static struct text target_name(const struct elf_file *elf, const struct stub_naming *naming,
-                               const Elf64_Rela *relocation) {
-    if (ELF64_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE) {
-        const struct elf_symbol *resolver =
-            symbol_table_find(naming->functions, (uint64_t)relocation->r_addend);
+                               uint64_t symbol_and_type, uint64_t addend) {
+    if ((uint32_t)symbol_and_type == ELF_R_X86_64_IRELATIVE) {
+        const struct elf_symbol *resolver = symbol_table_find(naming->functions, addend);
         return resolver ? resolver->name : text_of("");
     }
-    Elf64_Sym import;
-    return symbol_at(elf, &naming->imports, ELF64_R_SYM(relocation->r_info), &import)
-               ? name_at(naming->import_names, import.st_name)
+    struct symbol_entry import;
+    return symbol_at(elf, &naming->imports, symbol_and_type >> 32, &import)
+               ? name_at(naming->import_names, import.name)
                : text_of("");
 }
 
 static void name_stubs(struct symbol_table *table, const struct elf_file *elf,
                        const struct stub_naming *naming, const char *relocations) {
     LOCAL_BUFFER(bytes);
-    load_entries(elf, elf_section_named(elf, relocations), ELF_T_RELA, &bytes);
-    Elf64_Rela relocation;
-    for (size_t at = 0; at + sizeof relocation <= bytes.len; at += sizeof relocation) {
-        memcpy(&relocation, bytes.data + at, sizeof relocation);
-        uint32_t stub = id_map_get(&naming->stub_of_slot, relocation.r_offset);
+    elf_section_load(elf, elf_section_named(elf, relocations), &bytes);
+    for (struct cursor entries = elf_cursor(elf, &bytes);
+         cursor_left(&entries) >= ELF64_RELOCATION_BYTES;) {
+        uint32_t stub = id_map_get(&naming->stub_of_slot, cursor_u64(&entries));
+        uint64_t symbol_and_type = cursor_u64(&entries), addend = cursor_u64(&entries);
         if (stub && stub <= table->symbols.len)
-            table->symbols.items[stub - 1].name = target_name(elf, naming, &relocation);
+            table->symbols.items[stub - 1].name = target_name(elf, naming, symbol_and_type, addend);
     }
 }
 
 void symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *elf,
                             const struct symbol_table *functions) {
-    if (elf->machine != EM_X86_64 || elf->word_size != 8)
+    if (elf->machine != ELF_EM_X86_64 || elf->word_size != 8)
         return;
     struct stub_naming naming = {.functions = functions};
     size_t sections = 0;
@@ -158,8 +163,8 @@ void symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *e
         if (elf_section_is_stubs(section) && sections++ < STUB_SECTIONS_MAX)
             find_stubs(table, elf, section, &naming.stub_of_slot);
     }
-    const struct elf_section *imports = elf_section_of_type(elf, SHT_DYNSYM);
-    load_entries(elf, imports, ELF_T_SYM, &naming.imports);
+    const struct elf_section *imports = elf_section_of_type(elf, ELF_SHT_DYNSYM);
+    elf_section_load(elf, imports, &naming.imports);
     naming.import_names = load_names(table, elf, imports);
     name_stubs(table, elf, &naming, ".rela.plt");
     name_stubs(table, elf, &naming, ".rela.dyn");
@@ -182,9 +187,9 @@ static int compare_aliases(const void *left, const void *right, const void *cont
     const struct elf_symbol *b = &symbols[((const struct address_range *)right)->value];
     const int orders[] = {
         COMPARE(a->size == 0, b->size == 0),
-        COMPARE(a->binding == STB_LOCAL, b->binding == STB_LOCAL),
+        COMPARE(a->binding == ELF_STB_LOCAL, b->binding == ELF_STB_LOCAL),
         COMPARE(leading_underscores(a->name), leading_underscores(b->name)),
-        COMPARE(a->binding == STB_WEAK, b->binding == STB_WEAK),
+        COMPARE(a->binding == ELF_STB_WEAK, b->binding == ELF_STB_WEAK),
     };
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])

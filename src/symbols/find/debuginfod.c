@@ -1,6 +1,7 @@
 #include "symbols/find/debuginfod.h"
 
 #include "base/memory.h"
+#include "platform/host.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -27,7 +28,7 @@ struct debuginfod *debuginfod_open(struct error *err) {
         return NULL;
     }
     // Never unloaded, since the TLS library under it leaves exit handlers behind.
-    void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = host_open_library("debuginfod", 1);
     struct debuginfod *servers = NEW(struct debuginfod);
     if (library && bind_function(library, "debuginfod_begin", &servers->begin) &&
         bind_function(library, "debuginfod_end", &servers->end) &&

@@ -49,7 +49,7 @@ struct object *object_open(struct byte_source bytes) {
                               .bytes = bytes,
                               .base = elf->segments.len ? elf->segments.items[0].address : 0,
                               .has_code = elf->has_code,
-                              .has_symbols = elf_section_of_type(elf, SHT_SYMTAB),
+                              .has_symbols = elf_section_of_type(elf, ELF_SHT_SYMTAB),
                               .has_debug_info =
                                   !elf->relocatable && elf_section_named(elf, ".debug_info"),
                               .elf = elf};

@@ -8,8 +8,8 @@ const struct object *object_store_open(struct object_store *store, const char *p
     struct byte_source bytes;
     if (!byte_source_of_file(&bytes, path))
         return NULL;
-    uint32_t *known =
-        id_map_at(&store->index_of_file, hash_pair(bytes.status.st_dev, bytes.status.st_ino));
+    uint32_t *known = id_map_at(&store->index_of_file,
+                                hash_pair((uint64_t)bytes.status.st_dev, bytes.status.st_ino));
     if (!*known) {
         bytes.path = arena_copy(&store->paths, text_of(path));
         VECTOR_PUSH(&store->objects, object_open(bytes));

@@ -77,7 +77,7 @@ static bool try_jvm_roots(const char *folder, struct text in_package, struct buf
     buffer_add_string(&pattern, text_ends_with(buffer_text(&pattern), "/") ? "" : "/");
     buffer_add_string(&pattern, "{,*/,*/*/}src{/main/java,/main/kotlin,/main/scala,/test/java,}");
     glob_t roots;
-    bool any = glob(pattern.data, GLOB_BRACE | GLOB_ONLYDIR, NULL, &roots) == 0;
+    bool any = glob(pattern.data, GLOB_BRACE, NULL, &roots) == 0;
     size_t tried = 0;
     while (
         any && tried < roots.gl_pathc &&

@@ -2,8 +2,8 @@
 
 #include "base/buffer.h"
 #include "io/files.h"
+#include "platform/file_times.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,20 +36,21 @@ static struct code_map *load(struct profile *profile, library_id library, const 
 
 // Why the map is probably not that of the recorded process, or NULL.
 static const char *find_doubt(const char *map_path, const char *recording_path) {
-    struct statx map;
-    if (statx(AT_FDCWD, map_path, 0, STATX_UID | STATX_MTIME | STATX_BTIME, &map) != 0)
+    struct stat map;
+    if (stat(map_path, &map) != 0)
         return NULL;
     struct stat recording;
     bool on_disk = stat(recording_path, &recording) == 0 && S_ISREG(recording.st_mode);
     uid_t user = geteuid();
-    if (user && map.stx_uid && map.stx_uid != user && !(on_disk && map.stx_uid == recording.st_uid))
+    if (user && map.st_uid && map.st_uid != user && !(on_disk && map.st_uid == recording.st_uid))
         return "belongs to another user";
     if (!on_disk)
         return NULL;
     double recorded = (double)recording.st_mtime;
-    if (recorded - (double)map.stx_mtime.tv_sec > WRITTEN_BEFORE_MAX)
+    if (recorded - (double)map.st_mtime > WRITTEN_BEFORE_MAX)
         return "was last written over a day before the profile";
-    if (map.stx_mask & STATX_BTIME && (double)map.stx_btime.tv_sec - recorded > CREATED_AFTER_MAX)
+    time_t created;
+    if (file_created(map_path, &created) && (double)created - recorded > CREATED_AFTER_MAX)
         return "was created over an hour after the profile";
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include "symbols/elf/eh_frame.h"
 #include "symbols/symbolizer.h"
 #include "symbols/unwind/tables.h"
+#include "symbols/unwind/unwind.h"
 
 // x86-64's direct branches are an opcode and a distance: of one byte in a short jump, else of four.
 enum { OPCODE_CALL = 0xE8, OPCODE_JUMP = 0xE9, OPCODE_SHORT_JUMP = 0xEB };
@@ -39,6 +40,7 @@ struct call_graph {
     VECTOR(struct branch) branches;
     struct id_map calls; // by pair of functions: 1 for no, 2 for yes
     struct buffer code;
+    bool found_code;
 };
 
 struct call_graph *call_graph_new(struct symbolizer *symbolizer, const struct profile *profile,
@@ -66,6 +68,14 @@ void call_graph_drop(struct call_graph **handle) {
     *handle = NULL;
 }
 
+void call_graph_warn(const struct call_graph *graph, struct warnings *warnings) {
+    if (!unwind_reads_tables && graph && graph->found_code)
+        warnings_add(warnings, "no-elfutils",
+                     "this profq was built without elfutils, so it cannot restore the caller that "
+                     "a walk by frame pointers skips above a function without a frame; self "
+                     "weights are right, but totals may be too low");
+}
+
 // NULL if the library's file was not found. Valid until another library is opened.
 static struct library_code *code_of(struct call_graph *graph, library_id id) {
     VECTOR_EXTEND(&graph->libraries, (size_t)id + 1);
@@ -74,6 +84,7 @@ static struct library_code *code_of(struct call_graph *graph, library_id id) {
         library->tried ? NULL : symbolizer_binary(graph->symbolizer, graph->profile, id);
     if (binary && (library->tables = unwind_tables_open(&binary->files, graph->machine)))
         library->elf = binary->files.code->elf;
+    graph->found_code |= binary && binary->files.code;
     library->tried = true;
     return library->tables ? library : NULL;
 }

@@ -14,6 +14,9 @@ struct call_graph *call_graph_new(struct symbolizer *symbolizer, const struct pr
                                   enum unwind_machine machine);
 void call_graph_drop(struct call_graph **graph); // *graph may be NULL
 
+// Warns if it had binaries that this build of profq cannot learn from. `graph` may be NULL.
+void call_graph_warn(const struct call_graph *graph, struct warnings *warnings);
+
 struct code_place {
     library_id library; // 0 if it is in no file
     uint64_t offset;    // in the file

@@ -4,6 +4,7 @@
 #include "symbols/elf/symbols.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <stdlib.h>
 
 // A file's .debug_frame. Opening it reads all the DWARF, so that waits until it is needed.
@@ -55,7 +56,7 @@ static const struct byte_source *file_if_it_has_debug_frame(const struct object 
 struct unwind_tables *unwind_tables_open(const struct object_set *files,
                                          enum unwind_machine machine) {
     const struct elf_file *code = files->code ? files->code->elf : NULL;
-    if (!code || code->machine != (machine == UNWIND_X86_64 ? EM_X86_64 : EM_AARCH64))
+    if (!code || code->machine != (machine == UNWIND_X86_64 ? ELF_EM_X86_64 : ELF_EM_AARCH64))
         return NULL;
     struct unwind_tables *tables = NEW(struct unwind_tables);
     tables->code = code;
@@ -124,7 +125,7 @@ static bool returns_by_link_register(Dwarf_Frame *frame) {
 
 // On x86-64 .debug_frame is not asked, since Go's goes by the stack pointer even in a frame.
 struct frame_run unwind_tables_frame_run(struct unwind_tables *tables, uint64_t address) {
-    bool is_arm = tables->code->machine == EM_AARCH64;
+    bool is_arm = tables->code->machine == ELF_EM_AARCH64;
     Dwarf_Frame *frame = find_frame(tables, address, is_arm);
     struct frame_run run = {0};
     if (frame && dwarf_frame_info(frame, &run.start, &run.end, NULL) >= 0)

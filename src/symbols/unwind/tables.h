@@ -4,8 +4,7 @@
 #include "symbols/find/locate.h"
 #include "symbols/unwind/state.h"
 
-#include <elfutils/libdw.h>
-
+struct Dwarf_Frame_s; // libdw's Dwarf_Frame
 struct unwind_tables;
 
 // NULL if the library's code cannot be read, or is for another machine. The files must outlive it.
@@ -14,7 +13,7 @@ struct unwind_tables *unwind_tables_open(const struct object_set *files,
 void unwind_tables_drop(struct unwind_tables **tables); // *tables may be NULL
 
 // The unwind rules at an offset into the library's file, or NULL. The caller passes them to free().
-Dwarf_Frame *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offset);
+struct Dwarf_Frame_s *unwind_tables_find(struct unwind_tables *tables, uint64_t file_offset);
 
 // A run of code that one rule covers.
 struct frame_run {

@@ -3,21 +3,11 @@
 #include "symbols/binary.h"
 #include "symbols/symbolizer.h"
 #include "symbols/unwind/expression.h"
+#include "symbols/unwind/steps.h"
 #include "symbols/unwind/tables.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
-
-enum { WORD = sizeof(uint64_t) };
-
-static const struct convention {
-    unsigned general_registers, stack_pointer, frame_pointer;
-    unsigned link_register; // UNWIND_PC where a call pushes the return address instead
-    uint64_t address_mask;  // Arm signs return addresses in their upper bits
-} conventions[] = {
-    [UNWIND_X86_64] = {16, 7, 6, UNWIND_PC, UINT64_MAX},
-    [UNWIND_AARCH64] = {32, 31, 29, 30, ((uint64_t)1 << 48) - 1},
-};
 
 // How to compute one value. Nearly all are a register or the frame's address (CFA) plus a constant.
 struct recipe {
@@ -60,6 +50,8 @@ struct unwinder {
     VECTOR(Dwarf_Op) ops;
 };
 
+const bool unwind_reads_tables = true;
+
 struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct profile *profile) {
     struct unwinder *unwinder = NEW(struct unwinder);
     unwinder->symbolizer = symbolizer;
@@ -80,12 +72,6 @@ void unwinder_drop(struct unwinder **handle) {
     vector_free(&unwinder->ops);
     memory_free(unwinder);
     *handle = NULL;
-}
-
-bool unwind_begin(struct unwind_state *state) {
-    return state->known >> UNWIND_PC & 1 &&
-           unwind_get_register(state, conventions[state->machine].stack_pointer,
-                               &state->stack_address);
 }
 
 static bool is_vdso(const struct profile *profile, library_id library) {
@@ -226,20 +212,6 @@ static bool step_out_of_stub(struct unwind_state *state, const struct convention
     return unwind_read(state, *stack_pointer - WORD, WORD, pc);
 }
 
-// The frame pointer leads to the caller's frame pointer, and after that the return address.
-static bool step_by_frame_pointer(struct unwind_state *state, const struct convention *convention) {
-    // In code without frame pointers the register may hold anything.
-    enum { FRAME_BYTES_MAX = 1 << 20 };
-    uint64_t *registers = state->registers;
-    uint64_t record;
-    if (!unwind_get_register(state, convention->frame_pointer, &record) || record % WORD ||
-        record - registers[convention->stack_pointer] > FRAME_BYTES_MAX)
-        return false;
-    registers[convention->stack_pointer] = record + WORD + WORD;
-    return unwind_read(state, record, WORD, &registers[convention->frame_pointer]) &&
-           unwind_read(state, record + WORD, WORD, &registers[UNWIND_PC]);
-}
-
 static struct rule rule_of(struct unwinder *unwinder, frame_id frame, enum unwind_machine machine) {
     VECTOR_EXTEND(&unwinder->rules, (size_t)frame + 1);
     struct rule *rule = &unwinder->rules.items[frame];
@@ -261,15 +233,5 @@ enum unwind_result unwinder_step(struct unwinder *unwinder, frame_id frame,
     bool stepped = rule.kind == RULE_TABLE  ? step_by_table(unwinder, rule, state)
                    : rule.kind == RULE_STUB ? step_out_of_stub(state, convention)
                                             : step_by_frame_pointer(state, convention);
-    if (!stepped)
-        return state->ran_out_of_stack ? UNWIND_OUT_OF_STACK : UNWIND_LOST;
-    state->registers[UNWIND_PC] &= convention->address_mask;
-    if (!state->registers[UNWIND_PC])
-        return UNWIND_OUTERMOST;
-    // Only an interrupted function can be without a frame, and a signal may switch stacks.
-    uint64_t stack_pointer = state->registers[convention->stack_pointer];
-    bool advanced = stack_pointer > old_stack_pointer || rule.is_signal_frame ||
-                    (stack_pointer == old_stack_pointer && !state->is_caller);
-    state->is_caller = !rule.is_signal_frame;
-    return advanced ? UNWIND_STEPPED : UNWIND_LOST;
+    return finish_step(state, stepped, old_stack_pointer, rule.is_signal_frame);
 }

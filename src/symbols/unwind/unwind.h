@@ -7,6 +7,9 @@
 struct symbolizer;
 struct unwinder;
 
+// False in a build without elfutils, which follows frame pointers alone.
+extern const bool unwind_reads_tables;
+
 // Both must outlive it.
 struct unwinder *unwinder_new(struct symbolizer *symbolizer, const struct profile *profile);
 void unwinder_drop(struct unwinder **unwinder); // *unwinder may be NULL

@@ -1,10 +1,10 @@
-#include "symbols/mach_pe/llvm_symbolizer.h"
+#include "symbols/llvm_symbolizer.h"
 
 #include "io/json.h"
 #include "platform/child.h"
+#include "platform/host.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #define PROGRAM "llvm-symbolizer"
 
@@ -12,7 +12,7 @@ typedef VECTOR(char *) word_vector;
 
 // Without the settings that would make it use the network, or answer in another form.
 static void copy_environment(word_vector *variables) {
-    for (char **variable = environ; *variable; variable++)
+    for (char **variable = host_environment(); *variable; variable++)
         if (!text_starts_with(text_of(*variable), "DEBUGINFOD_") &&
             !text_starts_with(text_of(*variable), "LLVM_SYMBOLIZER_OPTS="))
             VECTOR_PUSH(variables, *variable);
@@ -20,18 +20,18 @@ static void copy_environment(word_vector *variables) {
 }
 
 // Returns NULL, or what went wrong.
-static const char *run_program(const struct object *object, const u64_vector *addresses,
+static const char *run_program(const struct llvm_question *question, const u64_vector *addresses,
                                struct buffer *output) {
     LOCAL_BUFFER(file);
     LOCAL_BUFFER(how);
-    buffer_printf(&file, "--obj=%s", object->bytes.path);
-    // Only LLVM can demangle Microsoft's names; the others must be spelled as they are for ELF.
+    buffer_printf(&file, "--obj=%s", question->path);
     char program[] = PROGRAM, style[] = "--output-style=JSON", mangled[] = "--no-demangle";
-    char *arguments[] = {program, style, file.data, NULL, NULL, NULL};
-    if (object->format == OBJECT_MACH_O) {
-        buffer_printf(&how, "--default-arch=%s", object->architecture);
-        arguments[3] = how.data;
-        arguments[4] = mangled;
+    char *arguments[] = {program, style, file.data, NULL, NULL, NULL}, **more = &arguments[3];
+    if (!question->demangles)
+        *more++ = mangled;
+    if (question->architecture) {
+        buffer_printf(&how, "--default-arch=%s", question->architecture);
+        *more = how.data;
     }
     SCOPED(vector_free) word_vector variables = {0};
     copy_environment(&variables);
@@ -47,6 +47,7 @@ static const char *run_program(const struct object *object, const u64_vector *ad
 }
 
 struct reply {
+    const struct llvm_question *question;
     struct json json;
     struct arena *memory;
     struct buffer error;
@@ -67,7 +68,7 @@ static struct code_site *read_frame(struct reply *reply) {
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "FunctionName"))
-            function = code_function_new(reply->memory, json_string(json));
+            function = reply->question->new_function(reply->memory, json_string(json));
         else if (text_is(key, "FileName"))
             site->file = read_path(reply);
         else if (text_is(key, "Line"))
@@ -81,24 +82,24 @@ static struct code_site *read_frame(struct reply *reply) {
         else
             json_skip(json);
     }
-    definition.name = function && function->name[0] ? function->name : NULL;
-    if (definition.name)
-        *function = definition;
-    site->function = definition.name ? function : NULL;
+    if (function && function->name[0]) {
+        function->file = definition.file;
+        function->line = definition.line;
+        site->function = function;
+    }
     return site;
 }
 
-// Innermost first.
+// Innermost first. Code that has lines and no function, as assembly does, gives one site.
 static struct code_answer read_frames(struct reply *reply) {
     struct code_answer answer = {0};
     const struct code_site **link = &answer.innermost;
     for (json_enter_array(&reply->json); json_next_item(&reply->json);) {
         struct code_site *site = read_frame(reply);
         answer.function = site->function;
-        if (!site->function)
-            continue;
-        *link = site;
-        link = &site->caller;
+        *link = site->function || site->file ? site : NULL; // the next replaces a nameless one
+        if (site->function)
+            link = &site->caller;
     }
     return answer;
 }
@@ -128,35 +129,54 @@ static struct code_answer read_answer(struct reply *reply) {
     return answer;
 }
 
-// Whether LLVM named the address after an earlier symbol that does not hold it.
-static bool is_borrowed(const struct object *object, const address_ranges *functions,
-                        uint64_t address, uint64_t start) {
-    const struct address_range *function = ranges_find(functions, address);
-    if (!object->has_symbols)
-        return true; // the name is of the nearest export
-    return functions->len && (!function || (start && start != function->start));
-}
-
-void llvm_symbolizer_lookup(const struct object *object, const address_ranges *functions,
-                            const struct input_options *input, struct code_lookup *lookup,
-                            struct buffer *problem) {
+void llvm_symbolizer_ask(const struct llvm_question *question, struct code_lookup *lookup,
+                         struct buffer *problem) {
     LOCAL_BUFFER(output);
-    const char *cause = run_program(object, &lookup->addresses, &output);
+    const char *cause = run_program(question, &lookup->addresses, &output);
     struct error err = {0};
+    const struct input_options options = {.limits = DEFAULT_LIMITS, .jobs = 1};
     SCOPED(input_drop)
-    struct input *in = input_from_memory("its answer", buffer_text(&output), input, &err);
-    struct reply reply = {.json = {.in = in}, .memory = &lookup->memory[0]};
+    struct input *in = input_from_memory("its answer", buffer_text(&output), &options, &err);
+    struct reply reply = {.question = question, .json = {.in = in}, .memory = &lookup->memory[0]};
     for (size_t i = 0; !cause && i < lookup->addresses.len; i++) {
         struct code_answer answer = read_answer(&reply);
-        bool has_lines = answer.innermost && answer.innermost->file;
         if (!json_ok(&reply.json) || reply.error.len)
             cause = reply.error.len ? reply.error.data : err.message;
-        else if (has_lines ||
-                 !is_borrowed(object, functions, lookup->addresses.items[i], reply.start))
+        else if (question->accepts(question->context, lookup->addresses.items[i], reply.start,
+                                   answer))
             lookup->answers.items[i] = answer;
     }
     if (cause && !problem->len)
-        buffer_printf(problem, "%s: needs " PROGRAM ": %s", object->bytes.path, cause);
+        buffer_printf(problem, "%s: needs " PROGRAM ": %s", question->shown_path, cause);
     json_free(&reply.json);
     buffer_free(&reply.error);
+}
+
+struct foreign_file {
+    const struct object *object;
+    const address_ranges *functions;
+};
+
+// False if LLVM named the address after an earlier symbol that does not hold it.
+static bool is_own_name(void *context, uint64_t address, uint64_t start,
+                        struct code_answer answer) {
+    const struct foreign_file *file = context;
+    if (answer.innermost && answer.innermost->file)
+        return true;
+    if (!file->object->has_symbols)
+        return false; // the name is of the nearest export
+    const struct address_range *function = ranges_find(file->functions, address);
+    return !file->functions->len || (function && (!start || start == function->start));
+}
+
+void llvm_symbolizer_lookup(const struct object *object, const address_ranges *functions,
+                            struct code_lookup *lookup, struct buffer *problem) {
+    struct llvm_question question = {.path = object->bytes.path,
+                                     .shown_path = object->bytes.path,
+                                     .architecture = object->architecture,
+                                     .demangles = object->format == OBJECT_PE,
+                                     .new_function = code_function_new,
+                                     .accepts = is_own_name,
+                                     .context = &(struct foreign_file){object, functions}};
+    llvm_symbolizer_ask(&question, lookup, problem);
 }

@@ -1,6 +1,6 @@
 #include "platform/perf_rings.h"
 
-#include "platform/perf_record.h"
+#include "platform/linux/perf_record.h"
 #include "platform/proc.h"
 
 #include <errno.h>

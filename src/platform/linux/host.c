@@ -1,5 +1,6 @@
 #include "platform/host.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sched.h>
@@ -42,6 +43,20 @@ uint64_t host_memory(void) {
     read_small_file("/sys/fs/cgroup/memory.max", &limit);
     uint64_t container = strtoull(buffer_string(&limit), NULL, 10); // 0 for "max"
     return container ? MIN(container, machine) : machine;
+}
+
+char **host_environment(void) {
+    return environ;
+}
+
+void *host_open_library(const char *name, unsigned version) {
+    LOCAL_BUFFER(file);
+    buffer_printf(&file, "lib%s.so.%u", name, version);
+    return dlopen(file.data, RTLD_NOW | RTLD_LOCAL);
+}
+
+bool host_can_record(void) {
+    return true;
 }
 
 void host_kernel_notes(struct buffer *out) {

@@ -1,4 +1,4 @@
-#include "platform/perf_record.h"
+#include "platform/linux/perf_record.h"
 
 #include "platform/registers.h"
 

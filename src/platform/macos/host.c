@@ -1,0 +1,48 @@
+#include "platform/host.h"
+
+#include <crt_externs.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+unsigned host_cores(void) {
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return (unsigned)MAX(cores, 1);
+}
+
+unsigned host_core(unsigned place) {
+    return place;
+}
+
+uint64_t host_memory(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+char **host_environment(void) {
+    return *_NSGetEnviron();
+}
+
+// The loader does not look where Homebrew and MacPorts install. Given a bare name it would look in
+// the working folder, which may have come with a profile.
+void *host_open_library(const char *name, unsigned version) {
+    static const char *const prefixes[] = {"/opt/homebrew", "/usr/local", "/opt/local"};
+    void *library = NULL;
+    for (size_t i = 0; !library && i < COUNT_OF(prefixes); i++) {
+        LOCAL_BUFFER(path);
+        buffer_printf(&path, "%s/lib/lib%s.%u.dylib", prefixes[i], name, version);
+        library = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+    }
+    return library;
+}
+
+bool host_can_record(void) {
+    return false;
+}
+
+// No profile of Linux is of the running kernel.
+void host_kernel_notes(struct buffer *out) {
+    (void)out;
+}
+
+struct text host_vdso(void) {
+    return text_of("");
+}
