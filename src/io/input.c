@@ -265,6 +265,16 @@ bool input_fail_at(struct input *in, uint64_t offset, const char *format, ...) {
     return false;
 }
 
+bool input_fail_line(const struct input *in, const char *format, ...) {
+    LOCAL_BUFFER(cause);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&cause, format, arguments);
+    va_end(arguments);
+    return error_set(in->err, STATUS_BAD_INPUT, "%s: line %" PRIu64 ": %s", in->path,
+                     in->line_number, buffer_string(&cause));
+}
+
 uint64_t input_plain_size(const struct input *in) {
     return in->transformed ? 0 : in->file_size;
 }

@@ -85,6 +85,8 @@ const char *input_cut_cause(const struct input *in);
 // Sets the error "PATH: byte N: ...". Both always return false.
 bool input_fail(struct input *in, const char *format, ...) PRINTF_LIKE(2, 3);
 bool input_fail_at(struct input *in, uint64_t offset, const char *format, ...) PRINTF_LIKE(3, 4);
+// The same with "line N", for the line that was read last.
+bool input_fail_line(const struct input *in, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // The size of a regular file whose bytes are delivered unchanged, else 0. Such a file can also be
 // read out of order.

@@ -32,11 +32,6 @@ struct report {
     struct id_map libraries; // by name
 };
 
-static bool refuse_line(const struct report *report, const char *fault) {
-    return error_set(report->in->err, STATUS_BAD_INPUT, "%s: line %" PRIu64 ": %s",
-                     report->in->path, report->in->line_number, fault);
-}
-
 // Takes the text before `mark`, and the mark, off `rest`. Changes nothing if it is not there.
 static bool take_until(struct text *rest, const char *mark, struct text *before) {
     const char *found = text_find(*rest, mark);
@@ -128,18 +123,18 @@ static bool read_tree_line(struct report *report, struct text line) {
     line = text_after(line, indent);
     struct node node = {0};
     if (!text_to_u64(text_take_word(&line), &node.self) || !(line = text_trim(line)).len)
-        return refuse_line(report, "expected a count and a frame in the call graph");
+        return input_fail_line(report->in, "expected a count and a frame in the call graph");
     if (!report->path.len)
         report->top_indent = indent;
     size_t depth = (indent - report->top_indent) / INDENT_STEP;
     if (indent < report->top_indent || (indent - report->top_indent) % INDENT_STEP ||
         depth > report->path.len)
-        return refuse_line(report, "its indentation fits no line above it");
+        return input_fail_line(report->in, "its indentation fits no line above it");
     node.depth = (uint32_t)depth;
     if (depth) {
         struct node *parent = &report->nodes.items[report->path.items[depth - 1]];
         if (node.self > parent->self)
-            return refuse_line(report, "its count does not fit in that of its caller");
+            return input_fail_line(report->in, "its count does not fit in that of its caller");
         parent->self -= node.self;
         parent->has_children = true;
         node.thread = parent->thread;
@@ -147,7 +142,8 @@ static bool read_tree_line(struct report *report, struct text line) {
     } else if (text_strip_prefix(&line, "Thread_")) {
         node.thread = add_thread(report, line);
     } else {
-        return refuse_line(report, "expected a thread; give the report as 'sample' wrote it");
+        return input_fail_line(report->in,
+                               "expected a thread; give the report as 'sample' wrote it");
     }
     if (report->nodes.len == UINT32_MAX)
         memory_exhausted();

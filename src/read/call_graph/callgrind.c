@@ -59,11 +59,6 @@ static void callgrind_drop(struct callgrind **reader) {
     memory_free(*reader);
 }
 
-static bool fail(const struct callgrind *reader, const char *cause) {
-    return error_set(reader->in->err, STATUS_BAD_INPUT, "%s: line %" PRIu64 ": %s",
-                     reader->in->path, reader->in->line_number, cause);
-}
-
 static ALWAYS_INLINE const char *skip_spaces(const char *at, const char *end) {
     while (at < end && (*at == ' ' || *at == '\t'))
         at++;
@@ -116,8 +111,9 @@ static ALWAYS_INLINE bool scan_costs(struct callgrind *reader, const char *at, c
         at = sign == '.' ? at + 1 : scan_number(at + (sign == '-'), end, &number);
         // To skip it would leave the file's "-3" to be taken for a negative cost.
         if (UNLIKELY(!at && (sign == '+' || sign == '*')))
-            return fail(reader, "a cost is relative ('+' or '*'), which only a position may be; "
-                                "check the line of positions, or write the costs out");
+            return input_fail_line(reader->in,
+                                   "a cost is relative ('+' or '*'), which only a position may be; "
+                                   "check the line of positions, or write the costs out");
         if (!at || (at < end && !char_is_space(*at)) || *count == reader->event_count)
             return false;
         reader->costs[*count] = sign == '-' ? -(double)number : (double)number;
@@ -235,7 +231,7 @@ static struct name *read_name(struct callgrind *reader, enum table table, struct
     at = skip_spaces(at + 1, end);
     if (at == end && !*place) {
         if (table == FUNCTIONS)
-            fail(reader, "this number was not given a name before");
+            input_fail_line(reader->in, "this number was not given a name before");
         else if (!reader->undefined_line)
             reader->undefined_line = reader->in->line_number;
         reader->names.items[0] = (struct name){0};
@@ -329,7 +325,7 @@ static bool offer_events(struct callgrind *reader, struct text rest) {
     struct weight_offer offers[EVENTS_MAX];
     for (struct text event; (event = text_take_word(&rest)).len; reader->event_count++) {
         if (reader->event_count == EVENTS_MAX)
-            return fail(reader, "more than 256 events");
+            return input_fail_line(reader->in, "more than 256 events");
         double tick = tick_of(reader, event);
         reader->scales[reader->event_count] = fmax(tick, 1);
         offers[reader->event_count] =
@@ -337,7 +333,7 @@ static bool offer_events(struct callgrind *reader, struct text rest) {
                                   tick > 0 ? UNIT_NANOSECONDS : UNIT_COUNT};
     }
     if (!reader->event_count)
-        return fail(reader, "no event is named");
+        return input_fail_line(reader->in, "no event is named");
     if (!builder_offer_weights(builder, offers, reader->event_count, 0))
         return false;
     // valgrind counts every event, so there is no sampling error. Its times of system calls vary.
@@ -354,7 +350,8 @@ static void read_events(struct callgrind *reader, struct text value) {
     if (!reader->graph)
         offer_events(reader, value);
     else if (events != reader->events)
-        fail(reader, "this part has other events than the first; give it as a file of its own");
+        input_fail_line(reader->in,
+                        "this part has other events than the first; give it as a file of its own");
     reader->events = events;
 }
 
@@ -366,7 +363,7 @@ static void read_positions(struct callgrind *reader, struct text rest) {
         if (text_is(word, "line"))
             reader->line_column = reader->position_count;
     if (!reader->position_count || reader->position_count > POSITIONS_MAX)
-        fail(reader, "positions must be some of 'instr', 'bb' and 'line'");
+        input_fail_line(reader->in, "positions must be some of 'instr', 'bb' and 'line'");
 }
 
 static void read_header(struct callgrind *reader, struct text key, struct text value) {
@@ -424,7 +421,7 @@ static bool read_line(struct callgrind *reader, struct text line) {
     else if (reader->graph)
         return sign ? read_setting(reader, key, value) : says_nothing(line);
     else if (sign && text_is(key, "fn"))
-        fail(reader, "a function comes before the line of events");
+        input_fail_line(reader->in, "a function comes before the line of events");
     return true; // in the header, the command may run over several lines
 }
 
@@ -440,7 +437,8 @@ static bool read_callgrind(struct input *in, struct builder *builder) {
     if (error_is_set(in->err))
         return false;
     if (!reader->graph)
-        return fail(reader, "the file ends before its line of events; let the profiler finish");
+        return input_fail_line(reader->in,
+                               "the file ends before its line of events; let the profiler finish");
     if (reader->skipped.count)
         builder_warn(builder, "skipped-lines", SKIPPED_LINES_FORMAT "; their costs are missing",
                      SKIPPED_LINES_ARG(reader->skipped));

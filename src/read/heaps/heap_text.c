@@ -155,10 +155,7 @@ static bool read_records(struct heap_text *text) {
                                                      : read_gperftools_line(text, line)))
             dump_read_other_line(&text->dump, line);
         if (text->dump.path.len > limit)
-            return error_set(in->err, STATUS_BAD_INPUT,
-                             "%s: line %" PRIu64
-                             ": the stack is too deep" LIMIT_HINT("stack-depth"),
-                             in->path, in->line_number, limit);
+            return input_fail_line(in, "the stack is too deep" LIMIT_HINT("stack-depth"), limit);
     }
     end_record(text);
     return !error_is_set(in->err);
@@ -195,11 +192,10 @@ static bool read_heap_text(struct input *in, struct builder *builder, bool is_je
     while (input_line(in, &line) && !text_trim(line).len)
         continue;
     if (error_is_set(in->err) || !read_header(&text, line, is_jemalloc))
-        return error_set(in->err, STATUS_BAD_INPUT, "%s: line %" PRIu64 ": expected %s", in->path,
-                         in->line_number,
-                         is_jemalloc ? "'heap_v2/RATE'"
-                                     : "'heap profile: N: BYTES [N: BYTES] @', and then "
-                                       "heapprofile, heap/RATE, heap_v2/RATE or growth");
+        return input_fail_line(in, "expected %s",
+                               is_jemalloc ? "'heap_v2/RATE'"
+                                           : "'heap profile: N: BYTES [N: BYTES] @', and then "
+                                             "heapprofile, heap/RATE, heap_v2/RATE or growth");
     const struct dialect *dialect = text.dialect;
     double period = text.rate > 1 ? text.rate : 0;
     if (!heap_offer_weights(&text.heap, dialect->first, INUSE_OBJECTS, INUSE_SPACE, period) ||

@@ -46,11 +46,6 @@ static void heaptrack_free(struct heaptrack *log) {
     arena_free(&log->string_bytes);
 }
 
-static bool fail(const struct heaptrack *log, const char *cause) {
-    return error_set(log->in->err, STATUS_BAD_INPUT, "%s: line %" PRIu64 ": %s", log->in->path,
-                     log->in->line_number, cause);
-}
-
 // False if anything else is there, or fewer than `least`.
 static bool split_fields(u64_vector *fields, struct text rest, size_t least) {
     fields->len = 0;
@@ -254,10 +249,8 @@ static bool check_frames_added(const struct heaptrack *log) {
     uint64_t limit = in->options->limits.stack_depth;
     return log->frames_added <= limit ||
            log->frames_added - limit <= input_offset(in) * FRAMES_PER_BYTE_MAX ||
-           error_set(in->err, STATUS_BAD_INPUT,
-                     "%s: line %" PRIu64
-                     ": inlined functions make the stacks too deep" LIMIT_HINT("stack-depth"),
-                     in->path, in->line_number, limit);
+           input_fail_line(
+               in, "inlined functions make the stacks too deep" LIMIT_HINT("stack-depth"), limit);
 }
 
 // A shortcut, which leaves anything odd to read_line.
@@ -281,7 +274,7 @@ static bool read_lines(struct heaptrack *log) {
         const char *fault = read_line(log, line.data[0], text_after(line, 1));
         // The command is written as it was given, with any line breaks in it.
         if (fault && !log->in_command)
-            return fail(log, fault);
+            return input_fail_line(log->in, "%s", fault);
         log->in_command = fault || line.data[0] == 'X';
     }
     return !error_is_set(in->err);
@@ -297,10 +290,11 @@ static bool read_versions(struct heaptrack *log) {
     while (input_line(log->in, &line) && !text_trim(line).len)
         continue;
     if (error_is_set(log->in->err) || !split_versions(&log->fields, line))
-        return fail(log, "expected heaptrack's 'v PROGRAM_VERSION FILE_VERSION'");
+        return input_fail_line(log->in, "expected heaptrack's 'v PROGRAM_VERSION FILE_VERSION'");
     log->version = log->fields.len > 1 ? log->fields.items[1] : 0;
     if (!log->version || log->version > FILE_VERSION_MAX)
-        return fail(log, "profq reads heaptrack's file versions 1 to 3, and this is another");
+        return input_fail_line(log->in,
+                               "profq reads heaptrack's file versions 1 to 3, and this is another");
     struct source *source = builder_source(log->builder);
     source->producer = builder_string(log->builder, text_of("heaptrack"));
     source->version = builder_number(log->builder, (int64_t)log->version);

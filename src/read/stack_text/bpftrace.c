@@ -73,9 +73,7 @@ static void close_entry(struct stack_scan *scan, struct bpftrace *bpftrace, stru
     if (entry.stack && find_map(bpftrace, entry.map) == bpftrace->maps.len)
         VECTOR_PUSH(&bpftrace->maps, entry.map);
     if (bpftrace->maps.len > MAPS_MAX)
-        error_set(scan->in->err, STATUS_BAD_INPUT,
-                  "%s: line %" PRIu64 ": more than %d maps have stacks; print fewer",
-                  scan->in->path, scan->in->line_number, MAPS_MAX);
+        input_fail_line(scan->in, "more than %d maps have stacks; print fewer", MAPS_MAX);
 }
 
 static void read_keys(struct stack_scan *scan, struct bpftrace *bpftrace, struct text keys) {

@@ -51,10 +51,8 @@ static void read_header(struct stack_scan *scan, struct go_text *go, struct text
         offer_weights(scan->builder, go);
         stack_scan_take(scan); // a profile without records is sound, and empty
     } else if (id != go->kind) {
-        error_set(scan->in->err, STATUS_BAD_INPUT,
-                  "%s: line %" PRIu64 ": another kind of profile starts here; save each in a file "
-                  "of its own",
-                  scan->in->path, scan->in->line_number);
+        input_fail_line(scan->in, "another kind of profile starts here; save each in a file "
+                                  "of its own");
     }
 }
 
@@ -84,9 +82,7 @@ static bool open_record(struct stack_scan *scan, struct go_text *go, struct text
         !text_to_u64(text_take_word(&line), &count) || !text_is(text_take_word(&line), "@"))
         return false;
     if (go->is_contention && go->cycles_per_second == 0)
-        return error_set(scan->in->err, STATUS_BAD_INPUT,
-                         "%s: line %" PRIu64 ": no 'cycles/second=' comes before this record",
-                         scan->in->path, scan->in->line_number);
+        return input_fail_line(scan->in, "no 'cycles/second=' comes before this record");
     go->weights[CONTENTIONS] = (double)count;
     if (go->is_contention)
         go->weights[DELAY] = round((double)cycles / go->cycles_per_second * NANOSECONDS_PER_SECOND);

@@ -53,9 +53,7 @@ static bool is_sorted(const struct kallsyms *table) {
 bool kallsyms_read(struct kallsyms *table, struct input *in) {
     for (struct text line; input_line(in, &line);)
         if (!add_line(table, line))
-            return error_set(in->err, STATUS_BAD_INPUT,
-                             "%s: line %" PRIu64 ": not 'ADDRESS TYPE NAME', as in /proc/kallsyms",
-                             in->path, in->line_number);
+            return input_fail_line(in, "not 'ADDRESS TYPE NAME', as in /proc/kallsyms");
     if (!table->symbols.len)
         return error_set(in->err, STATUS_BAD_INPUT,
                          "%s: has no symbols; copy them with 'sudo cat /proc/kallsyms > FILE'",
