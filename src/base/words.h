@@ -85,3 +85,13 @@ static inline size_t text_common_prefix(struct text a, struct text b) {
         at++;
     return at;
 }
+
+// Takes what comes before the next CR or LF off `rest`, and that one byte.
+static inline struct text text_take_line(struct text *rest) {
+    size_t len = 0;
+    while (len < rest->len && rest->data[len] != '\n' && rest->data[len] != '\r')
+        len++;
+    struct text line = text_head(*rest, len);
+    *rest = text_after(*rest, MIN(len + 1, rest->len));
+    return line;
+}

@@ -289,11 +289,7 @@ static bool sniff_sample(struct text head, bool whole) {
     struct text rest = head;
     for (size_t i = 0; i < HEADING_LINES_MAX && rest.len; i++) {
         rest = text_trim(rest);
-        size_t len = 0;
-        while (len < rest.len && rest.data[len] != '\n' && rest.data[len] != '\r')
-            len++;
-        struct text line = text_trim_end(text_head(rest, len));
-        rest = text_after(rest, len);
+        struct text line = text_trim_end(text_take_line(&rest));
         uint64_t count;
         if (text_starts_with(line, HEADING) && text_find(line, " (pid "))
             return true;

@@ -462,11 +462,7 @@ static bool read_callgrind(struct input *in, struct builder *builder) {
 static bool sniff_callgrind(struct text head, bool whole) {
     bool in_header = false, has_events = false;
     while (head.len) {
-        size_t len = 0;
-        while (len < head.len && head.data[len] != '\n' && head.data[len] != '\r')
-            len++;
-        struct text line = text_trim(text_head(head, len)), key = {0}, value;
-        head = text_after(head, MIN(len + 1, head.len));
+        struct text line = text_trim(text_take_line(&head)), key = {0}, value;
         if (text_is(line, "# callgrind format"))
             return true;
         char sign = split_key(line, &key, &value);

@@ -330,13 +330,10 @@ static bool sniff_heaptrack(struct text head, bool whole) {
     head = text_trim(head);
     if (!text_starts_with(head, "v "))
         return false;
-    size_t len = 0;
-    while (len < head.len && head.data[len] != '\n' && head.data[len] != '\r')
-        len++;
+    struct text first_line = text_take_line(&head);
     SCOPED(vector_free) u64_vector fields = {0};
-    struct text rest = text_after(head, len);
-    struct text letter = text_take_word(&rest);
-    return split_versions(&fields, text_head(head, len)) && letter.len == 1 &&
+    struct text letter = text_take_word(&head);
+    return split_versions(&fields, first_line) && letter.len == 1 &&
            text_has_any(letter, fields.len == 2 ? "XxIsmAS#" : "Xx") && fields.items[0] >> 16;
 }
 
