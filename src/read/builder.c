@@ -54,6 +54,12 @@ string_id builder_number(struct builder *builder, int64_t number) {
     return builder_string(builder, text_of(digits));
 }
 
+library_id builder_library(struct builder *builder, struct text path) {
+    struct library library = {.name = builder_string(builder, text_base_name(path))};
+    library.path = builder_string(builder, path);
+    return library.name ? profile_add_library(builder->profile, library) : 0;
+}
+
 frame_id builder_frame(struct builder *builder, struct frame frame) {
     struct profile *profile = builder->profile;
     if (!frame.site.function && frame.library &&

@@ -132,6 +132,9 @@ string_id builder_native_name(struct builder *builder, struct text symbol);
 // For a source file: see source_path_plain.
 string_id builder_source_path(struct builder *builder, struct text path);
 
+// The library at this path, named by its base name. 0 if it has none.
+library_id builder_library(struct builder *builder, struct text path);
+
 // Like profile_add_frame, and starts opening a library that turns out to need symbols.
 frame_id builder_frame(struct builder *builder, struct frame frame);
 

@@ -210,9 +210,7 @@ static struct name make_name(struct callgrind *reader, enum table table, struct 
     } else if (table == FILES) {
         name.id = builder_string(builder, text);
     } else {
-        struct library library = {.name = builder_string(builder, text_base_name(text))};
-        library.path = builder_string(builder, text);
-        library_id id = profile_add_library(builder->profile, library);
+        library_id id = builder_library(builder, text);
         name.id = builder->profile->libraries.items[id].canonical;
     }
     return name;

@@ -141,9 +141,7 @@ frame_id heap_named_frame(struct builder *builder, struct frame frame, struct te
 
 library_id heap_library(struct builder *builder, struct text path) {
     text_strip_suffix(&path, " (deleted)");
-    struct library library = {.name = builder_string(builder, text_base_name(path))};
-    library.path = builder_string(builder, path);
-    return library.name ? profile_add_library(builder->profile, library) : 0;
+    return builder_library(builder, path);
 }
 
 void heap_note_command(struct builder *builder, struct text command) {

@@ -61,12 +61,6 @@ static struct text without_offset(struct text symbol) {
                : symbol;
 }
 
-static library_id add_library(struct builder *builder, struct text path) {
-    struct library library = {.name = builder_string(builder, text_base_name(path)),
-                              .path = builder_string(builder, path)};
-    return library.name ? profile_add_library(builder->profile, library) : 0;
-}
-
 frame_id tracer_frame(struct builder *builder, struct text spelled) {
     struct frame frame = {0};
     uint64_t address = 0;
@@ -85,7 +79,7 @@ frame_id tracer_frame(struct builder *builder, struct text spelled) {
     bool is_address = read_address(symbol, &address);
     if (address_is_kernel(address))
         frame.flags |= FRAME_KERNEL;
-    frame.library = add_library(builder, path);
+    frame.library = builder_library(builder, path);
     if (is_address) {
         frame.site = (struct site){0};
         frame.address = address;
