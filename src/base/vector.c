@@ -56,3 +56,8 @@ void sort_items(void *items, size_t count, size_t size, sort_compare *compare,
     if (from != items)
         memcpy(items, from, bytes);
 }
+
+int compare_doubles(const void *a, const void *b, const void *context) {
+    (void)context;
+    return COMPARE(*(const double *)a, *(const double *)b);
+}

@@ -48,6 +48,7 @@ void vector_free(void *vector);
 // Stable, so that equal items keep their order on every system. Accepts an empty array.
 typedef int sort_compare(const void *a, const void *b, const void *context);
 void sort_items(void *items, size_t count, size_t size, sort_compare *compare, const void *context);
+sort_compare compare_doubles; // rising
 
 // For the macros.
 __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity, size_t wanted,

@@ -113,11 +113,6 @@ static void add_spikes_of_phase(episode_list *spikes, const struct profile *prof
     }
 }
 
-static int compare_numbers(const void *a, const void *b, const void *unused) {
-    (void)unused;
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static double find_period(const episode_list *spikes, function_id function) {
     SCOPED(vector_free) double_vector gaps = {0};
     const struct episode *last = NULL;
@@ -128,7 +123,7 @@ static double find_period(const episode_list *spikes, function_id function) {
     }
     if (gaps.len < 2)
         return 0;
-    VECTOR_SORT(&gaps, compare_numbers, NULL);
+    VECTOR_SORT(&gaps, compare_doubles, NULL);
     double median = gaps.items[gaps.len / 2], regular = 0, sum = 0;
     VECTOR_EACH (gap, &gaps) {
         if (fabs(*gap - median) <= GAP_TOLERANCE * median) {
@@ -179,7 +174,7 @@ static void drop_ordinary_spikes(struct episodes *episodes) {
     }
     if (episodes->repeats.len <= SPIKE_FUNCTIONS_AT_A_GLANCE || !durations.len)
         return;
-    VECTOR_SORT(&durations, compare_numbers, NULL);
+    VECTOR_SORT(&durations, compare_doubles, NULL);
     spikes->len = 0;
     for (size_t i = 0; i < durations.len; i++)
         if (episodes->repeats.items[spikes->items[i].group].period > 0 ||

@@ -21,15 +21,10 @@ bool first_allocations_add(struct first_allocations *firsts, struct builder *bui
     return true;
 }
 
-static int compare_weights(const void *a, const void *b, const void *context) {
-    (void)context;
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 void first_allocations_finish(struct first_allocations *firsts, struct builder *builder,
                               const struct id_map *started) {
     double_vector *later = &firsts->later_weights;
-    VECTOR_SORT(later, compare_weights, NULL);
+    VECTOR_SORT(later, compare_doubles, NULL);
     double usual = later->len ? later->items[later->len / 2] : HUGE_VAL;
     double total = 0, left_out = 0;
     bool doubtful = false;

@@ -89,11 +89,6 @@ static void add_event(struct marking *marking, const struct jfr_type *type,
         add_marker(marking, known->use, (struct marker){.start = time, .name = name}, values);
 }
 
-static int compare_times(const void *a, const void *b, const void *context) {
-    (void)context;
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static int compare_starts(const void *a, const void *b, const void *context) {
     (void)context;
     return COMPARE(((const struct marker *)a)->start, ((const struct marker *)b)->start);
@@ -102,7 +97,7 @@ static int compare_starts(const void *a, const void *b, const void *context) {
 // A collector pauses within an operation, which would count the same time again.
 static void add_other_operations(struct marking *marking) {
     const double_vector *pauses = &marking->pause_middles;
-    VECTOR_SORT(pauses, compare_times, NULL);
+    VECTOR_SORT(pauses, compare_doubles, NULL);
     VECTOR_SORT(&marking->operations, compare_starts, NULL);
     size_t next = 0;
     VECTOR_EACH (operation, &marking->operations) {
