@@ -40,15 +40,6 @@ struct charges charges_of_frames(const struct payers *payers, const double *weig
     return charges;
 }
 
-struct charges charges_of_rows(const struct payers *payers, const double *weights) {
-    const struct subset *subset = payers->subset;
-    OWNED double *of_frame = NEW_ZEROED(double, subset->frame_count + 1);
-    for (size_t row = 0; row < subset->row_count; row++)
-        if (weights[row] != 0)
-            of_frame[payers->of_stack[subset->rows[row].stack]] += weights[row];
-    return charges_of_frames(payers, of_frame);
-}
-
 void charges_free(struct charges *charges) {
     vector_free(&charges->list);
 }

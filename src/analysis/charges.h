@@ -24,8 +24,6 @@ struct payers {
 struct payers payers_find(const struct subset *subset, const bool *chosen);
 void payers_free(struct payers *payers);
 
-// `weights` is by the subset's row.
-struct charges charges_of_rows(const struct payers *payers, const double *weights);
 // `weights` is by the frames in `of_stack`, where 0 is no frame.
 struct charges charges_of_frames(const struct payers *payers, const double *weights);
 void charges_free(struct charges *charges);

@@ -23,7 +23,11 @@ static function_id find_leader_of_the_rest(const struct payers *payers) {
 struct own_code own_code_find(const struct query *query) {
     struct own_code own = {.functions = ownership_of_functions(query->profile)};
     SCOPED(payers_free) struct payers payers = payers_find(query->subset, own.functions);
-    own.charged = charges_of_rows(&payers, query->subset->weights);
+    const struct subset *subset = query->subset;
+    OWNED double *of_frame = NEW_ZEROED(double, subset->frame_count + 1);
+    for (size_t row = 0; row < subset->row_count; row++)
+        of_frame[payers.of_stack[subset->rows[row].stack]] += subset->weights[row];
+    own.charged = charges_of_frames(&payers, of_frame);
     if (own.charged.uncharged != 0)
         own.leads_the_rest = find_leader_of_the_rest(&payers);
     return own;
