@@ -1,7 +1,8 @@
 """The queries of docs/sql.md and the Spark job must give profq's own figures.
 
-Needs duckdb and spark-submit on PATH, with a Python that has pyspark: conda-forge's `duckdb-cli`,
-`pyspark` and `openjdk`. CONSUMER_PROFILES may name more profiles, separated as in PATH.
+Needs duckdb, spark-submit and java on PATH. They are in FOLDER/bin after
+`micromamba create -p FOLDER -c conda-forge duckdb-cli pyspark openjdk=17`.
+CONSUMER_PROFILES may name more profiles, separated as in PATH.
 """
 
 import json
