@@ -40,6 +40,7 @@ target_include_directories(profq_core PUBLIC src)
 target_compile_options(profq_core PRIVATE ${strict_warnings})
 target_link_libraries(profq_core PUBLIC ${profq_libraries})
 include(cmake/embed.cmake)
+include(cmake/guide.cmake)
 
 add_executable(profq src/cli/main.c)
 target_compile_options(profq PRIVATE ${strict_warnings})

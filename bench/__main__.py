@@ -6,7 +6,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import call_graph_rows, interactive_rows, peer_rows, race, record_rows, scale_rows, table
+from . import (
+    call_graph_rows,
+    interactive_rows,
+    mcp_rows,
+    peer_rows,
+    race,
+    record_rows,
+    scale_rows,
+    table,
+)
 from .inputs import CACHE, Corpus, Generated, Inputs
 from .timing import PROFQ, ROOT, Failure, execute
 
@@ -15,6 +24,7 @@ ROWS = {
     for row in peer_rows.ROWS
     + call_graph_rows.ROWS
     + interactive_rows.ROWS
+    + mcp_rows.ROWS
     + scale_rows.ROWS
     + record_rows.ROWS
 }

@@ -1,7 +1,7 @@
 # The fuzz targets. The tests replay inputs through them; `./dev fuzz` links them with libFuzzer.
 option(PROFQ_FUZZ "Build the libFuzzer binary, which takes clang" OFF)
 
-set(fuzz_sources targets.c profiles.c invariants.c companions.c binaries.c)
+set(fuzz_sources targets.c profiles.c invariants.c companions.c binaries.c requests.c)
 list(TRANSFORM fuzz_sources PREPEND tests/fuzz/)
 add_library(fuzz_targets OBJECT ${fuzz_sources})
 target_link_libraries(fuzz_targets PUBLIC profq_core)

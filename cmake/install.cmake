@@ -5,6 +5,7 @@ set(PROFQ_ZSH_COMPLETIONS ${CMAKE_INSTALL_DATADIR}/zsh/site-functions
 install(TARGETS profq)
 install(FILES LICENSE packaging/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES docs/agents.md DESTINATION ${CMAKE_INSTALL_DATADIR}/profq/skills/profq RENAME SKILL.md)
 
 # The man page and the completions are written by a program that holds the option tables.
 if(PROFQ_SANITIZE)

@@ -11,6 +11,7 @@ struct invocation {
     string_vector operands; // the words that are not options
     bool wants_help;
     struct error *err;
+    struct session_store *store; // under `profq mcp`, where queries come from; else NULL
 };
 
 struct command {
@@ -49,3 +50,6 @@ bool command_takes(const struct command *command, const struct option_group *gro
 // Fills a zeroed invocation that has `err` set. Its strings point into `words`.
 bool invocation_parse(struct invocation *invocation, char *const *words, size_t count);
 void invocation_free(struct invocation *invocation);
+
+// Prints the error, if it is set, and returns the exit code.
+int command_report(const struct error *err);

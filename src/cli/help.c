@@ -76,8 +76,8 @@ static void write_option(const struct option *option, struct sink *out) {
 }
 
 void help_write_command(const struct command *command, struct sink *out) {
-    sink_printf(out, "Usage: profq %s %s [OPTIONS]\n\n%s.\n", command->name, command->operands,
-                command->summary);
+    sink_printf(out, "Usage: profq %s %s%s[OPTIONS]\n\n%s.\n", command->name, command->operands,
+                *command->operands ? " " : "", command->summary);
     if (command->description)
         write_paragraph(command->description, 0, out);
     write_examples(command->examples, out);

@@ -1,6 +1,7 @@
 #include "cli/loading.h"
 
 #include "cli/progress.h"
+#include "engine/session_store.h"
 
 struct profile_files invocation_files(const struct invocation *invocation, size_t first) {
     return (struct profile_files){.paths = invocation->operands.items + first,
@@ -18,6 +19,9 @@ struct session *load_session(const struct invocation *invocation, struct profile
 
 bool load_query(struct loaded *loaded, struct invocation *invocation, struct profile_files files,
                 struct needs needs) {
+    if (invocation->store)
+        return session_store_query(invocation->store, &loaded->query, &invocation->request, files,
+                                   needs, invocation->err);
     loaded->session = load_session(invocation, files, needs.keep);
     return loaded->session && query_open(&loaded->query, loaded->session, &invocation->request,
                                          needs, invocation->err);

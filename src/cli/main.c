@@ -1,24 +1,6 @@
-#include "base/escape.h"
 #include "cli/faults.h"
 #include "cli/help.h"
 #include "platform/launch.h"
-
-#include <stdio.h>
-
-static int report(const struct error *err) {
-    if (!error_is_set(err))
-        return STATUS_OK;
-    LOCAL_BUFFER(message);
-    const char *rest = err->message;
-    for (const char *next; (next = strstr(rest, ERROR_NEW_LINE));
-         rest = next + strlen(ERROR_NEW_LINE)) {
-        escape_controls(&message, text_between(rest, next));
-        buffer_add_string(&message, "\n  ");
-    }
-    escape_controls(&message, text_of(rest));
-    fprintf(stderr, "profq: %s\n", buffer_string(&message));
-    return (int)err->status;
-}
 
 // Without a command, the overview.
 static void print_help(const struct command *command, struct error *err) {
@@ -61,5 +43,5 @@ int main(int argc, char **argv) {
         print_help(argc > 2 ? command_find(argv[2]) : NULL, &err);
     else
         run(argv + 1, (size_t)argc - 1, &err);
-    return report(&err);
+    return command_report(&err);
 }

@@ -111,6 +111,13 @@ static void run_free(struct comparison_run *run) {
     vector_free(&run->hide);
 }
 
+static unsigned runs_keep(const struct comparison *comparison,
+                          const struct comparison_question *question) {
+    return grouping_needs(question->options.by) | KEEP_SQUARES |
+           (comparison->spans.given ? KEEP_TIMES : 0U) |
+           (question->keep_runs ? 0U : KEEP_NO_STACKS);
+}
+
 static bool run_open(struct comparison *comparison, const struct comparison_question *question,
                      enum side which, size_t index, struct error *err) {
     const struct comparison_side *side = &comparison->sides[which];
@@ -118,7 +125,11 @@ static bool run_open(struct comparison *comparison, const struct comparison_ques
     struct profile_files file = {&side->paths[index], 1, question->sides[which].bytes_read};
     const struct session *session =
         question->spans.one_file ? comparison->sides[SIDE_BEFORE].runs->session : NULL;
-    if (!session)
+    // Several runs of a side are not stored: they share their binaries, and are freed one by one.
+    if (question->store && !question->store->is_frugal && side->run_count == 1)
+        session = session_store_open(question->store, &side->base->request, file,
+                                     runs_keep(comparison, question), err);
+    else if (!session)
         session = run->session = session_open_beside(side->base, file, err);
     struct request request = side->base->request;
     if (!session ||
@@ -142,10 +153,7 @@ static bool load_side(struct comparison *comparison, const struct comparison_que
     side->runs = NEW_ZEROED(struct comparison_run, side->run_count);
     side->base =
         session_new(question->requests[which] ? question->requests[which] : comparison->request,
-                    grouping_needs(question->options.by) | KEEP_SQUARES |
-                        (comparison->spans.given ? KEEP_TIMES : 0U) |
-                        (question->keep_runs ? 0U : KEEP_NO_STACKS),
-                    err);
+                    runs_keep(comparison, question), err);
     if (!side->base)
         return false;
     for (size_t run = 0; run < side->run_count; run++) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/diff/diff.h"
-#include "engine/query.h"
+#include "engine/session_store.h"
 #include "engine/spans.h"
 
 struct comparison_question {
@@ -11,7 +11,8 @@ struct comparison_question {
     const struct request *requests[SIDE_COUNT];
     struct span_question spans;
     struct diff_options options;
-    bool keep_runs; // else each run is freed as soon as it can be
+    bool keep_runs;              // else each run is freed as soon as it can be
+    struct session_store *store; // may be NULL
 };
 
 struct comparison_run {

@@ -1,7 +1,6 @@
 #include "engine/option.h"
 
 #include "analysis/grouping_key.h"
-#include "base/arena.h"
 #include "base/escape.h"
 #include "base/nearest.h"
 
@@ -119,6 +118,27 @@ void options_spell(const struct option *table, const void *base, struct buffer *
         VECTOR_EACH (value, (const string_vector *)field) {
             spell_value(option, *value, out);
         }
+    }
+}
+
+string_vector strings_copy(const char *const *strings, size_t count, struct arena *arena) {
+    string_vector copy = {count ? arena_alloc(arena, count * sizeof *strings) : NULL, count, count};
+    for (size_t i = 0; i < count; i++)
+        copy.items[i] = arena_copy(arena, text_of(strings[i]));
+    return copy;
+}
+
+void options_copy(const struct option *table, void *base, struct arena *arena) {
+    for (const struct option *option = table; option->name; option++) {
+        char *field = (char *)base + option->offset;
+        const char **text = (void *)field;
+        if (option->kind == OPTION_TEXT && *text)
+            *text = arena_copy(arena, text_of(*text));
+        if (option->kind != OPTION_LIST && option->kind != OPTION_FLAG_OR_LIST)
+            continue;
+        string_vector *list =
+            (void *)(field + (option->kind == OPTION_LIST ? 0 : OPTION_LIST_AFTER_FLAG));
+        *list = strings_copy(list->items, list->len, arena);
     }
 }
 

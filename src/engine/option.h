@@ -2,6 +2,7 @@
 // command lines that profq suggests.
 #pragma once
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
@@ -45,6 +46,10 @@ bool option_set(const struct option *option, const char *value, void *base, stru
 // Appends the table's flags, texts and lists that are set in the struct at `base`, as they would be
 // typed into a shell, each after a space.
 void options_spell(const struct option *table, const void *base, struct buffer *out);
+
+// Points the table's texts and lists in the struct at `base` to copies that the arena owns.
+void options_copy(const struct option *table, void *base, struct arena *arena);
+string_vector strings_copy(const char *const *strings, size_t count, struct arena *arena);
 
 // Frees the table's lists in the struct at `base`. The table may be NULL.
 void options_free(const struct option *table, void *base);

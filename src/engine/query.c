@@ -31,15 +31,19 @@ bool query_open(struct query *query, const struct session *session, const struct
                             .profile = session->profile,
                             .subset = subset,
                             .full_labels = needs.full_labels || request->full_names};
-    if (needs.totals)
+    if (session->is_stored && subset->nodes == session->profile->stacks.nodes.items)
+        subset_share_order(subset, &session->cache->stack_order);
+    else if (needs.totals)
         subset_work_ahead(subset, input->jobs);
     check_subset(query);
     return true;
 }
 
 void query_free(struct query *query) {
-    warnings_free(&query->warnings);
-    subset_drop(&query->subset);
+    if (!query->original || query->original == query) {
+        warnings_free(&query->warnings);
+        subset_drop(&query->subset);
+    }
     *query = (struct query){0};
 }
 

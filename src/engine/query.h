@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/health/health.h"
+#include "engine/memo.h"
 #include "engine/session.h"
 #include "names/labels.h"
 
@@ -22,6 +23,11 @@ struct query {
     struct health health;
     struct warnings warnings; // all of them: from reading, from filters and from health checks
     bool full_labels;
+
+    // Only in a query from a session store. Copies of it borrow everything from `original`.
+    const struct query *original;
+    struct memo *memo;   // shared by all queries of the loaded files
+    const char *filters; // the selection, as a key of the memo
 };
 
 // `request` is the session's, or one that differs from it only in its selection and

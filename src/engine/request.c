@@ -171,6 +171,17 @@ void request_free(struct request *request) {
         options_free(tables[i], request);
 }
 
+struct request request_copy(const struct request *request, struct arena *arena) {
+    struct request copy = *request;
+    options_copy(request_input_options, &copy, arena);
+    options_copy(request_symbol_options, &copy, arena);
+    options_copy(request_select_options, &copy, arena);
+    options_copy(request_reshape_options, &copy, arena);
+    options_copy(request_limit_options, &copy, arena);
+    copy.symbols.binary = copy.selection.binary;
+    return copy;
+}
+
 void request_spell_filters(const struct request *request, struct buffer *out) {
     options_spell(request_select_options, request, out);
     options_spell(request_reshape_options, request, out);

@@ -34,6 +34,8 @@ bool request_finish(struct request *request, struct error *err);
 // Fills `from` and `to` from the range's spelling.
 bool request_parse_range(const char *option, struct time_range *range, struct error *err);
 void request_free(struct request *request);
+// A copy of a finished request that borrows only from the arena. It is not freed.
+struct request request_copy(const struct request *request, struct arena *arena);
 
 // Appends the options that decide which samples and stacks are shown, as they would be typed, each
 // after a space.

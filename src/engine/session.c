@@ -20,6 +20,12 @@ static void decide_what_to_keep(struct request *request, unsigned keep) {
     request->symbols.keep_places = request->read.keep & KEEP_PLACES;
 }
 
+struct read_options session_read_options(const struct request *request, unsigned keep) {
+    struct request decided = *request;
+    decide_what_to_keep(&decided, keep);
+    return decided.read;
+}
+
 struct session *session_new(const struct request *request, unsigned keep, struct error *err) {
     if (!selection_check(&request->selection, &request->read.input.limits, err))
         return NULL;

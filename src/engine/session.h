@@ -22,6 +22,7 @@ struct session {
     // The rest is private.
     struct profile *loaded;
     bool borrows_naming;
+    bool is_stored; // it will be asked again
     // What no selection changes, made when a query first needs it.
     struct session_cache {
         struct labels labels[2]; // short and full
@@ -35,6 +36,9 @@ struct session {
 struct session *session_open(const struct request *request, unsigned keep,
                              struct profile_files files, struct error *err);
 void session_drop(struct session **session); // *session may be NULL
+
+// How session_open would read the files.
+struct read_options session_read_options(const struct request *request, unsigned keep);
 
 // The two halves of session_open. A session is loaded at most once.
 struct session *session_new(const struct request *request, unsigned keep, struct error *err);

@@ -1,6 +1,7 @@
 #include "io/files.h"
 
 #include "base/hash.h"
+#include "io/file_watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,6 +38,7 @@ bool file_was_read(const char *path) {
 }
 
 int file_open_regular(const char *path) {
+    file_watch_note(path);
     struct stat status;
     if (stat(path, &status) != 0)
         return -1;
@@ -56,6 +58,7 @@ int file_open_regular(const char *path) {
 }
 
 bool file_is_regular(const char *path) {
+    file_watch_note(path);
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "io/file_watch.h"
 #include "io/files.h"
 
 #include <errno.h>
@@ -113,6 +114,8 @@ static struct input *from_fd(int fd, const char *path, const struct input_option
 }
 
 struct input *input_open(const char *path, const struct input_options *options, struct error *err) {
+    if (file_watch_is_on())
+        return input_open_regular(path, options, err);
     if (strcmp(path, "-") == 0)
         return from_fd(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", options, err);
     return from_fd(open(path, O_RDONLY | O_CLOEXEC), path, options, err);

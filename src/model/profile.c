@@ -2,6 +2,7 @@
 
 struct profile *profile_new(void) {
     struct profile *profile = NEW(struct profile);
+    profile->cache = NEW(struct profile_cache);
     VECTOR_EXTEND(&profile->libraries, 1);
     VECTOR_EXTEND(&profile->functions, 1);
     VECTOR_EXTEND(&profile->frames, 1);
@@ -22,6 +23,8 @@ void profile_drop(struct profile **handle) {
     struct profile *profile = *handle;
     if (!profile)
         return;
+    memory_free(profile->cache->ownership);
+    memory_free(profile->cache);
     VECTOR_EACH (weight, &profile->weights) {
         vector_free(&weight->parts);
         warnings_free(&weight->warnings);

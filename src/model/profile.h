@@ -129,6 +129,7 @@ struct source {
     double duration;    // nanoseconds; 0 if unknown
     double elapsed;     // the same, where the file shows that it went on beyond its samples
     bool has_samples;   // of any weight, kept or not, and with a stack or not
+    bool needs_times;   // to know its `duration`, which without KEEP_TIMES is 0
 };
 
 struct profile {
@@ -160,6 +161,12 @@ struct profile {
     // `other_is_recorded`, as in a file that was converted after such a selection.
     function_id other_function;
     bool other_is_recorded;
+
+    // What follows from the tables alone, made when it is first needed. The session's queries share
+    // it, from any thread.
+    struct profile_cache {
+        bool *_Atomic ownership;
+    } * cache;
 
     struct hash_index library_index, function_index, frame_index;
     struct id_map library_of_name;

@@ -5,6 +5,8 @@
 #include "names/short_name.h"
 #include "names/stable_name.h"
 
+#include <stdatomic.h>
+
 // Each list is of words with spaces between them.
 
 static const char EXTERNAL_PATH_PARTS[] =
@@ -310,7 +312,7 @@ static bool *guess_ownership(const struct profile *profile) {
     return own;
 }
 
-bool *ownership_of_functions(const struct profile *profile) {
+static bool *find_ownership(const struct profile *profile) {
     if (!profile->own_prefixes.len)
         return guess_ownership(profile);
     bool *own = NEW_ZEROED(bool, profile->functions.len);
@@ -318,4 +320,16 @@ bool *ownership_of_functions(const struct profile *profile) {
         ownership_claim(profile, profile_text(profile, *prefix), own);
     }
     return own;
+}
+
+bool *ownership_of_functions(const struct profile *profile) {
+    bool *known = profile->cache->ownership;
+    if (!known) {
+        bool *found = find_ownership(profile);
+        if (atomic_compare_exchange_strong(&profile->cache->ownership, &known, found))
+            known = found;
+        else
+            memory_free(found);
+    }
+    return memory_copy(known, profile->functions.len * sizeof *known);
 }

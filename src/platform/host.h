@@ -12,6 +12,8 @@ unsigned host_cores(void);
 unsigned host_core(unsigned place);
 // The machine's memory in bytes, or the container's limit if that is lower.
 uint64_t host_memory(void);
+// The bytes of it that this process occupies, whichever library asked for them.
+uint64_t host_resident_memory(void);
 
 // profq's own variables, as "NAME=VALUE". The list ends in NULL.
 char **host_environment(void);

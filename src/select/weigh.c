@@ -144,7 +144,8 @@ static struct row_list choose_rows(const struct filter *filter, const struct sam
         *sums = sum_time_range(filter, table->keys.rows.items, column);
         column = sums;
     }
-    bool has_cpu = filter->subset->weight->has_cpu && column->cpu.len == column->weights.len;
+    bool has_cpu = filter->subset->weight->has_cpu && filter->profile->kept & KEEP_CPU &&
+                   column->cpu.len == column->weights.len;
     struct row_list list = {.rows = table->keys.rows.items,
                             .weights = column->weights.items,
                             .counts = weight_column_counts(column),

@@ -122,7 +122,7 @@ def test_the_man_page_has_every_command_option_and_example():
     assert shown.stderr == "" and run("--version").stdout.strip() in shown.stdout
     words = set(re.findall(r"--[\w-]+", shown.stdout))
     for name in commands():
-        assert f"\n   profq {name} " in shown.stdout and options_in_help(name) <= words
+        assert re.search(rf"\n   profq {name}\s", shown.stdout) and options_in_help(name) <= words
         assert all(example in shown.stdout for example in examples_in_help(name))
 
 
@@ -141,7 +141,8 @@ def test_every_example_in_help_is_right_usage(folder):
             words = shlex.split(example[example.index("profq ") :].split(" | ")[0].split(" > ")[0])
             if "--attach" in words:  # that id may be any process's
                 continue
-            status = {"view": USAGE, "record": 5, "compare": 5}.get(words[1], BAD_INPUT)
+            statuses = {"view": USAGE, "record": 5, "compare": 5, "mcp": 0, "guide": 0}
+            status = statuses.get(words[1], BAD_INPUT)
             done = run(*words[1:], status=status, cwd=folder)
             assert ("needs a terminal" in done.stderr) == (status == USAGE), (example, done.stderr)
 

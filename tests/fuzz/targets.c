@@ -23,6 +23,7 @@ static const struct fuzz_target other_targets[] = {
     {"detection", fuzz_detection}, {"sidecar", fuzz_sidecar},   {"perf-map", fuzz_code_map},
     {"jitdump", fuzz_code_map},    {"asm-dump", fuzz_asm_dump}, {"kallsyms", fuzz_kallsyms},
     {"binary", fuzz_binary},       {"dwarf", fuzz_dwarf},       {"source-map", fuzz_source_map},
+    {"request", fuzz_request},
 };
 
 struct fuzz_target fuzz_target_at(size_t index) {

@@ -48,6 +48,7 @@ bool fuzz_code_map(const char *name, struct text bytes);
 bool fuzz_asm_dump(const char *name, struct text bytes);
 bool fuzz_kallsyms(const char *name, struct text bytes);
 bool fuzz_source_map(const char *name, struct text bytes);
+bool fuzz_request(const char *name, struct text bytes);
 bool fuzz_binary(const char *name, struct text bytes);
 bool fuzz_dwarf(const char *name, struct text bytes);
 

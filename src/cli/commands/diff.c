@@ -38,7 +38,8 @@ static bool run(struct invocation *invocation) {
     if (!diff_settings_finish(settings, invocation, &to))
         return false;
     bool draws = diff_settings_draw(settings);
-    struct comparison_question runs = {.options = settings->options, .keep_runs = draws};
+    struct comparison_question runs = {
+        .options = settings->options, .keep_runs = draws, .store = invocation->store};
     SCOPED(comparison_free) struct comparison comparison = {0};
     if (!choose_runs(invocation, &runs) || !load_comparison(&comparison, invocation, runs))
         return false;

@@ -41,9 +41,10 @@ static struct recorder *start(const struct invocation *invocation, const struct 
     OWNED const char **arguments = NEW_ZEROED(const char *, invocation->operands.len + 1);
     for (size_t i = 0; i < invocation->operands.len; i++)
         arguments[i] = invocation->operands.items[i];
-    bool is_text = invocation->shared.format == FORMAT_TEXT;
+    // Only a person at the command line wants the program's output and the summary in one stream.
+    bool shares = invocation->shared.format == FORMAT_TEXT && !invocation->store;
     struct record_options options = {
-        .command = {.arguments = arguments, .output = is_text ? STREAM_SHARED : STDERR_FILENO},
+        .command = {.arguments = arguments, .output = shares ? STREAM_SHARED : STDERR_FILENO},
         .attach = (uint32_t)settings->attach,
         .rate = (unsigned)settings->rate,
         .native_only = settings->native_only};

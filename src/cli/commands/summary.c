@@ -11,14 +11,14 @@ static bool run(struct invocation *invocation) {
         return false;
     struct summary_question question = {.limit = invocation->shared.top,
                                         .counts = format_shows_counts(invocation->shared.format)};
-    SCOPED(summary_result_free)
-    struct summary_result result = summary_answer(&loaded.query, question);
+    SCOPED(summary_result_free) struct summary_result fresh = {0};
+    const struct summary_result *result = summary_recall(&loaded.query, question, &fresh);
     SCOPED(sink_drop) struct sink *terminal = sink_open(NULL, NULL, invocation->err);
     struct text_style screen = delivery_text_style(invocation, terminal);
     SCOPED(rendering_free) struct rendering to = {0};
     if (!delivery_open(&to, invocation))
         return false;
-    summary_render(&result, question.limit == SUMMARY_FUNCTION_ROWS ? &screen : NULL, &to);
+    summary_render(result, question.limit == SUMMARY_FUNCTION_ROWS ? &screen : NULL, &to);
     return delivery_finish(&to, invocation);
 }
 

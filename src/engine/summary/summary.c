@@ -168,6 +168,29 @@ struct summary_result summary_answer(const struct query *query, struct summary_q
     return summary;
 }
 
+static void release_summary(void *summary) {
+    summary_result_free(summary);
+}
+
+const struct summary_result *summary_recall(const struct query *query,
+                                            struct summary_question question,
+                                            struct summary_result *fresh) {
+    if (!query->memo) {
+        *fresh = summary_answer(query, question);
+        return fresh;
+    }
+    LOCAL_BUFFER(name);
+    buffer_printf(&name, "summary %zu %d %d", question.limit, question.counts,
+                  query->request.full_names);
+    struct summary_result *known = memo_find(query->memo, query->filters, name.data);
+    if (!known) {
+        known = NEW(struct summary_result);
+        *known = summary_answer(query->original, question);
+        memo_add(query->memo, query->filters, name.data, known, release_summary);
+    }
+    return known;
+}
+
 void summary_result_free(struct summary_result *summary) {
     told_findings_free(&summary->findings);
     ranking_free(&summary->groups);

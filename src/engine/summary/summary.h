@@ -33,4 +33,9 @@ struct summary_result {
 
 struct needs summary_needs(size_t file_count);
 struct summary_result summary_answer(const struct query *query, struct summary_question question);
+// The same, computed only once for a query from a session store. The caller frees `fresh`, which
+// starts zeroed.
+const struct summary_result *summary_recall(const struct query *query,
+                                            struct summary_question question,
+                                            struct summary_result *fresh);
 void summary_result_free(struct summary_result *summary);

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // Appends nothing if the file cannot be read. The kernel gives such a file whole in one read.
@@ -43,6 +44,17 @@ uint64_t host_memory(void) {
     read_small_file("/sys/fs/cgroup/memory.max", &limit);
     uint64_t container = strtoull(buffer_string(&limit), NULL, 10); // 0 for "max"
     return container ? MIN(container, machine) : machine;
+}
+
+uint64_t host_resident_memory(void) {
+    LOCAL_BUFFER(line);
+    read_small_file("/proc/self/statm", &line);
+    const char *pages = strchr(buffer_string(&line), ' ');
+    if (pages)
+        return strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+    struct rusage usage = {0}; // without /proc, the peak has to do
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_maxrss * 1024;
 }
 
 char **host_environment(void) {

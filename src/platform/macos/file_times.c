@@ -6,6 +6,10 @@ uint64_t file_modified(const struct stat *status) {
     return clock_nanoseconds(status->st_mtimespec);
 }
 
+uint64_t file_changed(const struct stat *status) {
+    return clock_nanoseconds(status->st_ctimespec);
+}
+
 bool file_created(const char *path, time_t *seconds) {
     struct stat status;
     if (stat(path, &status) != 0)

@@ -2,6 +2,7 @@
 
 #include <crt_externs.h>
 #include <dlfcn.h>
+#include <mach/mach.h>
 #include <unistd.h>
 
 unsigned host_cores(void) {
@@ -15,6 +16,13 @@ unsigned host_core(unsigned place) {
 
 uint64_t host_memory(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t host_resident_memory(void) {
+    mach_task_basic_info_data_t info = {0};
+    mach_msg_type_number_t count = MACH_TASK_BASIC_INFO_COUNT;
+    task_info(mach_task_self(), MACH_TASK_BASIC_INFO, (task_info_t)&info, &count);
+    return info.resident_size;
 }
 
 char **host_environment(void) {
