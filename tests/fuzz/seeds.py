@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from fixtures import all_companions, all_samples
+from fixtures.mcp import messages
 from fixtures.native import C_FILES, build, tool
 from harness import PROFQ, environment
 from tools import need
@@ -68,7 +69,9 @@ def write_binaries(folder):
 
 def write_seeds(folder):
     """Maps each target to the files that it accepts."""
-    for name, content in (all_samples() | all_companions() | layered_samples()).items():
+    for name, content in (
+        all_samples() | all_companions() | layered_samples() | messages()
+    ).items():
         (folder / name).write_bytes(content)
     files = sorted(folder.iterdir())
     write_binaries(folder)
