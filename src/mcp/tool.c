@@ -129,11 +129,18 @@ static bool check_kind(const struct option *option, enum value_kind kind, struct
                              takes_list(option) ? "array, of strings" : type_of(option));
 }
 
+// To JSON Schema 3.0 is an integer, and some clients have no other way to write one.
+static struct text without_zero_fraction(const char *number) {
+    struct text text = text_of(number);
+    text_strip_suffix(&text, ".0");
+    return text;
+}
+
 static bool check_argument(struct tool_call *call, const struct tool *tool,
                            const struct argument *argument, struct error *err) {
     if (!tool->runs_programs && is_named(argument, OFFSET_PARAMETER))
         return (argument->kind == VALUE_SCALAR &&
-                text_to_u64(text_of(argument->values.items[0]), &call->offset)) ||
+                text_to_u64(without_zero_fraction(argument->values.items[0]), &call->offset)) ||
                error_set(err, STATUS_USAGE, "'" OFFSET_PARAMETER "' must be a whole number");
     VECTOR_EACH (parameter, &tool->parameters) {
         if (!is_named(argument, parameter->option->name))
@@ -160,10 +167,10 @@ static void add_value(struct tool_call *call, const struct parameter *parameter,
         value = "./-";
     if (!parameter->is_operand)
         buffer_printf(&call->words, "--%s=", option->name);
-    struct text word = {value, strlen(value) + 1};
-    buffer_add(&call->words, word);
+    struct text word = option->kind == OPTION_COUNT ? without_zero_fraction(value) : text_of(value);
+    buffer_printf(&call->words, "%.*s%c", TEXT_ARG(word), 0);
     if (is_profile)
-        buffer_add(&call->profiles, word);
+        buffer_printf(&call->profiles, "%s%c", value, 0);
 }
 
 static bool add_parameter(struct tool_call *call, const struct parameter *parameter,

@@ -166,6 +166,12 @@ def test_values_stay_values(server, tmp_path):
         assert "not a regular file" in refusal(server, "top", {"profiles": ["-o"], "syms": [path]})
 
 
+def test_other_spellings_of_an_argument_will_do(server):
+    loose = {"profiles": EXAMPLE, "top": 3.0, "min_pct": "5", "root": None, "on-cpu": False}
+    strict = {"profiles": [EXAMPLE], "top": 3, "min-pct": 5}
+    assert server.call("tree", loose) == assert_as_command(server, "tree", strict)
+
+
 def test_a_bad_argument_is_an_error_that_the_model_sees(server):
     for arguments, message in [
         ({"focuss": "a"}, "unknown argument 'focuss'; did you mean 'focus'"),
