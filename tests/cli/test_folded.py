@@ -36,6 +36,14 @@ def test_files_as_people_save_them(saved):
     assert "skipped-lines" not in codes(top(saved))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_pairs_and_half_pairs(encoding):
+    """The lines are of an odd length, so that some read ends inside a pair."""
+    text = "\ufeff" + "é🙂€🙂🙂 1\n" * 40_000 + "a\ud83db\ude42\ud83d🙂 2\n"
+    saved = text.encode(encoding, "surrogatepass")
+    assert stacks(saved) == {"é🙂€🙂🙂": 40_000, "a\ufffdb\ufffd\ufffd🙂": 2}
+
+
 def test_recursion_counts_once():
     assert weights(top("a;b;a 3\n"), "total") == {"a": 3, "b": 3}
 
