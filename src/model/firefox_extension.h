@@ -23,10 +23,10 @@ static const char *const extension_address_kinds[] = {"none", "relative", "file-
 
 // The warnings about how a recording went, which hold for any copy of it.
 static const char *const extension_warning_codes[] = {
-    "lost-samples",     "throttled",          "missed-threads",        "no-wait-stacks",
-    "kernel-unsampled", "ptrace-sampler",     "estimated-cpu",         "unwind-no-binary",
-    "unwind-stopped",   "unwind-unsupported", "unwind-dump-too-small", "brief-threads",
-    "estimated-stacks"};
+    "lost-samples",     "throttled",       "missed-threads",     "no-wait-stacks",
+    "kernel-unsampled", "ptrace-sampler",  "estimated-cpu",      "unwind-no-binary",
+    "unwind-stopped",   "no-elfutils",     "unwind-unsupported", "unwind-dump-too-small",
+    "brief-threads",    "estimated-stacks"};
 
 // A sample's count, where its weight has no such column.
 static inline double extension_usual_count(enum unit unit, double weight) {

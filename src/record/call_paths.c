@@ -198,8 +198,8 @@ void call_paths_warn(const struct call_paths *paths) {
     const struct profile *profile = builder_of(paths)->profile;
     if (!unwind_reads_tables) {
         builder_warn(builder_of(paths), "no-elfutils",
-                     "stacks may lack callers, since this profq was built without elfutils and "
-                     "follows only frame pointers; self weights are right");
+                     "stacks may lack callers, since a profq built without elfutils follows only "
+                     "frame pointers; self weights are right");
         return;
     }
     LOCAL_BUFFER(cause);

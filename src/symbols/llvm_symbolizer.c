@@ -24,14 +24,19 @@ static const char *run_program(const struct llvm_question *question, const u64_v
                                struct buffer *output) {
     LOCAL_BUFFER(file);
     LOCAL_BUFFER(how);
+    LOCAL_BUFFER(package);
     buffer_printf(&file, "--obj=%s", question->path);
     char program[] = PROGRAM, style[] = "--output-style=JSON", mangled[] = "--no-demangle";
-    char *arguments[] = {program, style, file.data, NULL, NULL, NULL}, **more = &arguments[3];
+    char *arguments[] = {program, style, file.data, NULL, NULL, NULL, NULL}, **more = &arguments[3];
     if (!question->demangles)
         *more++ = mangled;
     if (question->architecture) {
         buffer_printf(&how, "--default-arch=%s", question->architecture);
-        *more = how.data;
+        *more++ = how.data;
+    }
+    if (question->package) {
+        buffer_printf(&package, "--dwp=%s", question->package);
+        *more = package.data;
     }
     SCOPED(vector_free) word_vector variables = {0};
     copy_environment(&variables);
@@ -54,39 +59,39 @@ struct reply {
     uint64_t start; // of the outermost function
 };
 
-static const char *read_path(struct reply *reply) {
-    struct text path = json_string(&reply->json);
-    return path.len ? arena_copy(reply->memory, path) : NULL;
+static const char *read_string(struct reply *reply) {
+    struct text string = json_string(&reply->json);
+    return string.len ? arena_copy(reply->memory, string) : NULL;
+}
+
+static void read_start(struct reply *reply) {
+    uint64_t start;
+    if (text_to_hex(json_string(&reply->json), &start))
+        reply->start = start;
 }
 
 static struct code_site *read_frame(struct reply *reply) {
     struct json *json = &reply->json;
-    struct code_site *site = arena_alloc(reply->memory, sizeof *site);
-    *site = (struct code_site){0};
-    struct code_function *function = NULL;
-    struct code_function definition = {0};
+    struct llvm_frame frame = {0};
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "FunctionName"))
-            function = reply->question->new_function(reply->memory, json_string(json));
+            frame.name = read_string(reply);
         else if (text_is(key, "FileName"))
-            site->file = read_path(reply);
+            frame.file = read_string(reply);
         else if (text_is(key, "Line"))
-            site->line = (uint32_t)json_integer(json);
+            frame.line = (uint32_t)json_integer(json);
         else if (text_is(key, "StartFileName"))
-            definition.file = read_path(reply);
+            frame.start_file = read_string(reply);
         else if (text_is(key, "StartLine"))
-            definition.line = (uint32_t)json_integer(json);
+            frame.start_line = (uint32_t)json_integer(json);
         else if (text_is(key, "StartAddress"))
-            text_to_hex(json_string(json), &reply->start);
+            read_start(reply);
         else
             json_skip(json);
     }
-    if (function && function->name[0]) {
-        function->file = definition.file;
-        function->line = definition.line;
-        site->function = function;
-    }
+    struct code_site *site = arena_alloc(reply->memory, sizeof *site);
+    *site = reply->question->site_of(reply->memory, frame);
     return site;
 }
 
@@ -117,7 +122,7 @@ static void read_error(struct reply *reply) {
 static struct code_answer read_answer(struct reply *reply) {
     struct code_answer answer = {0};
     struct text key;
-    reply->start = 0;
+    reply->start = LLVM_NO_START;
     for (json_enter_object(&reply->json); json_next_key(&reply->json, &key);) {
         if (text_is(key, "Symbol"))
             answer = read_frames(reply);
@@ -157,6 +162,16 @@ struct foreign_file {
     const address_ranges *functions;
 };
 
+static struct code_site site_as_given(struct arena *memory, struct llvm_frame frame) {
+    struct code_function *function =
+        frame.name ? code_function_new(memory, text_of(frame.name)) : NULL;
+    if (function) {
+        function->file = frame.start_file;
+        function->line = frame.start_line;
+    }
+    return (struct code_site){function, frame.file, frame.line, NULL};
+}
+
 // False if LLVM named the address after an earlier symbol that does not hold it.
 static bool is_own_name(void *context, uint64_t address, uint64_t start,
                         struct code_answer answer) {
@@ -166,7 +181,8 @@ static bool is_own_name(void *context, uint64_t address, uint64_t start,
     if (!file->object->has_symbols)
         return false; // the name is of the nearest export
     const struct address_range *function = ranges_find(file->functions, address);
-    return !file->functions->len || (function && (!start || start == function->start));
+    return !file->functions->len ||
+           (function && (!start || start == LLVM_NO_START || start == function->start));
 }
 
 void llvm_symbolizer_lookup(const struct object *object, const address_ranges *functions,
@@ -175,7 +191,7 @@ void llvm_symbolizer_lookup(const struct object *object, const address_ranges *f
                                      .shown_path = object->bytes.path,
                                      .architecture = object->architecture,
                                      .demangles = object->format == OBJECT_PE,
-                                     .new_function = code_function_new,
+                                     .site_of = site_as_given,
                                      .accepts = is_own_name,
                                      .context = &(struct foreign_file){object, functions}};
     llvm_symbolizer_ask(&question, lookup, problem);

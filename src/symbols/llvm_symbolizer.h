@@ -5,14 +5,22 @@
 #include "symbols/find/object.h"
 #include "symbols/lookup.h"
 
+// One level of an answer, as LLVM spelled it. What it does not know is NULL or 0.
+struct llvm_frame {
+    const char *name, *file, *start_file; // these live as long as the lookup
+    uint32_t line, start_line;
+};
+
+#define LLVM_NO_START UINT64_MAX
+
 struct llvm_question {
     const char *path;         // of the file that it reads
     const char *shown_path;   // for messages
+    const char *package;      // where to look for split DWARF, in place of .dwo files; may be NULL
     const char *architecture; // of a Mach-O file, else NULL
     bool demangles;           // only LLVM can do that for Microsoft's names
-    // Makes a function of a name as LLVM spelled it.
-    struct code_function *(*new_function)(struct arena *memory, struct text name);
-    // Whether to believe an answer. `start` is where LLVM says that its function starts, or 0.
+    struct code_site (*site_of)(struct arena *memory, struct llvm_frame frame);
+    // Whether to believe an answer. `start` is where LLVM says that its function starts.
     bool (*accepts)(void *context, uint64_t address, uint64_t start, struct code_answer answer);
     void *context;
 };

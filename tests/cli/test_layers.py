@@ -64,3 +64,45 @@ def test_writers_run_no_reader():
     assert [
         header for folder, header in pairs if (folder, folder_of(header)) == ("output", "read")
     ] == []
+
+
+LINUX_HEADERS = "linux/.* asm/.* elf link malloc endian byteswap error features sys/auxv sys/epoll"
+LINUX_HEADERS += " sys/eventfd sys/inotify sys/prctl sys/ptrace sys/sendfile sys/signalfd"
+LINUX_HEADERS += " sys/syscall sys/sysinfo sys/timerfd semaphore"
+LINUX_CALLS = "accept4 asprintf clone dup3 exp10 fallocate get_nprocs getauxval getrandom gettid"
+LINUX_CALLS += " mallopt malloc_trim malloc_usable_size memalign memfd_create mempcpy memrchr"
+LINUX_CALLS += " mremap pipe2 posix_fadvise ppoll prctl pthread_\\w+_np ptrace qsort_r rawmemchr"
+LINUX_CALLS += " readahead sched_[gs]etaffinity secure_getenv sigtimedwait sincos splice statx"
+LINUX_CALLS += " strchrnul syscall TEMP_FAILURE_RETRY"
+LINUX_NAMES = "__linux__ __APPLE__ __GLIBC__ environ st_[acm]tim O_TMPFILE O_PATH GLOB_ONLYDIR"
+LINUX_NAMES += " MADV_HUGEPAGE MAP_POPULATE F_SETPIPE_SZ"
+
+
+def ties_to_linux(source):
+    """A message may still speak of a path, since a profile comes from another machine."""
+    code = re.sub(r"//.*|'(?:\\.|[^'])'|(\"(?:\\.|[^\"\\\n])*\")", lambda m: m[1] or "", source)
+    bare = re.sub(r'"(?:\\.|[^"\\\n])*"', '""', code)
+    own = set(re.findall(r"^static .*?(\w+)\(", bare, re.M))
+    found = re.findall(r'"/(?:proc|sys)[/"]', code)
+    found += re.findall(rf"<(?:{'|'.join(LINUX_HEADERS.split())})\.h>", bare)
+    found += re.findall(rf"(?<![\w.>])(?:{'|'.join(LINUX_CALLS.split())})(?=\()", bare)
+    found += re.findall(rf"\b(?:{'|'.join(LINUX_NAMES.split())})\b", bare)
+    return sorted(set(found) - own)
+
+
+def test_only_platform_is_tied_to_linux():
+    ties = {
+        str(file.relative_to(SOURCE)): ties_to_linux(file.read_text())
+        for file in SOURCE.rglob("*.[ch]")
+    }
+    assert {'"/proc/', "<sys/prctl.h>", "environ", "ppoll"} <= {*ties["platform/linux/launch.c"]}
+    elsewhere = {file: found for file, found in ties.items() if folder_of(file) != "platform"}
+    assert {file: found for file, found in elsewhere.items() if found} == {}
+
+
+def test_only_its_own_folder_includes_a_header_of_one_system():
+    assert [
+        (file, header)
+        for file, header in includes()
+        if re.match("platform/.+/", header) and not file.startswith(header.rpartition("/")[0])
+    ] == []

@@ -86,6 +86,7 @@ def in_both_formats(app, leaf, return_address):
         ("start_hop", "verify"),
     ],
 )
+@pytest.mark.elfutils
 def test_the_caller_of_a_frameless_leaf_is_restored(app, call, caller):
     for profile in in_both_formats(app, "mix", getattr(app, call)):
         assert stacks(profile) == {f"_start;{caller};mix": 1}
@@ -95,6 +96,7 @@ def test_the_caller_of_a_frameless_leaf_is_restored(app, call, caller):
 @pytest.mark.parametrize(
     "leaf, call", [("mix", "start_pointer"), ("mix", "start_stranger"), ("verify", "start_sign")]
 )
+@pytest.mark.elfutils
 def test_a_caller_that_is_not_restored_is_reported(app, leaf, call):
     for profile in in_both_formats(app, leaf, getattr(app, call)):
         assert stacks(profile) == {f"_start;{leaf}": 1}
@@ -106,6 +108,7 @@ def test_a_leaf_with_a_frame_is_left_alone(app):
     assert stacks(content) == {"_start;sign": 1} and "missing-callers" not in codes(top(content))
 
 
+@pytest.mark.elfutils
 def test_a_caller_is_restored_below_the_kernel(app):
     recording = app.recording(Event()).sample(KERNEL, TEXT, USER, app.mix, app.start_sign)
     assert stacks(recording.file()) == {"_start;sign;mix;[kernel]": 1}
@@ -116,12 +119,14 @@ def test_text_that_perf_unwound_by_tables_is_left_alone(app):
     assert stacks(text) == {"_start;sign;mix": 1} and "missing-callers" not in codes(top(text))
 
 
+@pytest.mark.elfutils
 def test_a_restored_caller_has_the_name_that_the_text_gives_it(app):
     start = (app.start_sign, "_start")
     text = app.text((app.mix, "mix"), start) + app.text((app.sign_body, "alias"), start)
     assert stacks(text) == {"_start;alias;mix": 1, "_start;alias": 1}
 
 
+@pytest.mark.elfutils
 def test_the_link_register_counts_only_while_it_holds_the_caller(tmp_path):
     arm = App(tmp_path, "aarch64", AARCH64)
     recording = arm.recording(Event(fields=perf.USUAL | perf.REGS, registers=1 << 30))
@@ -144,6 +149,7 @@ def test_the_link_register_counts_only_while_it_holds_the_caller(tmp_path):
     ],
     ids=["ran on", "called", "returned", "returned and called"],
 )
+@pytest.mark.elfutils
 def test_a_precise_sample_starts_at_its_own_address(app, sampled, chain, stack):
     address, chain = getattr(app, sampled), [getattr(app, label) for label in chain]
     recording = app.recording(Event(precise=True)).sample(*chain, address=address)
@@ -200,6 +206,7 @@ def injected_object(has_segment):
 
 
 @pytest.mark.parametrize("has_segment", [True, False])
+@pytest.mark.elfutils
 def test_objects_of_perf_inject_have_names_and_lines(tmp_path, has_segment):
     path = tmp_path / f"jitted-{perf.PID}-1.so"
     path.write_bytes(injected_object(has_segment))

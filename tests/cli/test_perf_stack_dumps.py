@@ -87,6 +87,7 @@ def unwinding_codes(profile):
 
 
 @pytest.mark.parametrize("section", [".eh_frame", ".debug_frame"])
+@pytest.mark.elfutils
 def test_tables_restore_registers_and_run_expressions(tmp_path, section):
     recording = recording_of(link(tmp_path, "x86_64", section))
     recording.sample(perf.KERNEL, perf.TEXT, registers=x86_64(LEAF), stack=DEEP)
@@ -95,6 +96,7 @@ def test_tables_restore_registers_and_run_expressions(tmp_path, section):
     assert unwinding_codes(recording.file()) == []
 
 
+@pytest.mark.elfutils
 def test_frame_pointers_bridge_code_without_tables(app):
     stack = words(0, 0, 0, BARE, 0, 0, START)
     recording = recording_of(app).sample(
@@ -103,6 +105,7 @@ def test_frame_pointers_bridge_code_without_tables(app):
     assert stacks(recording.file()) == {"_start;bare;leaf": 1}
 
 
+@pytest.mark.elfutils
 def test_arm_link_register_and_signed_return_address(tmp_path):
     recording = recording_of(link(tmp_path, "aarch64"), "aarch64")
     registers = [0] * 30 + [MIDDLE, STACK, LEAF]
@@ -110,6 +113,7 @@ def test_arm_link_register_and_signed_return_address(tmp_path):
     assert stacks(recording.file()) == {"_start;middle;leaf": 1}
 
 
+@pytest.mark.elfutils
 def test_a_dump_that_is_too_small_is_reported(app):
     recording = recording_of(app).sample(address=LEAF, registers=x86_64(LEAF), stack=DEEP)
     recording.sample(address=LEAF, registers=x86_64(LEAF), stack=DEEP[:40])
@@ -126,6 +130,7 @@ def test_stacks_of_an_event_that_is_not_shown_are_not_reported(app):
     assert unwinding_codes(recording.file()) == []
 
 
+@pytest.mark.elfutils
 def test_another_build_is_not_used_even_when_its_id_comes_last(app):
     recording = recording_of(app, build_id=b"\x42" * 20)
     content = recording.sample(address=LEAF, registers=x86_64(LEAF), stack=DEEP).file()
@@ -134,6 +139,7 @@ def test_another_build_is_not_used_even_when_its_id_comes_last(app):
     assert str(app) in message and "100.0%" in message and "--symbol-path" in message
 
 
+@pytest.mark.elfutils
 def test_a_build_id_in_the_mapping_finds_a_moved_binary(app):
     recording = perf.Recording(EVENT)
     recording.mmap("/missing/app", BASE + 0x1000, offset=0x1000, build_id=BUILD_ID)
@@ -141,6 +147,7 @@ def test_a_build_id_in_the_mapping_finds_a_moved_binary(app):
     assert stacks(content, "--symbol-path", app.parent) == {"_start;realigned;middle;leaf": 1}
 
 
+@pytest.mark.elfutils
 def test_a_loop_of_frame_pointers_ends(app):
     registers = x86_64(BARE, rbp=STACK)
     content = recording_of(app).sample(address=BARE, registers=registers, stack=words(STACK, BARE))
@@ -190,6 +197,7 @@ int main(int count, char **arguments) {
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the program names x86-64 registers")
+@pytest.mark.elfutils
 def test_a_real_stack_through_a_signal_handler(tmp_path):
     (tmp_path / "self.c").write_text(SELF_PORTRAIT)
     subprocess.run(["gcc", "-O2", "-w", "self.c", "-o", "self"], cwd=tmp_path, check=True)
@@ -209,6 +217,7 @@ def test_a_real_stack_through_a_signal_handler(tmp_path):
 
 
 @pytest.mark.parametrize("asked_by", [0, 1])
+@pytest.mark.elfutils
 def test_branch_counters_of_a_group_come_before_the_dump(app, asked_by):
     fields = EVENT.fields | perf.BRANCHES | perf.ID
     events = [perf.Event(fields=fields, branch_fields=(n == asked_by) << 19) for n in range(2)]

@@ -124,6 +124,7 @@ def under(paths, *names):
     return sum(weight for path, weight in paths.items() if f";{';'.join(names)};" in f";{path};")
 
 
+@pytest.mark.elfutils
 def test_code_without_frame_pointers_is_unwound_and_weighed(each):
     summary = each.json("--", each.app, "shares")
     assert (summary["output"], summary["exit_status"]) == ("profq.json.gz", 0)
@@ -142,6 +143,7 @@ def test_the_rate_is_in_samples_for_each_second_of_cpu_time(perf):
     assert perf.json("--rate", 250, perf.app, "shares")["total"] == approx(100, rel=0.2)
 
 
+@pytest.mark.elfutils
 def test_threads_forks_and_execs_are_followed(each):
     shown, _ = each.run(each.app, "family")
     assert "profq.json.gz" in shown.split("Next")[1] and "PROFILE" not in shown
@@ -163,6 +165,7 @@ def test_threads_that_end_before_a_sample_keep_their_cpu_time(perf):
     assert 180 * MS < top(perf.file, "--weight", "cpu")["total"] < 400 * MS
 
 
+@pytest.mark.elfutils
 def test_waits_have_stacks_and_do_not_wake_the_thread(each):
     output, errors = each.run("--json", "--weight", "wait", "--mine", each.app, "naps")
     assert "slept 1\n" in errors or each.launcher  # a stop by ptrace counts as a sleep
@@ -183,6 +186,7 @@ def test_each_brief_wait_is_counted(perf):
     assert sum(row["count"] for row in rows if row["self"]) == approx(500, rel=0.1)
 
 
+@pytest.mark.elfutils
 def test_the_file_has_the_weights_and_times_of_the_recording(perf):
     for weight in ("samples", "cpu", "wait", "wall"):
         summary = perf.json("--weight", weight, perf.app, "naps")
@@ -191,6 +195,7 @@ def test_the_file_has_the_weights_and_times_of_the_recording(perf):
     assert under(early, "long_nap") and not under(early, "light")
 
 
+@pytest.mark.elfutils
 def test_a_selection_changes_the_summary_and_not_the_file(perf):
     summary = perf.json("--focus", "light", perf.app, "shares")
     assert "heavy" not in weights(summary, "total") and under(stacks(perf.file), "heavy")
@@ -215,6 +220,7 @@ def test_time_in_the_kernel_is_counted_where_it_may_not_be_sampled(perf):
 
 
 @pytest.mark.skipif(not NOBODY, reason="needs root")
+@pytest.mark.elfutils
 def test_root_gets_kernel_frames_under_their_callers(perf):
     summary = json.loads(run("record", "--json", "-o", perf.file, perf.app, "kernel").stdout)
     libraries = weights(top(perf.file, "--by", "library", "--focus", "in_kernel"))
@@ -222,6 +228,7 @@ def test_root_gets_kernel_frames_under_their_callers(perf):
     assert summary["total"] > 150
 
 
+@pytest.mark.elfutils
 def test_stacks_that_are_too_deep_are_warned_of(perf):
     summary = perf.json(perf.app, "deep")
     assert "KiB" in warning(summary, "unwind-dump-too-small")
@@ -253,6 +260,7 @@ def test_the_program_gets_its_signals(each):
     assert errors == "caught\n" and json.loads(output)["total"] > 500 * MS
 
 
+@pytest.mark.elfutils
 def test_a_failed_command_is_exit_5_with_its_profile(each):
     output, errors = each.run("--json", each.app, "light", 7, status=COMMAND_FAILED)
     assert json.loads(output)["exit_status"] == 7 and "exited with 7" in errors
@@ -270,6 +278,7 @@ def test_a_command_that_cannot_start_leaves_an_earlier_file(each):
 
 
 @pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+@pytest.mark.elfutils
 def test_a_signal_ends_the_recording_and_the_program(each, send, number):
     with each.recording("--json", each.app, "serve") as child:
         child.stderr.readline()
@@ -296,6 +305,7 @@ def test_a_program_that_will_not_end_is_left_running(each):
     assert summary["exit_status"] is None and "still-running" in codes(summary)
 
 
+@pytest.mark.elfutils
 def test_attaching_sees_old_threads_and_children_and_leaves_them_running(each):
     with each.start(each.app, "serve") as server:
         server.stderr.readline()
@@ -408,6 +418,7 @@ int main(void) {
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="holds x86 code")
+@pytest.mark.elfutils
 def test_stacks_pass_through_the_trampolines_of_python(each):
     python = each.folder / "python3.12"
     subprocess.run(["cc", "-O1", "-xc", "-", "-o", python], input=TRAMPOLINES.encode(), check=True)
@@ -438,6 +449,7 @@ int main(void) {
 """
 
 
+@pytest.mark.elfutils
 def test_a_stack_of_go_ends_where_its_goroutine_starts(perf):
     program = perf.folder / "app"
     subprocess.run(["cc", "-O1", "-xc", "-", "-o", program], input=GOROUTINE.encode(), check=True)

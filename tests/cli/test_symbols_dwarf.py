@@ -40,7 +40,14 @@ def assert_agrees_with_llvm(binary, pattern, oracle=None):
     assert lines == {place: (own[place], total[place]) for place in total if place[1]}
 
 
-@pytest.mark.parametrize("command", C_BUILDS)
+def is_beyond_llvm(command):
+    return "-gsplit-dwarf" in command or "-DDEAD_CODE" in command
+
+
+@pytest.mark.parametrize(
+    "command",
+    [pytest.param(c, marks=pytest.mark.elfutils) if is_beyond_llvm(c) else c for c in C_BUILDS],
+)
 def test_c(tmp_path, command):
     # llvm-symbolizer 14 loses inlined calls in clang's split units, and under a discarded function
     # that seems to start at address 0. There it is shown the same code without either.
@@ -83,7 +90,7 @@ def test_a_function_is_its_name_and_defining_file(app):
     ("command", "name", "lines"),
     [
         ("rustc -O -g closures.rs", "closures::main::{{closure}}", [4, 5]),
-        ("g++ -O2 -g lambdas.cpp", "operator()", [7, 8]),
+        pytest.param("g++ -O2 -g lambdas.cpp", "operator()", [7, 8], marks=pytest.mark.elfutils),
         ("g++ -O2 -g lambdas.cpp", "run", [3, 4]),
     ],
 )
@@ -182,6 +189,7 @@ def test_zstd_sections(app, tmp_path):
 
 
 @pytest.mark.parametrize("flags", ["", "--dwarf-5"])
+@pytest.mark.elfutils
 def test_entries_that_dwz_moved_to_a_shared_file(tmp_path, flags):
     binary = build(tmp_path, "g++ -O2 -g shapes.cpp")
     shutil.copy(binary, tmp_path / "whole")
@@ -200,12 +208,14 @@ def split(tmp_path):
     return build(tmp_path / "built", f"gcc -O2 -g -gsplit-dwarf {C_FILES}")
 
 
+@pytest.mark.elfutils
 def test_split_dwarf_that_moved_with_its_binary(split, tmp_path):
     profile = profile_of(split)
     split.parent.rename(tmp_path / "moved")
     assert "mix" in weights(top(profile, "--symbol-path", tmp_path / "moved"))
 
 
+@pytest.mark.elfutils
 def test_split_dwarf_that_is_packaged_or_a_pipe_falls_back_and_says_why(split):
     for file in split.parent.glob("*.dwo"):
         file.unlink()
@@ -233,6 +243,7 @@ long mmap(void *at, size_t len, int access, int flags, int fd, off_t offset) {
 
 
 @pytest.mark.skipif(SANITIZED, reason="sanitizers take over mmap and SIGBUS")
+@pytest.mark.elfutils
 def test_split_dwarf_that_shrinks_while_it_is_read(split, tmp_path):
     shim = tmp_path / "shim.so"
     tool("gcc -shared -fPIC -x c - -o", shim, stdin=EMPTY_WHAT_IS_MAPPED)
@@ -241,6 +252,7 @@ def test_split_dwarf_that_shrinks_while_it_is_read(split, tmp_path):
     assert "shrank" in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
+@pytest.mark.elfutils
 def test_one_missing_split_unit_is_given_its_share(tmp_path):
     binary = build(tmp_path, f"gcc -O2 -g -gsplit-dwarf {C_FILES}")
     assert "partial-debug-info" not in codes(top(profile_of(binary)))
@@ -281,3 +293,9 @@ def test_a_damaged_section_falls_back_on_symbols_and_says_why(app, tmp_path):
     result = top(profile_of(tmp_path / "app"))
     assert "work" in weights(result)
     assert ".debug_info is damaged" in warning(result, "no-debug-info")
+
+
+def test_a_relative_build_folder_is_in_a_path_once(tmp_path):
+    binary = build(tmp_path, f"gcc -O2 -gdwarf-5 -ffile-prefix-map={tmp_path}=./sub {C_FILES}")
+    rows = top(pprof_of(binary, addresses_of(binary, "^work$")))["functions"]
+    assert {row["file"] for row in rows if row["name"] == "work"} == {"sub/main.c"}

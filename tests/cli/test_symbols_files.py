@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import socket
+import struct
 import subprocess
 import time
 import urllib.request
@@ -262,3 +263,15 @@ def test_no_server_is_asked_without_the_flag(app, tmp_path):
 
 def test_debuginfod_needs_a_server(app):
     assert "DEBUGINFOD_URLS" in refusal(work_profile(app), "--debuginfod", status=USAGE)
+
+
+def test_counts_that_are_kept_in_the_first_section_header(app, tmp_path):
+    content = bytearray(app.read_bytes())
+    [sections_at] = struct.unpack_from("<Q", content, 0x28)
+    segments, size, sections, names = struct.unpack_from("<4H", content, 0x38)
+    struct.pack_into("<4H", content, 0x38, 0xFFFF, size, 0, 0xFFFF)
+    struct.pack_into("<QII", content, sections_at + 0x20, sections, names, segments)
+    (tmp_path / "app").write_bytes(content)
+    addresses = addresses_of(app, "^work$")
+    found = stacks(pprof_of(app, addresses, path=tmp_path / "app"))
+    assert found == stacks(pprof_of(app, addresses)) and any(";work;" in stack for stack in found)

@@ -124,17 +124,17 @@ static void warn_of_size(const struct stack_dumps *dumps) {
 }
 
 void stack_dumps_warn(const struct stack_dumps *dumps) {
-    if (!unwind_reads_tables) {
-        warn_of_share(dumps, "no-elfutils", dumps->samples,
-                      "may lack callers, since this profq was built without elfutils and follows "
-                      "only frame pointers; give it the output of 'perf script'");
-        return;
-    }
     warn_of_binaries(dumps);
     warn_of_size(dumps);
     warn_of_share(dumps, "unwind-unsupported", dumps->unsupported,
                   "lack their user callers, since profq unwinds only 64-bit x86 and Arm code; give "
                   "it the output of 'perf script'");
+    if (!unwind_reads_tables) {
+        warn_of_share(dumps, "no-elfutils", dumps->samples - dumps->unsupported,
+                      "may lack callers, since a profq built without elfutils follows only frame "
+                      "pointers; give it the output of 'perf script'");
+        return;
+    }
     warn_of_share(dumps, "unwind-stopped", dumps->lost,
                   "lack their outer callers, since no unwind table or frame pointer led on; "
                   "build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer");

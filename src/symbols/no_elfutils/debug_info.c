@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "symbols/llvm_symbolizer.h"
 #include "symbols/no_elfutils/dwarf_copy.h"
+#include "symbols/source_path.h"
 
 #include <unistd.h>
 
@@ -34,24 +35,53 @@ void debug_info_drop(struct debug_info **info) {
     *info = NULL;
 }
 
+// In DWARF 5, LLVM puts a unit's folder before itself if it is relative, as in
+// "./elf/./elf/rtld.c".
+static struct text without_repeated_folder(struct text path) {
+    const char *joint = text_starts_with(path, "./") ? text_find(path, "/./") : NULL;
+    if (!joint)
+        return path;
+    struct text folder = text_between(path.data, joint + 1), rest = text_after(path, folder.len);
+    return text_equal(text_head(rest, folder.len), folder) ? rest : path;
+}
+
+static const char *plain_path(struct arena *memory, const char *path) {
+    if (!path)
+        return NULL;
+    LOCAL_BUFFER(plain);
+    path_append(&plain, without_repeated_folder(text_of(path)));
+    return arena_copy(memory, buffer_text(&plain));
+}
+
 // LLVM gives the linkage name if there is one. glibc links its own calls to hidden aliases, such as
 // __GI___libc_malloc.
-static struct code_function *new_function(struct arena *memory, struct text name) {
+static struct code_site site_of(struct arena *memory, struct llvm_frame frame) {
+    struct code_site site = {.file = plain_path(memory, frame.file), .line = frame.line};
+    if (!frame.name)
+        return site;
+    struct text name = text_of(frame.name);
     bool is_alias = text_strip_prefix(&name, "__GI_");
     struct code_function *function = code_function_new(memory, name);
+    // LLVM 14 cannot read the file of most functions in gcc's DWARF 5.
+    function->file = frame.start_file ? plain_path(memory, frame.start_file) : site.file;
+    function->line = frame.start_line;
     function->has_public_alias = is_alias;
     function->has_linkage_name = text_starts_with(name, "_Z") || text_starts_with(name, "_R");
     function->is_local_method = text_starts_with(name, "operator()");
-    return function;
+    function->may_be_overload = !function->has_linkage_name && function->file &&
+                                !text_ends_with(text_of(function->file), ".c");
+    site.function = function;
+    return site;
 }
 
-// Linkers move the entries of discarded functions to address 0, from where they can reach over real
-// code.
+// Linkers move the entries of discarded functions to address 0. A long one reaches over real code
+// from there, and LLVM then gives its name.
 static bool is_of_real_code(void *context, uint64_t address, uint64_t start,
                             struct code_answer answer) {
     (void)answer;
     const struct debug_info *info = context;
-    return range_holds(info->elf->code, address) && (!start || range_holds(info->elf->code, start));
+    return range_holds(info->elf->code, address) &&
+           (start == LLVM_NO_START || range_holds(info->elf->code, start));
 }
 
 static uint64_t identity_of(const struct code_function *function) {
@@ -79,13 +109,14 @@ static void note_inlined_copies(struct code_lookup *lookup) {
     }
 }
 
-// Without its .dwo file, a unit has lines and no functions.
+// A split unit gives lines and no functions.
 static void note_missing_units(const struct debug_info *info, struct code_lookup *lookup,
                                struct buffer *problem) {
     VECTOR_EACH (answer, &lookup->answers) {
         answer->is_partial = answer->innermost && !answer->function;
         if (answer->is_partial && !problem->len)
-            buffer_printf(problem, "%s: a .dwo file of it is not where it was built", info->path);
+            buffer_printf(problem, "%s: a profq built without elfutils reads no split DWARF",
+                          info->path);
     }
 }
 
@@ -101,9 +132,12 @@ void debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsi
     }
     LOCAL_BUFFER(path);
     buffer_printf(&path, "/dev/fd/%d", copy.fd);
+    // As a package the copy is empty, which keeps LLVM from opening .dwo files. It would wait for
+    // ever on a pipe, and version 14 silently loses the inlined calls in those of clang.
     struct llvm_question question = {.path = path.data,
                                      .shown_path = info->path,
-                                     .new_function = new_function,
+                                     .package = path.data,
+                                     .site_of = site_of,
                                      .accepts = is_of_real_code,
                                      .context = info};
     llvm_symbolizer_ask(&question, lookup, problem);

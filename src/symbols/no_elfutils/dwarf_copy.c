@@ -122,7 +122,7 @@ struct dwarf_copy dwarf_copy_write(const struct elf_file *elf, struct buffer *pr
     const char *unreadable = NULL;
     if (writer.copy.fd < 0 || !write_sections(&writer, &unreadable)) {
         if (unreadable)
-            buffer_printf(problem, "%s cannot be read", unreadable);
+            buffer_printf(problem, "its section %s is damaged or cut short", unreadable);
         else
             buffer_printf(problem, "cannot copy its DWARF to a temporary file: %s",
                           strerror(errno));

@@ -71,9 +71,9 @@ void call_graph_drop(struct call_graph **handle) {
 void call_graph_warn(const struct call_graph *graph, struct warnings *warnings) {
     if (!unwind_reads_tables && graph && graph->found_code)
         warnings_add(warnings, "no-elfutils",
-                     "this profq was built without elfutils, so it cannot restore the caller that "
-                     "a walk by frame pointers skips above a function without a frame; self "
-                     "weights are right, but totals may be too low");
+                     "a profq built without elfutils cannot restore the caller that a walk by "
+                     "frame pointers skips above a function without a frame; self weights are "
+                     "right, but totals may be too low");
 }
 
 // NULL if the library's file was not found. Valid until another library is opened.
