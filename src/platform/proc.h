@@ -6,10 +6,18 @@
 #include "platform/observation.h"
 #include "platform/registers.h"
 
+#include <unistd.h>
+
 typedef VECTOR(struct thread_ids) thread_vector;
 
 // The process that a thread belongs to; 0 if there is no such thread.
 uint32_t proc_process_of(uint32_t tid);
+
+// A chroot may have no /proc.
+static inline bool proc_is_mounted(void) {
+    return proc_process_of((uint32_t)getpid()) != 0;
+}
+
 // Appends the threads of the process and of its descendants, the process's own first. profq itself
 // is left out.
 void proc_list_family(uint32_t pid, thread_vector *threads);

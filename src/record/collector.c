@@ -2,6 +2,7 @@
 
 #include "model/recorded.h"
 #include "platform/host.h"
+#include "platform/proc.h"
 #include "read/clock.h"
 #include "read/load.h"
 #include "symbols/find/object_store.h"
@@ -158,9 +159,11 @@ static void warn_of_gaps(struct collector *collector, struct sampler_gaps gaps) 
                      "kernel.perf_event_max_sample_rate",
                      gaps.throttled);
     if (gaps.wait_stacks)
-        builder_warn(builder, "no-wait-stacks",
-                     "waits have no stacks, since this user may not trace the process; have profq "
-                     "start it, or record as root");
+        builder_warn(
+            builder, "no-wait-stacks", "waits have no stacks, since %s",
+            proc_is_mounted()
+                ? "this user may not trace the process; have profq start it, or record as root"
+                : "/proc is not mounted");
     if (gaps.threads)
         builder_warn(builder, "missed-threads",
                      "%" PRIu64 " threads of the process and its descendants could not be watched; "

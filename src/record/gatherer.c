@@ -70,7 +70,8 @@ static bool refuse(const struct gatherer *gatherer, struct error *err) {
     LOCAL_BUFFER(perf);
     gatherer_explain_refusal(gatherer, &perf);
     long scope = proc_setting("kernel/yama/ptrace_scope", 0);
-    const char *fix = scope > process->is_child
+    const char *fix = !proc_is_mounted() ? "mount /proc"
+                      : scope > process->is_child
                           ? "record as root, or allow it with 'sudo sysctl "
                             "kernel.yama.ptrace_scope=0'"
                           : "end any debugger that traces it, or allow it as with 'docker run "

@@ -147,6 +147,7 @@ struct sampler *perf_sampler_open(struct sampler_task task, int *code) {
     perf->brisk_until = clock_now() + BRISK_FOR;
     *code = sampler_watch_family(&perf->sampler, task.process, watch);
     perf->sampler.gaps.kernel = perf->rings.without_kernel;
+    perf->sampler.gaps.wait_stacks = !proc_is_mounted();
     if (!*code)
         return &perf->sampler;
     drop(&perf->sampler);

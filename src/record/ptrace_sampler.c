@@ -5,6 +5,8 @@
 #include "platform/tracer.h"
 #include "record/sampler.h"
 
+#include <errno.h>
+
 enum {
     SLEEP_MAX = NANOSECONDS_PER_MILLISECOND, // a tracee is held this long if a wake-up is missed
     CODE_LIST_AGE_MAX = 20 * NANOSECONDS_PER_MILLISECOND,
@@ -285,7 +287,8 @@ struct sampler *ptrace_sampler_open(struct sampler_task task, int *code) {
     struct ptrace_sampler *tracing = NEW(struct ptrace_sampler);
     tracing->sampler = (struct sampler){.step = step, .drop = drop};
     tracing->task = task;
-    *code = sampler_watch_family(&tracing->sampler, task.process, watch);
+    *code =
+        proc_is_mounted() ? sampler_watch_family(&tracing->sampler, task.process, watch) : ENOENT;
     if (!*code)
         return &tracing->sampler;
     drop(&tracing->sampler);

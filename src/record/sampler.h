@@ -15,7 +15,7 @@ struct sampler_task {
 // What a sampler could not see.
 struct sampler_gaps {
     bool kernel;      // time in the kernel gives no samples
-    bool wait_stacks; // it may not look at blocked threads
+    bool wait_stacks; // it cannot look at blocked threads
     uint64_t lost, throttled;
     uint64_t threads; // of an attached process's family, that could not be watched
 };

@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -85,7 +86,16 @@ static bool plan_signals(posix_spawnattr_t *attributes) {
            !posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 }
 
-static int run_go_between(const struct launch_command *command, int gate) {
+// A chroot may have no /proc.
+static const char *own_program(void) {
+    static const char link[] = "/proc/self/exe";
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return access(link, F_OK) == 0 ? link : (const char *)getauxval(AT_EXECFN);
+}
+
+// It gets `its_end` under the number `gate`. Before glibc 2.29, a descriptor that was copied to its
+// own number would still close at exec.
+static int run_go_between(const struct launch_command *command, int its_end, int gate) {
     char numbers[sizeof "2147483647 18446744073709551615"];
     snprintf(numbers, sizeof numbers, "%d %zu", gate, command->environment.len);
     SCOPED(vector_free) string_vector words = {0};
@@ -99,11 +109,11 @@ static int run_go_between(const struct launch_command *command, int gate) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     if (!plan_streams(&actions, command) || !plan_signals(&attributes) ||
-        posix_spawn_file_actions_adddup2(&actions, gate, gate)) // which keeps it open
+        posix_spawn_file_actions_adddup2(&actions, its_end, gate))
         memory_exhausted();
     pid_t pid;
     int code =
-        posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, (void *)words.items, environ);
+        posix_spawn(&pid, own_program(), &actions, &attributes, (void *)words.items, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (!code)
@@ -140,7 +150,7 @@ int launch_hold(struct process *process, const struct launch_command *command) {
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gates) != 0)
         return errno;
     keep_child_signals();
-    int code = run_go_between(command, gates[1]);
+    int code = run_go_between(command, gates[1], gates[0]);
     close(gates[1]);
     int pid = code ? -code : hear(gates[0]);
     if (pid <= 0) {
