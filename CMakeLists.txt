@@ -47,6 +47,9 @@ target_compile_options(profq PRIVATE ${strict_warnings})
 target_link_libraries(profq PRIVATE profq_core)
 
 include(cmake/install.cmake)
+if(PROFQ_DIST_LIBRARIES)
+  include(cmake/dist.cmake)
+endif()
 
 if(PROFQ_DEVELOPER)
   enable_testing()

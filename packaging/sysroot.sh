@@ -1,8 +1,7 @@
 #!/bin/sh
 # Unpacks arm64 packages, and all that they depend on, into a folder to cross-build against.
 # usage: sysroot.sh FOLDER PACKAGE...
-# They are not installed, since libisal-dev:arm64 would remove the native one. apt gets lists and
-# settings of its own, so the machine's stay as they are.
+# They are not installed, since libisal-dev:arm64 would remove the native one.
 set -eu
 
 sysroot=$1
@@ -10,27 +9,10 @@ shift
 [ "$(cat "$sysroot/packages" 2>/dev/null)" != "$*" ] || exit 0
 echo "dev: unpacking arm64 packages" >&2
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$work/root"
-touch "$work/status"
-cat >"$work/apt.conf" <<TEXT
-#clear APT::Architectures;
-#clear APT::Update;
-APT::Architecture "arm64";
-APT::Architectures { "arm64"; };
-APT::Install-Recommends "false";
-APT::Sandbox::User "$(id -un)";
-Dir::Cache "$work/cache";
-Dir::State "$work";
-Dir::State::status "$work/status";
-TEXT
-
-private_apt() {
-    apt-get -c "$work/apt.conf" -qq "$@"
-}
-
-private_apt update
+# shellcheck source=packaging/private_apt.sh
+. "$(dirname "$0")/private_apt.sh"
+private_apt_start arm64
+mkdir "$work/root"
 private_apt install --simulate "$@" >"$work/plan"
 # shellcheck disable=SC2046 # one word for each package
 (cd "$work" && private_apt download $(awk '$1 == "Inst" { print $2 }' plan))

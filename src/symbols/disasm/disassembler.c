@@ -50,10 +50,17 @@ bool disassembler_supports(uint32_t machine) {
     return machine == ELF_EM_X86_64 || machine == ELF_EM_AARCH64;
 }
 
+static void *open_capstone(void) {
+#ifdef PROFQ_HOLDS_CAPSTONE
+    return dlopen(NULL, RTLD_NOW);
+#else
+    void *library = host_open_library("capstone", 5);
+    return library ? library : host_open_library("capstone", 4);
+#endif
+}
+
 static bool load_capstone(struct disassembler *self) {
-    self->library = host_open_library("capstone", 5);
-    if (!self->library)
-        self->library = host_open_library("capstone", 4);
+    self->library = open_capstone();
     const struct {
         const char *name;
         void *pointer_address;
