@@ -342,7 +342,7 @@ def test_switching_weight_does_not_read_the_file_again(terminal):
     (view.folder / "profile").unlink()
     view.keys("w", "k", "Enter")
     view.wait("900 90.0% 900 90.0% small")
-    assert view.quit() == "profq top PROFILE --weight objects"
+    assert view.quit() == "profq top profile --weight objects"
 
 
 def test_switching_weight_in_a_profile_from_a_pipe(terminal):
