@@ -4,12 +4,14 @@
 
 #include "base/vector.h"
 #include "platform/observation.h"
+#include "platform/own_cpus.h"
 
-// Set the first three members, and zero the rest.
+// Set the first four members, and zero the rest.
 struct perf_rings {
-    uint64_t interval;  // nanoseconds of CPU time between samples
-    unsigned sharers;   // how many of these share the memory that the user may lock; 0 is 1
-    bool start_at_exec; // else at once
+    uint64_t interval;         // nanoseconds of CPU time between samples
+    unsigned sharers;          // how many of these share the memory that the user may lock; 0 is 1
+    bool start_at_exec;        // else at once
+    struct own_cpus *own_cpus; // is told of each CPU whose ring has news; may be NULL
 
     bool without_kernel; // this user may not sample it
     uint64_t throttled;  // how often the kernel found the rate too high

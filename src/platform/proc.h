@@ -18,6 +18,7 @@ static inline bool proc_is_mounted(void) {
     return proc_process_of((uint32_t)getpid()) != 0;
 }
 
+void proc_list_threads(uint32_t pid, thread_vector *threads);
 // Appends the threads of the process and of its descendants, the process's own first. profq itself
 // is left out.
 void proc_list_family(uint32_t pid, thread_vector *threads);

@@ -94,10 +94,12 @@ static void step(struct sampler *sampler) {
         return;
     perf_rings_drain(&perf->rings, pass_on, perf);
     look_at_blocked(perf);
+    own_cpus_give_way(perf->rings.own_cpus);
 }
 
 static void stop(struct sampler *sampler) {
     struct perf_sampler *perf = (struct perf_sampler *)sampler;
+    own_cpus_drop(&perf->rings.own_cpus); // now, or the next command would inherit too few
     perf_rings_drain(&perf->rings, feed_put, perf->task.feed);
     sampler->gaps.lost = perf_rings_lost(&perf->rings);
     sampler->gaps.throttled = perf->rings.throttled;
@@ -105,6 +107,7 @@ static void stop(struct sampler *sampler) {
 
 static void drop(struct sampler *sampler) {
     struct perf_sampler *perf = (struct perf_sampler *)sampler;
+    own_cpus_drop(&perf->rings.own_cpus);
     perf_rings_close(&perf->rings);
     vector_free(&perf->switches);
     id_map_free(&perf->switch_of_tid);
@@ -144,6 +147,8 @@ struct sampler *perf_sampler_open(struct sampler_task task, int *code) {
     perf->rings = (struct perf_rings){.interval = task.interval,
                                       .sharers = task.at_once,
                                       .start_at_exec = task.process->is_child};
+    // Of two programs that are compared, neither may be spared at the other's cost.
+    perf->rings.own_cpus = task.at_once > 1 ? NULL : own_cpus_new();
     perf->brisk_until = clock_now() + BRISK_FOR;
     *code = sampler_watch_family(&perf->sampler, task.process, watch);
     perf->sampler.gaps.kernel = perf->rings.without_kernel;

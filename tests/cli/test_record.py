@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -455,3 +456,19 @@ def test_a_stack_of_go_ends_where_its_goroutine_starts(perf):
     subprocess.run(["cc", "-O1", "-xc", "-", "-o", program], input=GOROUTINE.encode(), check=True)
     assert not [code for code in codes(perf.json(program)) if "unwind" in code or "stacks" in code]
     assert Counter(stacks(perf.file)).most_common(1)[0][0] == "runtime.goexit.abi0;work"
+
+
+def test_profq_keeps_off_the_cpu_of_the_program_and_leaves_it_its_choice(perf):
+    cpus = os.sched_getaffinity(0)
+    if len(cpus) < 2:
+        pytest.skip("there is only one CPU")
+    taken, deadline = min(cpus), time.monotonic() + 60
+    with perf.recording("--", "sh", "-c", "echo $$; read go; while :; do :; done") as profq:
+        program = int(profq.stdout.readline())
+        assert os.sched_getaffinity(program) == cpus
+        os.sched_setaffinity(program, {taken})
+        print("go", file=profq.stdin, flush=True)
+        while os.sched_getaffinity(profq.pid) != cpus - {taken}:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        os.kill(program, signal.SIGKILL)

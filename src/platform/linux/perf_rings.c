@@ -189,6 +189,8 @@ void perf_rings_drain(struct perf_rings *rings, observer *observe, void *context
             continue;
         const char *data = (const char *)ring->control + page_bytes();
         uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+        if (ring->control->data_tail < head)
+            own_cpus_note_use(rings->own_cpus, (size_t)(ring - rings->rings.items));
         for (uint64_t tail = ring->control->data_tail; tail < head;) {
             struct text record = record_at(rings, data, tail);
             perf_record_read(&reader, record);

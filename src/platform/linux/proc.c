@@ -84,7 +84,7 @@ static void list_numbers(const char *folder, u32_vector *numbers) {
         closedir(listing);
 }
 
-static void list_threads(uint32_t pid, thread_vector *threads) {
+void proc_list_threads(uint32_t pid, thread_vector *threads) {
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "/proc/%" PRIu32 "/task", pid);
     SCOPED(vector_free) u32_vector tids = {0};
@@ -112,7 +112,7 @@ void proc_list_family(uint32_t pid, thread_vector *threads) {
     }
     VECTOR_PUSH(&family, pid);
     for (size_t member = 0; member < family.len; member++) {
-        list_threads(family.items[member], threads);
+        proc_list_threads(family.items[member], threads);
         for (size_t i = 0; i < parents.len; i++)
             if (parents.items[i] == family.items[member])
                 VECTOR_PUSH(&family, pids.items[i]);

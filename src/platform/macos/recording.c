@@ -29,6 +29,10 @@ bool notices_await(const struct notice *const *notices, size_t count, uint64_t t
     return false;
 }
 
+struct own_cpus *own_cpus_new(void) { return NULL; }
+void own_cpus_give_way(struct own_cpus *own) {}
+void own_cpus_drop(struct own_cpus **own) {}
+
 int perf_rings_add_thread(struct perf_rings *rings, uint32_t tid) { return ENOSYS; }
 uint64_t perf_rings_capacity(const struct perf_rings *rings) { return 0; }
 void perf_rings_drain(struct perf_rings *rings, observer *observe, void *context) {}
