@@ -80,11 +80,9 @@ struct search {
     enum closeness closeness;
 };
 
-static struct search search_subset(const struct subset *subset, struct spellings *spellings,
-                                   const char *wanted) {
-    struct search search = {.subset = subset,
-                            .totals = totals_compute(subset, BY_FUNCTION, TOTALS_TOTAL),
-                            .closeness = UNRELATED};
+static struct search search_subset(const struct subset *subset, struct totals totals,
+                                   struct spellings *spellings, const char *wanted) {
+    struct search search = {.subset = subset, .totals = totals, .closeness = UNRELATED};
     search.ranked = totals_rank(&search.totals, subset, SORT_TOTAL, 0, NULL);
     VECTOR_EACH (id, &search.ranked) {
         enum closeness closeness = compare(subset->profile, spellings, *id, wanted);
@@ -143,19 +141,22 @@ static function_id conclude(const struct search *search, const struct labels *la
     return 0;
 }
 
-function_id lookup_function(const struct subset *subset, const char *wanted, struct error *err) {
+function_id lookup_function(const struct subset *subset, struct totals totals, const char *wanted,
+                            struct error *err) {
     SCOPED(spellings_free) struct spellings spellings = spellings_make(subset->profile);
-    SCOPED(search_free) struct search search = search_subset(subset, &spellings, wanted);
+    SCOPED(search_free) struct search search = search_subset(subset, totals, &spellings, wanted);
     return conclude(&search, &spellings.brief, wanted, err);
 }
 
-function_id lookup_function_or_hidden(const struct subset *shown, const struct subset *whole,
-                                      const char *wanted, bool *is_hidden, struct error *err) {
+function_id lookup_function_or_hidden(const struct subset *shown, struct totals totals,
+                                      const struct subset *whole, const char *wanted,
+                                      bool *is_hidden, struct error *err) {
     SCOPED(spellings_free) struct spellings spellings = spellings_make(shown->profile);
-    SCOPED(search_free) struct search near = search_subset(shown, &spellings, wanted);
+    SCOPED(search_free) struct search near = search_subset(shown, totals, &spellings, wanted);
     SCOPED(search_free) struct search far = {.closeness = UNRELATED};
     if (near.closeness > LAST_PART)
-        far = search_subset(whole, &spellings, wanted);
+        far = search_subset(whole, totals_compute(whole, BY_FUNCTION, TOTALS_TOTAL), &spellings,
+                            wanted);
     *is_hidden = near.closeness == UNRELATED || far.closeness <= OTHER_FORM;
     return conclude(*is_hidden ? &far : &near, &spellings.brief, wanted, err);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/edge_totals.h"
 #include "analysis/lookup.h"
+#include "engine/ranking.h"
 #include "io/files.h"
 
 struct needs annotate_needs(void) {
@@ -32,7 +33,8 @@ bool annotate_answer(struct annotate_result *result, const struct query *query,
                      const struct annotate_question *question, struct error *err) {
     result->query = query;
     result->question = *question;
-    function_id function = lookup_function(query->subset, question->function, err);
+    function_id function =
+        lookup_function(query->subset, query_function_totals(query), question->function, err);
     if (!function)
         return false;
     struct annotation_options options = {.source_paths = &query->request.symbols.source_paths,

@@ -2,6 +2,7 @@
 
 #include "analysis/edge_totals.h"
 #include "analysis/lookup.h"
+#include "engine/ranking.h"
 
 // Returns how many there were.
 static size_t keep_first(call_edges *edges, size_t limit) {
@@ -19,13 +20,15 @@ static bool find_function(struct calls_result *result, const char *wanted, struc
     const struct query *query = result->query;
     struct request request = query->request;
     if (!request.selection.mine)
-        return (result->function = lookup_function(query->subset, wanted, err));
+        return (result->function =
+                    lookup_function(query->subset, query_function_totals(query), wanted, err));
     request.selection.mine = false;
     struct subset *whole =
         subset_new(query->profile, &request.selection, &request.read.input.limits, err);
     bool is_hidden = false;
     if (whole)
-        result->function = lookup_function_or_hidden(query->subset, whole, wanted, &is_hidden, err);
+        result->function = lookup_function_or_hidden(query->subset, query_function_totals(query),
+                                                     whole, wanted, &is_hidden, err);
     subset_drop(&whole);
     if (!result->function || !is_hidden)
         return result->function;

@@ -37,6 +37,10 @@ static struct totals totals_of(const struct query *query, struct grouping_key ke
     return copy;
 }
 
+struct totals query_function_totals(const struct query *query) {
+    return totals_of(query, (struct grouping_key){.by = BY_FUNCTION}, false);
+}
+
 static struct site *hottest_lines_of(const struct query *query) {
     if (!query->memo)
         return totals_hottest_lines(query->subset);

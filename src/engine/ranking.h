@@ -26,6 +26,10 @@ struct ranking {
     struct site *hottest_lines; // by function; NULL in other groupings
 };
 
+// Self and total weight by function, which a query from a session store computes only once. The
+// caller frees them.
+struct totals query_function_totals(const struct query *query);
+
 struct ranking ranking_compute(const struct query *query, struct ranking_question question);
 void ranking_free(struct ranking *ranking);
 

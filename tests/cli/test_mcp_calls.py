@@ -109,7 +109,11 @@ def test_every_tool_prints_what_its_command_does(server):
 
 @pytest.mark.one_thread
 def test_an_answer_does_not_depend_on_what_was_kept(server, tmp_path):
-    samples = all_samples()
+    # More events with tags than are listed, each of which might turn out to be a counter.
+    spans = [
+        {"args": {"n": n // 30}, "name": "f", "ph": "X", "ts": n, "dur": 1} for n in range(2100)
+    ]
+    samples = all_samples() | {"tags.trace.json": json.dumps(spans).encode()}
     for name, content in samples.items():
         (tmp_path / name).write_bytes(content)
     settle()

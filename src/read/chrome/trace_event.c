@@ -11,7 +11,8 @@ struct event {
     double duration, thread_duration;
 
     // From `args`.
-    bool has_tags; // they are in the trace's `arguments`
+    bool has_tags;   // they are in the trace's `arguments`
+    bool lists_tags; // else its arguments were read only in case it is a counter
     bool has_average, has_function_line;
     string_id named, file;
     uint32_t line;
@@ -107,7 +108,8 @@ static void parse_argument(struct trace *trace, struct event *event, struct node
 static void parse_arguments(struct trace *trace, struct event *event, struct node_parser *parser) {
     bool may_be_counter =
         builder_keeps(trace->builder, KEEP_MARKERS) && (!event->phase || event->phase == 'C');
-    event->has_tags = trace_arguments_begin(trace) || may_be_counter;
+    event->lists_tags = trace_arguments_begin(trace);
+    event->has_tags = event->lists_tags || may_be_counter;
     struct text key;
     for (bool any = enter_if_object(&parser->json); any && json_next_key(&parser->json, &key);)
         parse_argument(trace, event, parser, key);
@@ -195,7 +197,7 @@ static struct trace_thread *thread_of(struct trace *trace, const struct event *e
 }
 
 static tag_set_id tags_of(struct trace *trace, const struct event *event) {
-    return event->has_tags ? trace_arguments_tags(trace) : 0;
+    return event->lists_tags ? trace_arguments_tags(trace) : 0;
 }
 
 // After its spans, LLVM adds up those of each name, and writes the sum as one more.
