@@ -178,6 +178,7 @@ def test_any_allocation_may_fail(scene, faults, pack, name, command):
     fail_each_allocation(scene, faults, command)
 
 
+@pytest.mark.elfutils
 def test_any_allocation_may_fail_while_reading_symbols(scene, faults):
     binary = native.build(scene.folder, f"gcc -O2 -g -gz {native.C_FILES}")
     profile = native.pprof_of(binary, native.addresses_of(binary, "main|work")[::8])
@@ -185,6 +186,7 @@ def test_any_allocation_may_fail_while_reading_symbols(scene, faults):
     fail_each_allocation(scene, faults, "top profile --json")
 
 
+@pytest.mark.elfutils
 def test_any_allocation_may_fail_while_unwinding(scene, faults):
     (scene.folder / "app.s").write_text(
         "_start: .cfi_startproc; .cfi_def_cfa_offset 16; .fill 64, 1, 0x90; .cfi_endproc\n"
