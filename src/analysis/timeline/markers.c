@@ -124,14 +124,28 @@ static void add_up_counters(struct marker_totals *totals, const struct scope *sc
     }
 }
 
+static void scope_free(struct scope *scope) {
+    memory_free(scope->origins);
+    id_map_free(&scope->pids);
+}
+
 struct marker_totals marker_totals_compute(const struct subset *subset) {
     struct marker_totals totals = {0};
-    struct scope scope = scope_make(subset);
+    SCOPED(scope_free) struct scope scope = scope_make(subset);
     add_up_markers(&totals, &scope);
     add_up_counters(&totals, &scope);
-    memory_free(scope.origins);
-    id_map_free(&scope.pids);
     return totals;
+}
+
+marker_list markers_select(const struct subset *subset) {
+    marker_list markers = {0};
+    SCOPED(scope_free) struct scope scope = scope_make(subset);
+    VECTOR_EACH (recorded, &subset->profile->marked.markers) {
+        struct marker marker = *recorded;
+        if (covers_selection(&scope, &marker) && cut_to_time(&scope, &marker))
+            VECTOR_PUSH(&markers, marker);
+    }
+    return markers;
 }
 
 void marker_totals_free(struct marker_totals *totals) {

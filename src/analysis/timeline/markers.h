@@ -30,3 +30,7 @@ struct marker_totals {
 
 struct marker_totals marker_totals_compute(const struct subset *subset);
 void marker_totals_free(struct marker_totals *totals);
+
+// The single markers behind those totals, cut in the same way. The caller frees them.
+typedef VECTOR(struct marker) marker_list;
+marker_list markers_select(const struct subset *subset);

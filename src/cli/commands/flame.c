@@ -9,12 +9,23 @@ static bool run(struct invocation *invocation) {
     if (settings->kind == PICTURE_NONE)
         return error_set(invocation->err, STATUS_USAGE,
                          "flame needs -o FILE.svg or -o FILE.html, or else --to svg or html");
+    bool is_page = settings->kind == PICTURE_HTML;
+    if (settings->page.with_source && !is_page)
+        return error_set(invocation->err, STATUS_USAGE,
+                         "--with-source is for the HTML page; an SVG shows no source");
+    struct needs needs = is_page ? page_needs(settings->page) : (struct needs){0};
     SCOPED(rendering_free) struct rendering to = {0};
     SCOPED(loaded_free) struct loaded loaded = {0};
     if (!picture_open(&to, invocation, settings) ||
-        !load_query(&loaded, invocation, invocation_files(invocation, 0), (struct needs){0}))
+        !load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
-    picture_render_query(&loaded.query, settings, &to);
+    if (is_page) {
+        SCOPED(page_result_free)
+        struct page_result page = page_answer(&loaded.query, settings->page);
+        picture_render_page(&page, settings, &to);
+    } else {
+        picture_render_svg(&loaded.query, settings, &to);
+    }
     return delivery_finish(&to, invocation);
 }
 
@@ -22,12 +33,16 @@ static const struct option options[] = {
     {"to", 0, OPTION_CHOICE, offsetof(struct picture_settings, kind), "svg|html",
      "what to write; without it, the ending of -o tells"},
     PICTURE_OPTIONS(0),
+    {"with-source", 0, OPTION_FLAG, offsetof(struct picture_settings, page.with_source), NULL,
+     "HTML: put the hot source lines of the heaviest functions into the page"},
     {0},
 };
 
 static const char *const examples[] = {
     "profq flame profile.json.gz -o flame.html",
-    "A page to zoom and search in, with a table of functions and their callers.",
+    "A page to zoom and search in, with findings, a time strip, and callers.",
+    "profq flame perf.data --with-source -o flame.html",
+    "The same with hot source lines, for someone who may see your code.",
     "profq flame perf.data --mine --title 'Import, 10k rows' -o flame.svg",
     "A picture of your own code, for a README or a pull request.",
     "profq flame app.jfr --invert -o hot.svg",

@@ -140,7 +140,8 @@ struct told_findings findings_tell(const struct query *query, const finding_list
         command_line_spell(&line, &request, query->session->files, &command);
         VECTOR_PUSH(&told.list,
                     (struct told_finding){*finding, arena_copy(&told.text, buffer_text(&message)),
-                                          arena_copy(&told.text, buffer_text(&command))});
+                                          arena_copy(&told.text, buffer_text(&command)),
+                                          request.selection});
     }
     return told;
 }

@@ -7,7 +7,8 @@
 struct told_finding {
     struct finding finding;
     const char *message;
-    const char *command; // ready for a shell
+    const char *command;       // ready for a shell
+    struct selection evidence; // the command's; it borrows from the query's
 };
 
 struct told_findings {

@@ -6,25 +6,28 @@
 
 // A level of a frame at which a function occurs.
 struct occurrence {
+    const struct subset *subset; // NULL if no sample holds it, and its name must not be written
     frame_id frame;
     uint32_t level;
 };
 
-// By function id; zeros for those that no sample holds, whose names must not reach the output.
-static struct occurrence *find_occurrences(const struct subset *subset) {
+// `found` is by function id. A row whose samples cancel out has weight in a part of the time.
+static void find_occurrences(const struct subset *subset, bool empty_rows_count,
+                             struct occurrence *found) {
     OWNED bool *stack_held = NEW_ZEROED(bool, subset->node_count);
     OWNED bool *frame_held = NEW_ZEROED(bool, subset->frame_count);
     for (size_t i = 0; i < subset->row_count; i++)
-        stack_held[subset->rows[i].stack] |= subset->weights[i] != 0;
+        stack_held[subset->rows[i].stack] |= empty_rows_count || subset->weights[i] != 0;
     for (size_t id = subset->node_count - 1; id > 0; id--) {
         stack_held[subset->nodes[id].parent] |= stack_held[id];
         frame_held[subset->nodes[id].frame] |= stack_held[id];
     }
-    struct occurrence *found = NEW_ZEROED(struct occurrence, subset->profile->functions.len);
+    for (size_t i = 0; subset->edge_weights && i < subset->profile->edges.list.len; i++)
+        frame_held[subset->profile->edges.list.items[i].callee] |= subset->edge_weights[i] != 0;
     for (frame_id frame = 1; frame < subset->frame_count; frame++)
         for (uint32_t level = 0; frame_held[frame] && level < subset_depth(subset, frame); level++)
-            found[subset_site(subset, frame, level)->function] = (struct occurrence){frame, level};
-    return found;
+            found[subset_site(subset, frame, level)->function] =
+                (struct occurrence){subset, frame, level};
 }
 
 static void add_root(struct flame *flame) {
@@ -36,7 +39,7 @@ static void add_root(struct flame *flame) {
 static uint32_t *begin_run(struct flame *flame, enum side side, const struct subset *subset) {
     uint32_t *numbers = NEW_ZEROED(uint32_t, subset->profile->functions.len);
     double scale = flame->diff ? flame->diff->scales[side] : 1;
-    VECTOR_PUSH(&flame->runs, (struct flame_run){subset, numbers, side, scale});
+    VECTOR_PUSH(&flame->runs, (struct flame_run){subset, numbers, side, .scale = scale});
     flame->unit = subset->weight->unit;
     return numbers;
 }
@@ -55,48 +58,85 @@ static void set_label(struct flame *flame, struct flame_function *function, cons
     }
 }
 
-// The grouping numbers its groups as it meets them, and so does the flame.
-static void assign_group(struct flame *flame, struct flame_function *function,
-                         struct grouping *grouping, struct occurrence at) {
-    uint32_t index = grouping_assign(grouping, at.frame, at.level);
-    const char *name = grouping->totals->groups.items[index].name;
-    if (index + 1 == flame->groups.len)
+// The flame numbers its groups as `names` does.
+static uint32_t group_named(struct flame *flame, struct string_pool *names, const char *name) {
+    if (strcmp(name, "[unknown]") == 0)
+        return 0;
+    uint32_t group = string_pool_intern(names, text_of(name));
+    if (group == flame->groups.len)
         VECTOR_PUSH(&flame->groups, (struct flame_group){arena_copy(&flame->text, text_of(name)),
                                                          palette_group(name)});
-    bool known = strcmp(name, "[unknown]") != 0;
-    function->group = known ? index + 1 : 0;
-    function->color = known ? flame->groups.items[index + 1].color : palette_name(function->name);
+    return group;
+}
+
+// Groups the functions that occur in this run.
+static void assign_groups(struct flame *flame, const struct flame_run *run,
+                          const struct occurrence *occurrences, const u32_vector *held,
+                          struct string_pool *names) {
+    SCOPED(totals_free) struct totals groups = {0};
+    SCOPED(grouping_free) struct grouping grouping = grouping_begin(run->subset, BY_CRATE, &groups);
+    VECTOR_EACH (id, held) {
+        struct occurrence at = occurrences[*id];
+        if (at.subset != run->subset)
+            continue;
+        struct flame_function *function = &flame->functions.items[run->numbers[*id]];
+        uint32_t index = grouping_assign(&grouping, at.frame, at.level);
+        function->group = group_named(flame, names, groups.groups.items[index].name);
+        function->color = function->group ? flame->groups.items[function->group].color
+                                          : palette_name(function->name);
+    }
 }
 
 static int compare_functions(const void *a, const void *b, const void *profile) {
     return function_compare(profile, *(const function_id *)a, *(const function_id *)b);
 }
 
-void flame_set_subset(struct flame *flame, const struct subset *subset,
-                      const struct labels *labels) {
-    const struct profile *profile = subset->profile;
-    OWNED struct occurrence *occurrences = find_occurrences(subset);
+// Once the runs, which are all of one profile, have begun. `own` is by function id, or NULL.
+static void add_functions(struct flame *flame, const struct labels *labels, const bool *own) {
+    const struct profile *profile = flame->runs.items[0].subset->profile;
+    OWNED struct occurrence *occurrences = NEW_ZEROED(struct occurrence, profile->functions.len);
+    VECTOR_EACH (run, &flame->runs) {
+        find_occurrences(run->subset, flame->page != NULL, occurrences);
+    }
     SCOPED(vector_free) u32_vector held = {0};
     for (function_id id = 1; id < profile->functions.len; id++)
-        if (occurrences[id].frame)
+        if (occurrences[id].subset || (own && id == profile->other_function))
             VECTOR_PUSH(&held, id);
     VECTOR_SORT(&held, compare_functions, profile);
 
     add_root(flame);
-    uint32_t *numbers = begin_run(flame, SIDE_AFTER, subset);
-    SCOPED(totals_free) struct totals groups = {0};
-    SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, BY_CRATE, &groups);
     VECTOR_EACH (id, &held) {
         const struct function *source = &profile->functions.items[*id];
         struct flame_function function = {.name = profile_string(profile, source->name),
                                           .library = profile_library_name(profile, source->library),
                                           .file = profile_string(profile, source->file),
-                                          .line = source->line};
+                                          .line = source->line,
+                                          .color = COLOR_NEUTRAL,
+                                          .is_own = own && own[*id]};
         set_label(flame, &function, labels->of_function[*id]);
-        assign_group(flame, &function, &grouping, occurrences[*id]);
-        numbers[*id] = (uint32_t)flame->functions.len;
+        VECTOR_EACH (run, &flame->runs) {
+            run->numbers[*id] = (uint32_t)flame->functions.len;
+        }
         VECTOR_PUSH(&flame->functions, function);
     }
+    SCOPED(string_pool_free) struct string_pool group_names = {0};
+    VECTOR_EACH (run, &flame->runs) {
+        assign_groups(flame, run, occurrences, &held, &group_names);
+    }
+}
+
+void flame_set_subset(struct flame *flame, const struct subset *subset,
+                      const struct labels *labels) {
+    begin_run(flame, SIDE_AFTER, subset);
+    add_functions(flame, labels, NULL);
+}
+
+void flame_set_page(struct flame *flame, const struct page_result *page) {
+    flame->page = page;
+    VECTOR_EACH (weight, &page->weights) {
+        begin_run(flame, SIDE_AFTER, weight->query->subset);
+    }
+    add_functions(flame, query_labels(page->query), page->own);
 }
 
 void flame_compare(struct flame *flame, const struct diff *diff, const struct labels *labels) {

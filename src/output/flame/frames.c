@@ -4,11 +4,10 @@
 
 #include <math.h>
 
-// What one run needs beside its subset. Rows are counted from 1.
+// What one run needs beside its subset, by stack id.
 struct run_tables {
-    double *own_weights;            // by stack id; only when inverted
-    double *widths;                 // by stack id; only when weights have both signs
-    uint32_t *first_row, *next_row; // the rows of each stack, as linked lists; only top-down
+    double *own_weights;
+    double *widths; // only when weights have both signs
 };
 
 // A frame that is yet to be visited.
@@ -23,20 +22,16 @@ struct tour {
     struct walk walk;
     struct run_tables *tables;      // by run
     VECTOR(struct pending) pending; // the last is next
-    flame_rows rows;
 };
 
 static void tour_free(struct tour *tour) {
     for (size_t i = 0; i < tour->flame->runs.len; i++) {
         memory_free(tour->tables[i].own_weights);
         memory_free(tour->tables[i].widths);
-        memory_free(tour->tables[i].first_row);
-        memory_free(tour->tables[i].next_row);
     }
     memory_free(tour->tables);
     walk_free(&tour->walk);
     vector_free(&tour->pending);
-    vector_free(&tour->rows);
 }
 
 static double *stack_widths(const struct subset *subset, bool inverted) {
@@ -48,45 +43,17 @@ static double *stack_widths(const struct subset *subset, bool inverted) {
     return widths;
 }
 
-static void link_rows(struct run_tables *tables, const struct subset *subset) {
-    tables->first_row = NEW_ZEROED(uint32_t, subset->node_count);
-    tables->next_row = NEW_ARRAY(uint32_t, subset->row_count + 1);
-    for (uint32_t row = (uint32_t)subset->row_count; row > 0; row--) {
-        tables->next_row[row] = tables->first_row[subset->rows[row - 1].stack];
-        tables->first_row[subset->rows[row - 1].stack] = row;
-    }
-}
-
 static void add_run(struct tour *tour, const struct flame_run *run) {
     const struct subset *subset = run->subset;
     struct run_tables *tables = &tour->tables[tour->walk.runs.len];
     bool inverted = tour->walk.inverted;
     if (subset->magnitude != fabs(subset->total))
         tables->widths = stack_widths(subset, inverted);
-    if (inverted)
-        tables->own_weights = subset_own_weights(subset);
-    else
-        link_rows(tables, subset);
+    tables->own_weights = subset_own_weights(subset);
     const double *weights = inverted ? tables->own_weights : subset_subtree_weights(subset);
     VECTOR_PUSH(&tour->walk.runs,
                 (struct walk_run){subset, run->numbers, run->side, run->scale, .weights = weights,
                                   .magnitudes = tables->widths});
-}
-
-// Adds the rows of the strand's stack, if that ends in this frame.
-static void take_rows(struct tour *tour, struct flame_frame *frame, const struct strand *strand) {
-    const struct flame_run *run = &tour->flame->runs.items[strand->run];
-    const struct run_tables *tables = &tour->tables[strand->run];
-    stack_id stack = walk_stack_ending(&tour->walk, strand);
-    for (uint32_t at = tables->first_row[stack]; at; at = tables->next_row[at]) {
-        double weight = run->subset->weights[at - 1] * run->scale;
-        frame->self[run->side] += weight;
-        if (weight != 0)
-            VECTOR_PUSH(&tour->rows,
-                        (struct flame_row){tour->flame->diff ? (uint32_t)run->side
-                                                             : run->subset->rows[at - 1].thread,
-                                           weight});
-    }
 }
 
 static struct flame_frame frame_of(struct tour *tour, const struct branch *branch) {
@@ -95,9 +62,12 @@ static struct flame_frame frame_of(struct tour *tour, const struct branch *branc
     memcpy(frame.total, branch->total, sizeof frame.total);
     if (tour->walk.inverted && frame.depth == 1)
         memcpy(frame.self, frame.total, sizeof frame.self);
-    tour->rows.len = 0;
-    for (size_t i = 0; !tour->walk.inverted && i < branch->strands.count; i++)
-        take_rows(tour, &frame, &tour->walk.strands.items[branch->strands.first + i]);
+    for (size_t i = 0; !tour->walk.inverted && i < branch->strands.count; i++) {
+        const struct strand *strand = &tour->walk.strands.items[branch->strands.first + i];
+        const struct flame_run *run = &tour->flame->runs.items[strand->run];
+        stack_id stack = walk_stack_ending(&tour->walk, strand);
+        frame.self[run->side] += tour->tables[strand->run].own_weights[stack] * run->scale;
+    }
     return frame;
 }
 
@@ -143,7 +113,7 @@ bool flame_visit_frames(const struct flame *flame, bool inverted, struct flame_l
         }
         struct flame_frame frame = frame_of(&tour, &next.branch);
         queue_children(&tour, &next, &frame);
-        visit(context, &frame, &tour.rows);
+        visit(context, &frame);
     }
     return too_deep;
 }

@@ -3,14 +3,6 @@
 
 #include "output/flame/flame.h"
 
-// Weight that ends in a frame.
-struct flame_row {
-    uint32_t series; // the thread, or in a comparison the side
-    double weight;
-};
-
-typedef VECTOR(struct flame_row) flame_rows;
-
 struct flame_frame {
     uint32_t function, depth; // both 0 for the root
     unsigned flags;           // the enum frame_flags that all of its calls share
@@ -25,8 +17,7 @@ struct flame_limits {
     size_t max_depth;   // 0 is any
 };
 
-// `rows` are empty in an inverted graph, and several may have the same series.
-typedef void flame_visitor(void *context, const struct flame_frame *frame, const flame_rows *rows);
+typedef void flame_visitor(void *context, const struct flame_frame *frame);
 
 // Depth first, widest first, and starting with the root. Returns whether any frame was too deep.
 bool flame_visit_frames(const struct flame *flame, bool inverted, struct flame_limits limits,

@@ -4,6 +4,10 @@
 #include "output/flame/markup.h"
 #include "output/flame/page_data.h"
 
+enum { PAGE_BYTES_MAX = 4950000 };
+// A row takes several bytes for each weight that is sliced, so beyond this it is not worth a try.
+enum { OTHER_SLICED_ROWS_MAX = 800000 };
+
 static void write_base64(struct sink *out, struct text bytes) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t at = 0; at < bytes.len; at += 3) {
@@ -19,22 +23,43 @@ static void write_base64(struct sink *out, struct text bytes) {
 }
 
 // Packed and in base64, names cannot be taken for markup.
-static void pack(const struct flame *flame, size_t max_frames, struct buffer *data,
-                 struct buffer *stacks) {
-    SCOPED(path_tree_free) struct path_tree tree = path_tree_make(flame);
-    SCOPED(pruning_free) struct pruning pruning = pruning_apply(&tree, flame, max_frames);
+static void pack_with(struct page_stacks *stacks, struct page_detail detail, struct buffer *data,
+                      struct buffer *bulk) {
     LOCAL_BUFFER(encoded);
-    path_tree_encode(&tree, &encoded);
-
+    page_stacks_encode(stacks, detail, &encoded);
+    buffer_truncate(data, 0);
+    buffer_truncate(bulk, 0);
     SCOPED(sink_drop) struct sink *to_data = sink_to_buffer(data);
-    SCOPED(sink_drop) struct sink *to_stacks = sink_to_buffer(stacks);
+    SCOPED(sink_drop) struct sink *to_bulk = sink_to_buffer(bulk);
     sink_compress(to_data);
-    sink_compress(to_stacks);
-    page_data_write(flame, &tree, &pruning, to_data);
-    sink_write(to_stacks, buffer_text(&encoded));
+    sink_compress(to_bulk);
+    page_data_write(stacks, to_data);
+    sink_write(to_bulk, buffer_text(&encoded));
     struct error never = {0}; // writing to memory does not fail
     sink_commit(to_data, &never);
-    sink_commit(to_stacks, &never);
+    sink_commit(to_bulk, &never);
+}
+
+// Times give way until the page is small enough to send: first those of the other weights.
+static void pack(const struct flame *flame, size_t max_frames, struct buffer *data,
+                 struct buffer *bulk) {
+    static const struct page_detail details[] = {{160, .slices_all = true},
+                                                 {160, .slices_all = false},
+                                                 {60, .is_coarse = true},
+                                                 {15, .is_coarse = true},
+                                                 {0, .is_coarse = true}};
+    SCOPED(page_stacks_free) struct page_stacks stacks = page_stacks_make(flame, max_frames);
+    if (!flame->page || !strip_exists(&flame->page->strip)) {
+        pack_with(&stacks, (struct page_detail){0}, data, bulk);
+        return;
+    }
+    size_t assets = flame_asset_template.len + flame_asset_style.len + flame_asset_script.len;
+    bool is_crowded = max_frames && stacks.rows.len * (flame->runs.len - 1) > OTHER_SLICED_ROWS_MAX;
+    for (size_t i = is_crowded; i < COUNT_OF(details); i++) {
+        pack_with(&stacks, details[i], data, bulk);
+        if (!max_frames || assets + (data->len + bulk->len) / 3 * 4 < PAGE_BYTES_MAX)
+            return;
+    }
 }
 
 void flame_write_page(const struct flame *flame, size_t max_frames, struct sink *out) {

@@ -1,18 +1,10 @@
 #include "output/flame/page_data.h"
 
 #include "base/escape.h"
+#include "output/flame/page_story.h"
 #include "output/flame/palette.h"
-#include "output/json_writer.h"
 
 #include <math.h>
-
-struct data_writer {
-    struct json_writer json;
-    const struct flame *flame;
-    struct string_pool places; // libraries and files
-    struct buffer scratch;
-    struct arena text;
-};
 
 static void data_writer_free(struct data_writer *writer) {
     string_pool_free(&writer->places);
@@ -20,11 +12,18 @@ static void data_writer_free(struct data_writer *writer) {
     arena_free(&writer->text);
 }
 
-// Spelled as in a terminal, where control characters and bad bytes can be seen.
-static void put_shown(struct data_writer *writer, const char *key, const char *text) {
+void data_put_shown(struct data_writer *writer, const char *key, const char *text) {
+    if (!text) {
+        json_put_null(&writer->json, key);
+        return;
+    }
     buffer_truncate(&writer->scratch, 0);
     escape_controls(&writer->scratch, text_of(text));
     json_put_text(&writer->json, key, buffer_text(&writer->scratch));
+}
+
+void data_put_place(struct data_writer *writer, const char *key, const char *place) {
+    json_put_integer(&writer->json, key, string_pool_intern(&writer->places, text_of(place)));
 }
 
 static void put_color(struct data_writer *writer, color value) {
@@ -33,7 +32,7 @@ static void put_color(struct data_writer *writer, color value) {
 
 static void put_key(struct data_writer *writer, const char *key, const char *name, color value) {
     json_put_object(&writer->json, key);
-    put_shown(writer, "name", name);
+    data_put_shown(writer, "name", name);
     put_color(writer, value);
     json_end_object(&writer->json);
 }
@@ -43,12 +42,7 @@ static void put_heading(struct data_writer *writer) {
     struct json_writer *json = &writer->json;
     json_put_array(json, "scope");
     VECTOR_EACH (line, &flame->scope) {
-        put_shown(writer, NULL, *line);
-    }
-    json_end_array(json);
-    json_put_array(json, "warnings");
-    VECTOR_EACH (warning, &flame->warnings->list) {
-        put_shown(writer, NULL, warning->message);
+        data_put_shown(writer, NULL, *line);
     }
     json_end_array(json);
     json_put_array(json, "groups");
@@ -62,29 +56,38 @@ static void put_heading(struct data_writer *writer) {
     json_end_object(json);
 }
 
-// A thread without weight has no name here, since a filter may have left it out.
-static void put_series(struct data_writer *writer, const struct path_tree *tree) {
-    const struct flame *flame = writer->flame;
-    const struct profile *profile = flame->runs.items[0].subset->profile;
-    size_t count = flame->diff ? SIDE_COUNT : profile->threads.len;
-    OWNED double *widths = NEW_ZEROED(double, count);
-    bool has_negative = false;
-    VECTOR_EACH (row, &tree->rows) {
-        widths[row->series] += fabs(row->weight);
-        has_negative |= row->weight < 0;
+// Only the threads that have rows, since a filter may have left the others out.
+static void put_threads(struct data_writer *writer) {
+    const struct profile *profile = writer->flame->runs.items[0].subset->profile;
+    struct json_writer *json = &writer->json;
+    OWNED bool *is_listed = NEW_ZEROED(bool, profile->threads.len);
+    json_put_array(json, "threads");
+    VECTOR_EACH (series, &writer->stacks->series) {
+        if (!writer->flame->page || is_listed[series->thread])
+            continue;
+        is_listed[series->thread] = true;
+        const struct thread *thread = &profile->threads.items[series->thread];
+        json_put_object(json, NULL);
+        json_put_integer(json, "id", series->thread);
+        data_put_shown(writer, "label", thread_label(profile, series->thread, &writer->text));
+        data_put_shown(writer, "name",
+                       profile_string(profile, thread->name ? thread->name : thread->process));
+        data_put_shown(writer, "tid", profile_string(profile, thread->tid));
+        json_end_object(json);
     }
-    json_put_bool(&writer->json, "signed", has_negative);
-    json_put_array(&writer->json, "series");
-    for (uint32_t i = 0; i < count; i++) {
-        json_put_object(&writer->json, NULL);
-        put_shown(writer, "name",
-                  widths[i] == 0 ? ""
-                  : flame->diff  ? side_name((enum side)i)
-                                 : thread_label(profile, i, &writer->text));
-        json_put_number(&writer->json, "width", widths[i]);
-        json_end_object(&writer->json);
+    json_end_array(json);
+}
+
+static void put_series(struct data_writer *writer) {
+    struct json_writer *json = &writer->json;
+    json_put_array(json, "series");
+    VECTOR_EACH (series, &writer->stacks->series) {
+        json_put_array(json, NULL);
+        json_put_integer(json, NULL, series->thread);
+        json_put_integer(json, NULL, series->evidence);
+        json_end_array(json);
     }
-    json_end_array(&writer->json);
+    json_end_array(json);
 }
 
 static void put_change(struct json_writer *json, const struct change *change) {
@@ -104,18 +107,19 @@ static void put_change(struct json_writer *json, const struct change *change) {
 static void put_function(struct data_writer *writer, const struct flame_function *function) {
     struct json_writer *json = &writer->json;
     json_put_object(json, NULL);
-    put_shown(writer, "name", function->name);
+    data_put_shown(writer, "name", function->name);
     if (strcmp(function->label, function->name) != 0)
-        put_shown(writer, "label", function->label);
+        data_put_shown(writer, "label", function->label);
     if (strcmp(function->caption, function->label) != 0)
-        put_shown(writer, "caption", function->caption);
-    json_put_integer(json, "library",
-                     string_pool_intern(&writer->places, text_of(function->library)));
-    json_put_integer(json, "file", string_pool_intern(&writer->places, text_of(function->file)));
+        data_put_shown(writer, "caption", function->caption);
+    data_put_place(writer, "library", function->library);
+    data_put_place(writer, "file", function->file);
     json_put_integer(json, "line", function->line);
     json_put_integer(json, "group", function->group);
     if (function->color != writer->flame->groups.items[function->group].color)
         put_color(writer, function->color);
+    if (function->is_own)
+        json_put_bool(json, "own", true);
     if (function->change)
         put_change(json, function->change);
     json_end_object(json);
@@ -130,9 +134,12 @@ static void put_functions(struct data_writer *writer, const struct pruning *prun
         put_function(writer, &(struct flame_function){"[pruned]", "[pruned]", "[pruned]", "", "",
                                                       .color = COLOR_NEUTRAL});
     json_end_array(&writer->json);
+}
+
+static void put_places(struct data_writer *writer) {
     json_put_array(&writer->json, "places");
     for (string_id id = 0; id < string_pool_count(&writer->places); id++)
-        put_shown(writer, NULL, string_pool_get(&writer->places, id).data);
+        data_put_shown(writer, NULL, string_pool_get(&writer->places, id).data);
     json_end_array(&writer->json);
 }
 
@@ -142,43 +149,105 @@ static void put_pruning(struct json_writer *json, const struct pruning *pruning)
     json_put_number(json, "limit", pruning->limit);
     json_put_number(json, "width", pruning->width);
     json_put_integer(json, "frames", (int64_t)pruning->frames);
+    json_end_object(json);
+}
+
+static void put_whole_figures(struct data_writer *writer, const struct whole_figures *figures) {
+    struct json_writer *json = &writer->json;
+    json_put_object(json, "whole");
     json_put_array(json, "total");
-    for (size_t i = 0; i <= pruning->placeholder; i++)
-        json_put_number(json, NULL, pruning->totals[i]);
+    for (size_t i = 0; i < writer->flame->functions.len; i++)
+        json_put_number(json, NULL, figures->totals[i]);
     json_end_array(json);
     json_put_array(json, "calls");
-    VECTOR_EACH (call, &pruning->calls) {
-        if (!call->caller)
-            continue;
+    VECTOR_EACH (call, &figures->calls) {
         json_put_array(json, NULL);
         json_put_integer(json, NULL, call->caller);
         json_put_integer(json, NULL, call->callee);
-        json_put_number(json, NULL, call->weights[SIDE_BEFORE]);
-        json_put_number(json, NULL, call->weights[SIDE_AFTER]);
+        json_put_number(json, NULL, call->weight);
         json_end_array(json);
     }
     json_end_array(json);
     json_end_object(json);
 }
 
-void page_data_write(const struct flame *flame, const struct path_tree *tree,
-                     const struct pruning *pruning, struct sink *out) {
-    SCOPED(data_writer_free) struct data_writer writer = {.json = {.out = out}, .flame = flame};
+static void put_warnings(struct data_writer *writer, const struct warnings *warnings) {
+    json_put_array(&writer->json, "warnings");
+    VECTOR_EACH (warning, &warnings->list) {
+        data_put_shown(writer, NULL, warning->message);
+    }
+    json_end_array(&writer->json);
+}
+
+static void put_weight(struct data_writer *writer, size_t column) {
+    const struct flame_run *run = &writer->flame->runs.items[column];
+    const struct page_weight *weight = &writer->flame->page->weights.items[column];
+    const struct weight *kind = run->subset->weight;
+    struct json_writer *json = &writer->json;
+    data_put_shown(writer, "name",
+                   kind->mixed ? "default" : profile_string(run->subset->profile, kind->name));
+    json_put_string(json, "unit", unit_name(kind->unit));
+    json_put_number(json, "base", run->subset->base);
+    data_put_shown(writer, "amount", run->amount);
+    data_put_shown(writer, "filters", run->filters);
+    put_warnings(writer, &weight->query->warnings);
+    page_story_write_weight(writer, weight);
+}
+
+static void put_side(struct data_writer *writer, enum side side) {
+    const struct flame *flame = writer->flame;
+    json_put_string(&writer->json, "name", side_name(side));
+    json_put_string(&writer->json, "unit",
+                    flame_is_shares(flame) ? "percent" : unit_name(flame->unit));
+    put_warnings(writer, flame->warnings);
+}
+
+static void put_columns(struct data_writer *writer) {
+    const struct page_stacks *stacks = writer->stacks;
+    struct json_writer *json = &writer->json;
+    json_put_array(json, "weights");
+    for (size_t column = 0; column < stacks->columns.len; column++) {
+        const struct column_place *place = &stacks->columns.items[column];
+        json_put_object(json, NULL);
+        if (writer->flame->page)
+            put_weight(writer, column);
+        else
+            put_side(writer, (enum side)column);
+        json_put_integer(json, "offset", (int64_t)place->offset);
+        json_put_integer(json, "longSamples", (int64_t)place->long_samples);
+        json_put_bool(json, "sliced", place->is_sliced);
+        json_put_number(json, "factor", place->factor);
+        if (stacks->whole.items[column].totals)
+            put_whole_figures(writer, &stacks->whole.items[column]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void page_data_write(const struct page_stacks *stacks, struct sink *out) {
+    const struct flame *flame = stacks->flame;
+    SCOPED(data_writer_free) struct data_writer writer = {{.out = out}, flame, .stacks = stacks};
     struct json_writer *json = &writer.json;
     json_put_object(json, NULL);
-    json_put_string(json, "unit", flame_is_shares(flame) ? "percent" : unit_name(flame->unit));
     json_put_string(json, "metric",
                     !flame->diff                                  ? NULL
                     : flame->diff->options.metric == METRIC_TOTAL ? "total"
                                                                   : "self");
     json_put_bool(json, "inverted", flame->inverted);
-    json_put_integer(json, "nodeCount", (int64_t)tree->nodes.len);
-    json_put_integer(json, "rowCount", (int64_t)tree->rows.len);
+    json_put_bool(json, "coarse", stacks->detail.is_coarse);
+    json_put_integer(json, "nodeCount", (int64_t)stacks->tree.nodes.len);
+    json_put_integer(json, "rowCount", (int64_t)stacks->rows.len);
+    json_put_integer(json, "cellCount", (int64_t)stacks->cell_count);
     put_heading(&writer);
-    put_series(&writer, tree);
-    put_functions(&writer, pruning);
-    if (pruning->placeholder)
-        put_pruning(json, pruning);
+    put_threads(&writer);
+    put_series(&writer);
+    put_functions(&writer, &stacks->pruning);
+    put_columns(&writer);
+    if (flame->page)
+        page_story_write(&writer);
+    put_places(&writer);
+    if (stacks->pruning.placeholder)
+        put_pruning(json, &stacks->pruning);
     else
         json_put_null(json, "pruning");
     json_end_object(json);

@@ -1,83 +1,119 @@
 #include "output/flame/path_tree.h"
 
-#include "io/protobuf.h"
+#include "analysis/walk.h"
 
-#include <math.h>
+// Samples that cancel out still have weight in a part of the time, so their stack must be there.
+static const double LEAST_WIDTH = 1e-200;
 
-enum { SHAPE_INLINED = 1, SHAPE_KERNEL = 2, SHAPE_HAS_ROWS = 4, SHAPE_RETURNS_SHIFT = 3 };
+// The weights of a page mostly share their stacks, which are then walked once. Both are by stack
+// id.
+struct stack_table {
+    double *widths;
+    uint32_t *nodes;
+};
 
-// Weights of opposite sign stay apart, since both add to a frame's width.
-static int compare_rows(const void *a, const void *b, const void *unused) {
-    (void)unused;
-    const struct flame_row *first = a, *second = b;
-    int order = COMPARE(first->series, second->series);
-    return order ? order : COMPARE(first->weight < 0, second->weight < 0);
-}
+struct pending {
+    struct branch branch;
+    size_t strands_in_use; // by it and the frames that are visited after it
+};
 
-void path_tree_add(struct path_tree *tree, struct path_node node, const struct flame_row *rows,
-                   size_t count) {
-    node.first_row = (uint32_t)tree->rows.len;
-    VECTOR_PUSH(&tree->nodes, node);
-    if (!count)
-        return;
-    VECTOR_RESERVE(&tree->rows, tree->rows.len + count);
-    struct flame_row *added = memcpy(tree->rows.items + tree->rows.len, rows, count * sizeof *rows);
-    sort_items(added, count, sizeof *added, compare_rows, NULL);
-    size_t last = 0;
-    for (size_t i = 1; i < count; i++) {
-        if (compare_rows(&added[last], &added[i], NULL) == 0)
-            added[last].weight += added[i].weight;
-        else
-            added[++last] = added[i];
+struct growth {
+    struct walk walk;
+    VECTOR(struct stack_table) tables; // by the walk's run
+    u32_vector table_of_run;           // by the flame's
+    VECTOR(struct pending) pending;    // the last is next
+};
+
+static void growth_free(struct growth *growth) {
+    VECTOR_EACH (table, &growth->tables) {
+        memory_free(table->widths);
+        memory_free(table->nodes);
     }
-    tree->rows.len += last + 1;
+    vector_free(&growth->tables);
+    vector_free(&growth->table_of_run);
+    vector_free(&growth->pending);
+    walk_free(&growth->walk);
 }
 
-static void add_frame(void *tree, const struct flame_frame *frame, const flame_rows *rows) {
-    struct path_node node = {frame->function, frame->depth, .flags = frame->flags,
-                             .width = frame->width};
-    path_tree_add(tree, node, rows->items, rows->len);
+static double scale_of(const struct flame *flame, const struct flame_run *run) {
+    double first = flame->runs.items[0].subset->magnitude, own = run->subset->magnitude;
+    if (flame->diff)
+        return run->scale;
+    double scale = first / own;
+    return (isnormal(scale) ? scale : 1) / (double)flame->runs.len;
+}
+
+static void add_run(struct growth *growth, const struct flame *flame, const struct flame_run *run) {
+    const struct subset *subset = run->subset;
+    if (!flame->page || !growth->tables.len ||
+        VECTOR_LAST(&growth->walk.runs).subset->nodes != subset->nodes) {
+        struct stack_table table = {NEW_ZEROED(double, subset->node_count),
+                                    NEW_ZEROED(uint32_t, subset->node_count)};
+        VECTOR_PUSH(&growth->tables, table);
+        VECTOR_PUSH(&growth->walk.runs,
+                    (struct walk_run){subset, run->numbers, .scale = 1, .weights = table.widths});
+    }
+    VECTOR_PUSH(&growth->table_of_run, (uint32_t)growth->tables.len - 1);
+    double *widths = VECTOR_LAST(&growth->tables).widths, scale = scale_of(flame, run);
+    for (size_t i = 0; i < subset->row_count; i++)
+        widths[subset->rows[i].stack] +=
+            fmax(fabs(subset->weights[i]) * scale, flame->page ? LEAST_WIDTH : 0);
+}
+
+static int compare_narrowest_first(const void *a, const void *b, const void *unused) {
+    (void)unused;
+    const struct branch *first = a, *second = b;
+    int order = COMPARE(first->magnitude, second->magnitude);
+    return order ? order : COMPARE(second->function, first->function);
+}
+
+static void add_next_node(struct growth *growth, path_nodes *nodes) {
+    struct walk *walk = &growth->walk;
+    struct pending next = growth->pending.items[--growth->pending.len];
+    struct branch *branch = &next.branch;
+    for (size_t i = 0; branch->depth && i < branch->strands.count; i++) {
+        const struct strand *strand = &walk->strands.items[branch->strands.first + i];
+        growth->tables.items[strand->run].nodes[walk_stack_ending(walk, strand)] =
+            (uint32_t)nodes->len;
+    }
+    VECTOR_PUSH(nodes, (struct path_node){branch->function, branch->depth, branch->flags,
+                                          branch->magnitude});
+    walk->strands.len = next.strands_in_use;
+    walk_split(walk, branch->strands, branch->depth);
+    VECTOR_SORT(&walk->children, compare_narrowest_first, NULL);
+    VECTOR_EACH (child, &walk->children) {
+        VECTOR_PUSH(&growth->pending, (struct pending){*child, walk->strands.len});
+    }
 }
 
 struct path_tree path_tree_make(const struct flame *flame) {
+    SCOPED(growth_free) struct growth growth = {0};
+    VECTOR_EACH (run, &flame->runs) {
+        add_run(&growth, flame, run);
+    }
+    for (size_t i = 0; i < growth.tables.len; i++)
+        subset_roll_up(growth.walk.runs.items[i].subset, growth.tables.items[i].widths);
+    struct branch root = walk_begin(&growth.walk, flame->functions.len);
+    VECTOR_PUSH(&growth.pending, (struct pending){root, growth.walk.strands.len});
     struct path_tree tree = {0};
-    flame_visit_frames(flame, false, (struct flame_limits){0}, add_frame, &tree);
+    while (growth.pending.len)
+        add_next_node(&growth, &tree.nodes);
+
+    for (size_t run = 0; run < growth.table_of_run.len; run++) {
+        const struct subset *subset = flame->runs.items[run].subset;
+        const uint32_t *node_of_stack = growth.tables.items[growth.table_of_run.items[run]].nodes;
+        uint32_t *nodes = NEW_ARRAY(uint32_t, subset->row_count);
+        for (size_t row = 0; row < subset->row_count; row++)
+            nodes[row] = node_of_stack[subset->rows[row].stack];
+        VECTOR_PUSH(&tree.node_of_row, nodes);
+    }
     return tree;
 }
 
 void path_tree_free(struct path_tree *tree) {
+    VECTOR_EACH (nodes, &tree->node_of_row) {
+        memory_free(*nodes);
+    }
+    vector_free(&tree->node_of_row);
     vector_free(&tree->nodes);
-    vector_free(&tree->rows);
-}
-
-static void encode_weight(struct buffer *out, double weight) {
-    if (weight >= 1 && weight <= 0x1p53 && weight == trunc(weight)) {
-        protobuf_add_varint(out, (uint64_t)weight);
-        return;
-    }
-    uint64_t bits;
-    memcpy(&bits, &weight, sizeof bits);
-    buffer_add_char(out, 0);
-    for (int shift = 0; shift < 64; shift += 8)
-        buffer_add_char(out, (char)(bits >> shift));
-}
-
-void path_tree_encode(const struct path_tree *tree, struct buffer *out) {
-    const struct path_node *nodes = tree->nodes.items;
-    for (size_t i = 0; i < tree->nodes.len; i++) {
-        uint64_t returns = i ? nodes[i - 1].depth + 1 - nodes[i].depth : 0;
-        bool has_rows = nodes[i].first_row < path_tree_row_end(tree, i);
-        protobuf_add_varint(out, returns << SHAPE_RETURNS_SHIFT | (has_rows ? SHAPE_HAS_ROWS : 0U) |
-                                     (nodes[i].flags & FRAME_KERNEL ? SHAPE_KERNEL : 0U) |
-                                     (nodes[i].flags & FRAME_INLINED ? SHAPE_INLINED : 0U));
-    }
-    for (size_t i = 0; i < tree->nodes.len; i++)
-        protobuf_add_varint(out, nodes[i].function);
-    for (size_t i = 0; i < tree->nodes.len; i++) {
-        size_t end = path_tree_row_end(tree, i);
-        for (size_t row = nodes[i].first_row; row < end; row++) {
-            protobuf_add_varint(out, (uint64_t)tree->rows.items[row].series << 1 | (row + 1 < end));
-            encode_weight(out, tree->rows.items[row].weight);
-        }
-    }
 }

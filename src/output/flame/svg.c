@@ -121,8 +121,7 @@ static void add_narrow(struct picture *picture, struct box parent,
     buffer_add_string(&picture->narrow, "/>\n");
 }
 
-static void draw_frame(void *context, const struct flame_frame *frame, const flame_rows *rows) {
-    (void)rows;
+static void draw_frame(void *context, const struct flame_frame *frame) {
     struct picture *picture = context;
     const struct flame *flame = picture->flame;
     const struct flame_function *function = &flame->functions.items[frame->function];

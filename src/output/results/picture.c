@@ -48,8 +48,8 @@ static void write_flame(struct flame *flame, const struct picture_settings *sett
     render_warnings_aside(to, flame->warnings);
 }
 
-void picture_render_query(const struct query *query, const struct picture_settings *settings,
-                          struct rendering *to) {
+void picture_render_svg(const struct query *query, const struct picture_settings *settings,
+                        struct rendering *to) {
     SCOPED(flame_free)
     struct flame flame = {.warnings = &query->warnings, .full_names = to->full_names};
     flame_set_subset(&flame, query->subset, query_labels(query));
@@ -60,6 +60,27 @@ void picture_render_query(const struct query *query, const struct picture_settin
     add_scope(&flame, &line);
     describe_filters(query, &line);
     add_scope(&flame, &line);
+    write_flame(&flame, settings, to);
+}
+
+static const char *keep_line(struct flame *flame, const struct query *query,
+                             void describe(const struct query *, struct buffer *)) {
+    LOCAL_BUFFER(line);
+    describe(query, &line);
+    return arena_copy(&flame->text, buffer_text(&line));
+}
+
+void picture_render_page(const struct page_result *page, const struct picture_settings *settings,
+                         struct rendering *to) {
+    SCOPED(flame_free)
+    struct flame flame = {.warnings = &page->query->warnings, .full_names = to->full_names};
+    flame_set_page(&flame, page);
+    VECTOR_PUSH(&flame.scope, keep_line(&flame, page->query, describe_source));
+    for (size_t i = 0; i < page->weights.len; i++) {
+        const struct query *query = page->weights.items[i].query;
+        flame.runs.items[i].amount = keep_line(&flame, query, describe_amount);
+        flame.runs.items[i].filters = keep_line(&flame, query, describe_filters);
+    }
     write_flame(&flame, settings, to);
 }
 
@@ -92,6 +113,27 @@ static void describe_outcome(const struct diff *diff, struct buffer *out) {
                   diff->options.metric == METRIC_TOTAL ? "total" : "self");
 }
 
+// The diff's rows start with its largest significant change, and its callers likewise.
+static void describe_leader(const struct diff *diff, const struct labels *labels,
+                            struct buffer *out) {
+    const struct caller_change *caller = diff->callers.len ? diff->callers.items : NULL;
+    const struct change *row = diff->slower || diff->faster ? diff->changes.items : NULL;
+    if (row && caller && fabs(row->estimate.delta) >= fabs(caller->change.estimate.delta))
+        caller = NULL;
+    const struct change *change = caller ? &caller->change : row;
+    if (!change)
+        return;
+    buffer_printf(out, "; %s%s is ", labels->of_function[caller ? caller->place : 0],
+                  caller ? " with its callees" : "");
+    if (change->presence != PRESENT_IN_BOTH || change->estimate.before == 0) {
+        buffer_add_string(out, change->presence == PRESENT_VANISHED ? "gone" : "new");
+        return;
+    }
+    double percent = fabs(100 * change->estimate.delta / change->estimate.before);
+    buffer_printf(out, "%s%% %s", number_grouped(percent, percent < 100).text,
+                  diff_verdict_word(diff, change->estimate.verdict));
+}
+
 void picture_render_comparison(const struct comparison *comparison,
                                const struct picture_settings *settings, struct rendering *to) {
     const struct diff *diff = &comparison->diff;
@@ -101,6 +143,8 @@ void picture_render_comparison(const struct comparison *comparison,
     flame_compare(&flame, diff, &labels);
     LOCAL_BUFFER(line);
     diff_describe_whole(comparison, &line);
+    if (settings->kind == PICTURE_HTML) // it also stands in a tab and in the preview of a link
+        describe_leader(diff, &labels, &line);
     add_scope(&flame, &line);
     describe_outcome(diff, &line);
     add_scope(&flame, &line);

@@ -13,6 +13,7 @@ struct picture_settings {
     bool invert;
     struct svg_options svg;
     size_t max_frames;
+    struct page_question page; // only `flame` has options for it
 };
 
 #define PICTURE_DEFAULTS                                                                           \
@@ -27,9 +28,11 @@ enum picture_kind picture_kind_of(const char *path);
 
 bool picture_check(const struct picture_settings *settings, struct error *err);
 
-// Both ignore the rendering's format and style. The warnings are drawn, and also become asides.
-void picture_render_query(const struct query *query, const struct picture_settings *settings,
-                          struct rendering *to);
+// All ignore the rendering's format and style. The warnings are drawn, and also become asides.
+void picture_render_svg(const struct query *query, const struct picture_settings *settings,
+                        struct rendering *to);
+void picture_render_page(const struct page_result *page, const struct picture_settings *settings,
+                         struct rendering *to);
 // The comparison must be by function, and have kept its runs.
 void picture_render_comparison(const struct comparison *comparison,
                                const struct picture_settings *settings, struct rendering *to);

@@ -1,13 +1,15 @@
-// The callers and callees of one function.
-import { deltaCell, nameCell, shareCell, weightCell } from "./columns.js";
-import { difference } from "./data.js";
+// The chosen function, with its callers and callees.
+import { deltaCell, nameCell, relativeCell, shareCell, weightCell } from "./columns.js";
+import { difference, isFunction } from "./data.js";
 import { describeChange, describeFunction, describeWeight } from "./describe.js";
-import { byId, element } from "./dom.js";
-import { formatCount } from "./format.js";
+import { button, byId, element } from "./dom.js";
+import { formatCount, formatPercent } from "./format.js";
+import { showSource } from "./source.js";
 
 /** @import { Call, Selection } from "./selection.js" */
 
-const FIRST_CALLS = 12;
+const FIRST_CALLS = 8;
+const MORE_CALLS = 100;
 
 /** @param {number} func @param {HTMLTableCellElement[]} cells */
 export function functionRow(func, cells) {
@@ -16,48 +18,74 @@ export function functionRow(func, cells) {
   return row;
 }
 
-/** @param {Selection} selection @param {Call} call */
-function callRow(selection, { func, before, after }) {
+/** @param {Selection} selection @param {number} total Of the chosen function. @param {Call} call */
+function callRow(selection, total, call) {
   const { data, figureMark } = selection;
+  const { func, before, after } = call;
   const figures = data.metric
-    ? [weightCell(data, before, ""), weightCell(data, after, ""), deltaCell(data, difference(before, after))]
-    : [weightCell(data, after, figureMark), shareCell(selection, after, figureMark)];
+    ? [
+        weightCell(selection, before, ""),
+        weightCell(selection, after, ""),
+        deltaCell(selection, difference(before, after)),
+        relativeCell(call),
+      ]
+    : [
+        weightCell(selection, after, figureMark),
+        element("td", "", figureMark + formatPercent(selection.percent(after))),
+        shareCell(total ? (100 * after) / total : 0, figureMark && "≈ "),
+      ];
+  for (const cell of data.metric ? figures.slice(0, 2) : [figures[1]]) cell.classList.add("extra");
+  if (!func) {
+    const name = element("td", "name", "no caller", element("span", "remark", " the stack starts here"));
+    return element("tr", "no-caller", ...figures, name);
+  }
+  if (!isFunction(data, func)) return element("tr", "", ...figures, nameCell(data, func));
   const row = functionRow(func, [...figures, nameCell(data, func)]);
   row.tabIndex = 0;
   return row;
 }
 
-/** @param {HTMLElement} table @param {Selection} selection @param {Call[]} calls @param {number} limit */
-function listCalls(table, selection, calls, limit) {
-  table.replaceChildren();
-  if (!calls.length) {
-    table.append(element("tr", "", element("td", "words faint", "none")));
-  } else if (selection.data.metric) {
-    table.append(element("tr", "", ...["Before", "After", "Change"].map((title) => element("td", "faint", title))));
-  }
-  for (const call of calls.slice(0, limit)) table.append(callRow(selection, call));
-  if (calls.length <= limit) return;
-  const more = element("button", "", `Show ${formatCount(calls.length - limit, "more function")}`);
-  more.addEventListener("click", () => {
-    listCalls(table, selection, calls, Infinity);
-    /** @type {NodeListOf<HTMLElement>} */ (table.querySelectorAll("[data-func]"))[limit].focus();
-  });
-  const cell = element("td", "name", more);
-  cell.colSpan = 4;
+/** @param {Selection} selection @param {string} role */
+function callHeadings({ data, scale }, role) {
+  const unit = scale.unit === "samples" ? "Samples" : "Weight";
+  const titles = data.metric
+    ? [["Before", "extra"], ["After", "extra"], ["Change", ""], ["Change%", ""]]
+    : [[unit, ""], ["Of all", "extra"], ["Of its total", "share"]];
+  const cells = titles.map(([title, className]) => element("th", className, title));
+  return element("tr", "", ...cells, element("th", "name-column", role));
+}
+
+/** @param {Selection} selection @param {number} total @param {"Caller" | "Callee"} role @param {Call[]} calls */
+function listCalls(selection, total, role, calls, limit = FIRST_CALLS) {
+  const table = byId(`${role.toLowerCase()}s`);
+  const shown = calls.filter((call, at) => at < limit || !call.func);
+  table.replaceChildren(callHeadings(selection, role), ...shown.map((call) => callRow(selection, total, call)));
+  if (calls.length && shown.length === calls.length) return;
+  const more = () => {
+    listCalls(selection, total, role, calls, limit + MORE_CALLS);
+    /** @type {HTMLElement | undefined} */ (table.children[limit + 1])?.focus();
+  };
+  const left = formatCount(calls.length - shown.length, role.toLowerCase());
+  const cell = element("td", "words faint", calls.length ? button(`Show more (${left} left)`, more) : "none");
+  cell.colSpan = 5;
   table.append(element("tr", "", cell));
 }
 
-/** @param {Selection} selection @param {ReturnType<Selection["functionWeights"]>} weights @param {number} id */
-export function showCallsOf(selection, weights, id) {
+/** @param {Selection} selection @param {number} id */
+export function showCallsOf(selection, id) {
   byId("calls").hidden = !id;
   if (!id) return;
-  const func = selection.data.functions[id];
-  /** @param {string} title @param {number} after @param {string} mark */
-  const line = (title, after, mark) => element("p", "", title, describeWeight(selection, { before: 0, after }, mark));
-  const figures = func.change
-    ? [describeChange(selection, func.change)]
-    : [line("Self: ", weights.self[id], ""), line("Total: ", weights.total[id], selection.figureMark)];
-  byId("chosen-details").replaceChildren(...describeFunction(selection.data, func, 0), ...figures);
-  for (const direction of /** @type {const} */ (["callers", "callees"]))
-    listCalls(byId(direction), selection, selection.calls(id, direction), FIRST_CALLS);
+  const { data } = selection;
+  const total = selection.weightOf(id, "total");
+  const figures = [
+    element("p", "", "Self: ", describeWeight(selection, selection.weightOf(id, "self"), selection.selfMark)),
+    element("p", "", "Total: ", describeWeight(selection, total, selection.figureMark)),
+  ];
+  const { change } = data.functions[id];
+  if (change) figures.push(describeChange(selection, change));
+  byId("chosen-details").replaceChildren(...describeFunction(data, id, 0), ...figures);
+  const { callers, callees } = selection.calls(id);
+  listCalls(selection, total.after, "Caller", callers);
+  listCalls(selection, total.after, "Callee", callees);
+  showSource(selection, id);
 }

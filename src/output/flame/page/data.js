@@ -1,4 +1,4 @@
-// What profq put into the page: page_data.c writes the JSON, and path_tree.h defines the stacks.
+// What profq put into the page, as page_data.c and page_story.c write it.
 
 /**
  * @typedef {object} Change How a function differs between the two sides of a comparison.
@@ -13,85 +13,104 @@
  *
  * @typedef {object} Func Numbered in order of name, or in a comparison of importance.
  * @property {string} name
- * @property {string} [label] Where it differs from the name.
+ * @property {string} [label] Where it differs from the name. No two functions have the same.
  * @property {string} [caption] For its frames, where it differs from the label.
  * @property {number} library An index into `places`, as is `file`.
  * @property {number} file
  * @property {number} line
  * @property {number} group
  * @property {string} [color] Where it is not the group's.
+ * @property {boolean} [own] Whether --mine keeps it.
  * @property {Change} [change]
  *
  * @typedef {object} Pruning
  * @property {number} function Stands for the frames that were left out, above the functions they ended in.
- * @property {number} limit The width of the widest branch that was pruned.
- * @property {number} width Of all pruned branches.
- * @property {number} frames In them.
- * @property {number[]} total By function. This and `calls` are from before pruning.
- * @property {[caller: number, callee: number, before: number, after: number][]} calls
+ * @property {number} frames How many those are.
+ *
+ * @typedef {{start: number, end: number}} Span In nanoseconds.
+ * @typedef {Span & {func: number, remark: string | null, busy: number | null}} Episode
+ * @typedef {Span & {name: string, detail: string, thread: number}} Marker Of thread -1 if it covers several.
+ *
+ * @typedef {object} Strip
+ * @property {number[]} edges Where the slices start.
+ * @property {number} step Between the regular ones.
+ * @property {number} end Of the recording. The last slice goes on to `limit`, or for ever.
+ * @property {number | null} limit
+ * @property {Episode[]} phases
+ * @property {Episode[]} spikes
+ * @property {Marker[]} markers The longest first.
+ * @property {number} markerCount With those that were left out.
+ *
+ * @typedef {object} Activity
+ * @property {boolean} busy Whether it is time on a core, and not the weight.
+ * @property {boolean} estimated Whether times are only running sums of weights.
+ * @property {boolean} sharesClock With the first weight, whose episodes and markers the strip has.
+ * @property {{thread: number, levels: number[]}[]} lanes The busiest first; thread -1 stands for the rest.
+ *
+ * @typedef {{file: number, line: number, self: number, total: number, text: string | null, gap: boolean}} Line
+ * @typedef {{func: number, total: number, omitted: number, note: string | null, lines: Line[]}} Source
+ *
+ * @typedef {object} Whole Figures of all threads and all the time, where the stacks cannot give them.
+ * @property {number[]} total By function.
+ * @property {[caller: number, callee: number, weight: number][]} calls A pair may come more than once.
+ *
+ * @typedef {"samples" | "nanoseconds" | "bytes" | "count" | "percent"} Unit
+ *
+ * @typedef {object} Weight Or a side of a comparison.
+ * @property {string} name
+ * @property {Unit} unit
+ * @property {string[]} warnings
+ * @property {number} offset Where its column starts in the stacks.
+ * @property {number} factor
+ * @property {number} longSamples
+ * @property {boolean} sliced Whether a range of time can be chosen.
+ * @property {Whole} [whole]
+ * @property {number} [base] What shares are of, in a file of differences.
+ * @property {string} [amount] In words, as is `filters`.
+ * @property {string} [filters]
+ * @property {string} [option] That chooses it.
+ * @property {Activity} [activity]
+ * @property {Source[]} [sources]
+ *
+ * @typedef {object} Finding
+ * @property {string} message
+ * @property {string} command
+ * @property {number} func
+ * @property {number} weight
+ * @property {string} options That choose its samples; empty if it has no such choice.
+ * @property {boolean} mine
+ * @property {Span} [span]
+ *
+ * @typedef {{id: number, label: string, name: string, tid: string}} Thread
+ * @typedef {{arguments: string, argumentsForThread: string, time: string | null, judgesThreads: boolean}} Command
  *
  * @typedef {object} Data
  * @property {string[]} scope
- * @property {string[]} warnings
- * @property {"samples" | "nanoseconds" | "bytes" | "count" | "percent"} unit
  * @property {"self" | "total" | null} metric What a comparison compared; null if this is none.
  * @property {boolean} inverted
- * @property {boolean} signed Whether any weight is negative.
+ * @property {boolean} coarse Whether slices of time were merged or left out, to keep the page small.
  * @property {{name: string, color: string}[]} groups Crates, packages and libraries; 0 is none.
  * @property {Record<Tone, {name: string, color: string}>} tones
- * @property {{name: string, width: number}[]} series Threads, or the two sides of a comparison.
+ * @property {Thread[]} threads
+ * @property {[thread: number, evidence: number][]} series The second has a bit for each finding that holds it.
+ * @property {Weight[]} weights
  * @property {string[]} places
  * @property {Func[]} functions Function 0 is the root.
  * @property {number} nodeCount
  * @property {number} rowCount
+ * @property {number} cellCount
  * @property {Pruning | null} pruning
+ * @property {"offered" | "given" | "needless" | "late"} [mine]
+ * @property {number} [other] The function for stacks that --mine hides entirely.
+ * @property {Command} [command]
+ * @property {Finding[]} [findings]
+ * @property {Strip} [strip]
  *
  * @typedef {"same" | "slower" | "slowerPart" | "faster" | "fasterPart"} Tone
- *
- * @typedef {object} Stacks A tree in depth-first order: a node's descendants come before its `end`.
- * @property {Int32Array} func
- * @property {Int32Array} parent
- * @property {Int32Array} end
- * @property {Uint8Array} flags
- * @property {Int32Array} rowNode Ascending.
- * @property {Int32Array} rowSeries
- * @property {Float64Array} rowWeight
  */
 
-export const INLINED = 1;
-export const KERNEL = 2;
-const HAS_ROWS = 4;
-const RETURNS_SHIFT = 3;
-
-class ByteReader {
-  /** @param {ArrayBuffer} buffer */
-  constructor(buffer) {
-    this.bytes = new Uint8Array(buffer);
-    this.view = new DataView(buffer);
-    this.at = 0;
-  }
-
-  // Multiplies, since shifts end at 32 bits.
-  varint() {
-    let byte = this.bytes[this.at++];
-    let value = byte & 127;
-    for (let scale = 128; byte > 127; scale *= 128) {
-      byte = this.bytes[this.at++];
-      value += (byte & 127) * scale;
-    }
-    return value;
-  }
-
-  weight() {
-    const whole = this.varint();
-    if (whole) return whole;
-    this.at += 8;
-    return this.view.getFloat64(this.at - 8, true);
-  }
-}
-
 /** @param {string} base64 Of gzip. */
-function inflate(base64) {
+export function inflate(base64) {
   const text = atob(base64);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
@@ -101,66 +120,14 @@ function inflate(base64) {
   return new Response(stream.readable);
 }
 
-/** @param {string} base64 @returns {Promise<Data>} */
-export const decodeData = (base64) => inflate(base64).json();
-
-/** @param {ByteReader} reader @param {Stacks} stacks */
-function readShapes(reader, { parent, end, flags }) {
-  const count = parent.length;
-  end.fill(count);
-  for (let node = 0; node < count; node++) {
-    const shape = reader.varint();
-    let above = node - 1;
-    for (let returns = shape >>> RETURNS_SHIFT; returns > 0; returns--) {
-      end[above] = node;
-      above = parent[above];
-    }
-    parent[node] = above;
-    flags[node] = shape & (INLINED | KERNEL | HAS_ROWS);
-  }
-}
-
-/** @param {ByteReader} reader @param {Int32Array} func */
-function readFunctions(reader, func) {
-  for (let node = 0; node < func.length; node++) func[node] = reader.varint();
-}
-
-/** @param {ByteReader} reader @param {Stacks} stacks */
-function readRows(reader, { flags, rowNode, rowSeries, rowWeight }) {
-  for (let node = 0, row = 0; node < flags.length; node++) {
-    for (let more = flags[node] & HAS_ROWS; more; row++) {
-      const head = reader.varint();
-      more = head & 1;
-      rowNode[row] = node;
-      rowSeries[row] = head >>> 1;
-      rowWeight[row] = reader.weight();
-    }
-  }
-}
-
-/** @param {string} base64 @param {Data} data @returns {Promise<Stacks>} */
-export async function decodeStacks(base64, { nodeCount, rowCount }) {
-  const reader = new ByteReader(await inflate(base64).arrayBuffer());
-  const stacks = {
-    func: new Int32Array(nodeCount),
-    parent: new Int32Array(nodeCount),
-    end: new Int32Array(nodeCount),
-    flags: new Uint8Array(nodeCount),
-    rowNode: new Int32Array(rowCount),
-    rowSeries: new Int32Array(rowCount),
-    rowWeight: new Float64Array(rowCount),
-  };
-  readShapes(reader, stacks);
-  readFunctions(reader, stacks.func);
-  readRows(reader, stacks);
-  return stacks;
-}
-
 /** @param {Func} func */
 export const labelOf = (func) => func.label ?? func.name;
 
 /** @param {Data} data @param {Func} func */
 export const colorOf = (data, func) => func.color ?? data.groups[func.group].color;
+
+/** Neither the root nor the pruned frames. @param {Data} data @param {number} id */
+export const isFunction = (data, id) => id !== 0 && id !== data.pruning?.function;
 
 /** Means of equal sums may differ by a rounding error, which is no change.
  * @param {number} before @param {number} after */

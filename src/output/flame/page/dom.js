@@ -35,6 +35,29 @@ export function swatch(color, mark = "") {
   return made;
 }
 
+/** @param {string} text @param {() => unknown} action */
+export function button(text, action) {
+  const made = element("button", "", text);
+  made.addEventListener("click", action);
+  return made;
+}
+
+const TOOLTIP_GAP = 14;
+
+/** Null hides it. @param {Node[] | null} lines */
+export function showTooltip(lines, { clientX, clientY } = { clientX: 0, clientY: 0 }) {
+  const tooltip = byId("tooltip");
+  tooltip.hidden = !lines;
+  if (!lines) return;
+  tooltip.replaceChildren(...lines);
+  tooltip.style.left = "0"; // so that its width does not depend on where it last was
+  const { offsetWidth, offsetHeight } = tooltip;
+  const below = clientY + TOOLTIP_GAP;
+  const top = below + offsetHeight < innerHeight ? below : clientY - TOOLTIP_GAP - offsetHeight;
+  tooltip.style.top = `${Math.max(top, 0)}px`;
+  tooltip.style.left = `${Math.max(Math.min(clientX + TOOLTIP_GAP, innerWidth - offsetWidth - TOOLTIP_GAP), 0)}px`;
+}
+
 const ARROWS = new Map([
   ["h", "ArrowLeft"],
   ["j", "ArrowDown"],

@@ -1,6 +1,7 @@
 // Figures and names as text, spelled as profq's commands spell them.
+import { difference } from "./data.js";
 
-/** @import { Data } from "./data.js" */
+/** @import { Pair, Scale } from "./selection.js" */
 
 const GROUPED = [0, 1, 2].map(
   (places) => new Intl.NumberFormat("en-US", { minimumFractionDigits: places, maximumFractionDigits: places }),
@@ -15,7 +16,7 @@ function scaled(value, step, units) {
   return `${GROUPED[places].format(value)} ${units[at]}`;
 }
 
-/** @param {number} value @param {Data} data */
+/** @param {number} value @param {Scale} scale */
 export function formatWeight(value, { unit, metric }) {
   if (unit === "percent") return `${value.toFixed(2)}%`;
   if (value === 0) return "0";
@@ -27,21 +28,40 @@ export function formatWeight(value, { unit, metric }) {
   return GROUPED[Number.isInteger(value) ? 0 : Math.abs(value) < 1000 ? 2 : 1].format(value);
 }
 
-/** @param {number} value @param {Data} data */
-export const formatWithUnit = (value, data) =>
-  formatWeight(value, data) + (data.unit !== "samples" ? "" : value === 1 ? " sample" : " samples");
+/** @param {number} value @param {Scale} scale */
+export const formatWithUnit = (value, scale) =>
+  formatWeight(value, scale) + (scale.unit !== "samples" ? "" : value === 1 ? " sample" : " samples");
 
-/** @param {number} value @param {Data} data */
-export const formatDelta = (value, data) => (value > 0 ? "+" : "") + formatWeight(value, data);
+/** @param {number} value @param {Scale} scale */
+export const formatDelta = (value, scale) => (value > 0 ? "+" : "") + formatWeight(value, scale);
 
 /** @param {number} percent */
 export const formatPercent = (percent) => (percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`);
 
+/** As diff's Change% column; empty if there is nothing to compare with. @param {Pair} pair */
+export function formatRelative({ before, after }) {
+  if (!before) return "";
+  const percent = (100 * difference(before, after)) / Math.abs(before);
+  return `${percent > 0 ? "+" : ""}${GROUPED[Number(Math.abs(percent) < 100)].format(percent)}%`;
+}
+
+/** @param {number} nanoseconds */
+export const formatTime = (nanoseconds) => formatWeight(nanoseconds, { unit: "nanoseconds", metric: null });
+
+/** Exact, and as --time takes it. @param {number} nanoseconds */
+export const spellTime = (nanoseconds) => `${(nanoseconds / 1e9).toFixed(9).replace(/\.?0*$/, "")}s`;
+
+/** As one word of a POSIX shell. @param {string} word */
+export const quoteWord = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** @param {number} count */
+export const formatWhole = (count) => GROUPED[0].format(count);
+
 /** @param {number} count @param {string} thing */
-export const formatCount = (count, thing) => `${GROUPED[0].format(count)} ${thing}${count === 1 ? "" : "s"}`;
+export const formatCount = (count, thing) => `${formatWhole(count)} ${thing}${count === 1 ? "" : "s"}`;
 
 /** What follows the first qualifier, by the rule of short_name_unqualified. @param {string} label */
-function unqualified(label) {
+export function unqualified(label) {
   const separator = label.includes("!") ? "!" : /[: ]/.test(label) ? "::" : ".";
   for (let i = 0, nesting = 0; i < label.length - 2; i++) {
     const ends = label.startsWith(separator, i) || (separator === "." && label[i] === "/");

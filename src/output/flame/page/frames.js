@@ -1,8 +1,9 @@
 // The boxes of the graph, top-down or inverted. A frame gets its children when they are first asked
 // for, so the cost follows what is drawn.
-import { INLINED, KERNEL, difference } from "./data.js";
+import { difference } from "./data.js";
 
-/** @import { Data, Tone } from "./data.js" */
+/** @import { Bundle, Callers } from "./callers.js" */
+/** @import { Tone } from "./data.js" */
 /** @import { Selection } from "./selection.js" */
 
 /**
@@ -14,143 +15,124 @@ import { INLINED, KERNEL, difference } from "./data.js";
  * @property {number} width
  * @property {number} before
  * @property {number} after
- * @property {number} ownBefore The part that is the function's self weight.
- * @property {number} ownAfter
- * @property {number} first Top-down, its node; inverted, its first cursor.
- * @property {number} count Of its cursors.
+ * @property {number} node Top-down.
+ * @property {Bundle | null} bundle Inverted.
  * @property {Frame[] | null} children Widest first.
  */
 
 /** A frame with less than this much of its function's change is drawn paler. */
 const MAJOR_PART = 0.25;
 
-/** @param {Frame | null} parent @param {number} func @returns {Frame} */
-function newFrame(parent, func) {
-  return {
-    func,
-    flags: parent ? INLINED | KERNEL : 0,
-    parent,
-    depth: parent ? parent.depth + 1 : 0,
-    width: 0,
-    before: 0,
-    after: 0,
-    ownBefore: 0,
-    ownAfter: 0,
-    first: 0,
-    count: 0,
-    children: null,
-  };
+/** @param {Float64Array} amounts By leaf. @param {Int32Array} leaves @param {Bundle} bundle */
+function sumBundle(amounts, leaves, { first, count }) {
+  let sum = 0;
+  for (let i = first; i < first + count; i++) sum += amounts[leaves[i]];
+  return sum;
+}
+
+/** The functions from the first row down to the frame. @param {Frame} frame */
+export function pathOf(frame) {
+  const path = [];
+  for (let at = frame; at.parent; at = at.parent) path.push(at.func);
+  return path.reverse();
 }
 
 export class FrameTree {
-  /** @param {Selection} selection @param {boolean} inverted */
-  constructor(selection, inverted) {
+  /** @param {Selection} selection @param {Callers | null} callers Makes it inverted. */
+  constructor(selection, callers) {
     this.selection = selection;
-    this.inverted = inverted;
-    const { width, before, after } = selection.total;
-    this.root = { ...newFrame(null, 0), width: width[0], before: before[0], after: after[0] };
+    this.callers = callers;
+    this.inverted = callers !== null;
+    this.root = this.#frameOfNode(null, 0);
+    this.root.bundle = callers && callers.root;
+  }
 
-    // Inverted, each stack has a cursor: its innermost node, and the node that it will visit next.
-    // The cursors of a frame are consecutive, and are split among its children in place.
-    const { rowNode } = selection.stacks;
-    this.leaves = rowNode.subarray(0, inverted ? rowNode.length : 0).slice();
-    for (let row = 0; row < this.leaves.length; row++)
-      if (rowNode[row] !== rowNode[row - 1]) this.leaves[this.root.count++] = rowNode[row];
-    this.cursors = this.leaves.slice(0, this.root.count);
-    /** @type {(Frame | null)[]} Empty between expansions. */
-    this.childOfFunction = selection.data.functions.map(() => null);
+  /** @param {Frame | null} parent @param {number} node @returns {Frame} */
+  #frameOfNode(parent, node) {
+    const { tree, total } = this.selection;
+    return {
+      func: tree.func[node],
+      flags: tree.flags[node],
+      parent,
+      depth: parent ? parent.depth + 1 : 0,
+      width: total.width[node],
+      before: total.before ? total.before[node] : 0,
+      after: total.after[node],
+      node,
+      bundle: null,
+      children: null,
+    };
   }
 
   /** @param {Frame} frame */
   childrenOf(frame) {
-    frame.children ??= (this.inverted ? this.#callers(frame) : this.#callees(frame))
-      .filter((child) => child.width > 0)
-      .sort((a, b) => b.width - a.width || a.func - b.func);
+    frame.children ??= (this.callers ? this.#callersOf(frame, this.callers) : this.#calleesOf(frame)).sort(
+      (a, b) => b.width - a.width || a.func - b.func,
+    );
     return frame.children;
   }
 
   /** @param {Frame} frame */
-  #callees(frame) {
-    const { stacks, own, total } = this.selection;
+  #calleesOf(frame) {
+    const { tree, total } = this.selection;
     const children = [];
-    for (let node = frame.first + 1; node < stacks.end[frame.first]; node = stacks.end[node]) {
-      const child = newFrame(frame, stacks.func[node]);
-      child.flags &= stacks.flags[node];
-      child.width = total.width[node];
-      child.before = total.before[node];
-      child.after = total.after[node];
-      child.ownBefore = own.before[node];
-      child.ownAfter = own.after[node];
-      child.first = node;
-      children.push(child);
-    }
+    for (let node = frame.node + 1; node < tree.end[frame.node]; node = tree.end[node])
+      if (total.width[node] > 0) children.push(this.#frameOfNode(frame, node));
     return children;
   }
 
-  /** @param {Frame} frame */
-  #callers(frame) {
-    const { stacks, own } = this.selection;
-    const { leaves, cursors, childOfFunction } = this;
-    const { metric, signed } = this.selection.data;
+  /** @param {Frame} parent @param {Callers} callers */
+  #callersOf(parent, callers) {
+    const { own } = this.selection;
+    const whole = parent.bundle ?? callers.root;
+    /** @type {Frame[]} */
     const children = [];
-    for (let i = frame.first; i < frame.first + frame.count; i++) {
-      const node = cursors[i];
-      if (!node) continue;
-      let child = childOfFunction[stacks.func[node]];
-      if (!child) {
-        child = childOfFunction[stacks.func[node]] = newFrame(frame, stacks.func[node]);
-        children.push(child);
+    for (const bundle of callers.of(whole)) {
+      let { width, before, after } = parent;
+      if (bundle.count !== whole.count) {
+        width = sumBundle(own.width, callers.leaves, bundle);
+        before = own.before ? sumBundle(own.before, callers.leaves, bundle) : 0;
+        after = own.after === own.width ? width : sumBundle(own.after, callers.leaves, bundle);
       }
-      child.flags &= stacks.flags[node];
-      child.width += own.width[leaves[i]];
-      child.count++;
-      if (!metric && !signed) continue;
-      child.before += own.before[leaves[i]];
-      child.after += own.after[leaves[i]];
-    }
-    this.#handDownCursors(frame, children);
-    for (const child of children) {
-      childOfFunction[child.func] = null;
-      if (!metric && !signed) child.after = child.width;
-      if (frame.parent) continue;
-      child.ownBefore = child.before;
-      child.ownAfter = child.after;
+      const { func, flags } = bundle;
+      const depth = parent.depth + 1;
+      if (!width) continue;
+      children.push({ func, flags, parent, depth, width, before, after, node: 0, bundle, children: null });
     }
     return children;
   }
 
-  /** @param {Frame} frame @param {Frame[]} children */
-  #handDownCursors({ first, count }, children) {
-    const { func, parent } = this.selection.stacks;
-    // Most frames have one caller, and then the cursors keep their order.
-    if (children[0]?.count === count) {
-      children[0].first = first;
-      for (let i = first; i < first + count; i++) this.cursors[i] = parent[this.cursors[i]];
-      return;
+  /** The deepest frame along a path of functions. @param {number[]} path */
+  follow(path) {
+    let frame = this.root;
+    for (const func of path) {
+      const child = this.childrenOf(frame).find((each) => each.func === func);
+      if (!child) break;
+      frame = child;
     }
-    const leaves = this.leaves.slice(first, first + count);
-    const cursors = this.cursors.slice(first, first + count);
-    let next = first;
-    for (const child of children) {
-      child.first = next;
-      next += child.count;
-      child.count = 0;
+    return frame;
+  }
+
+  /** The part of a frame that is its function's self weight. @param {Frame} frame */
+  selfOf(frame) {
+    if (this.inverted) return frame.depth === 1 ? frame : { before: 0, after: 0 };
+    const { tree, own } = this.selection;
+    let low = 0;
+    for (let high = tree.leafNode.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (tree.leafNode[middle] < frame.node) low = middle + 1;
+      else high = middle;
     }
-    for (let i = 0; i < count; i++) {
-      const child = this.childOfFunction[func[cursors[i]]];
-      if (!child) continue;
-      this.leaves[child.first + child.count] = leaves[i];
-      this.cursors[child.first + child.count++] = parent[cursors[i]];
-    }
+    if (tree.leafNode[low] !== frame.node) return { before: 0, after: 0 };
+    return { before: own.before ? own.before[low] : 0, after: own.after[low] };
   }
 }
 
-/** The same rule as palette_tone in palette.c. @param {Data} data @param {Frame} frame @returns {Tone} */
-export function toneOf(data, frame) {
-  const { change } = data.functions[frame.func];
+/** The same rule as palette_tone in palette.c. @param {FrameTree} tree @param {Frame} frame @returns {Tone} */
+export function toneOf(tree, frame) {
+  const { change } = tree.selection.data.functions[frame.func];
   if (!change || change.verdict === "same") return "same";
-  const delta =
-    change.metric === "total" ? difference(frame.before, frame.after) : difference(frame.ownBefore, frame.ownAfter);
-  const part = delta / change.delta;
+  const { before, after } = change.metric === "total" ? frame : tree.selfOf(frame);
+  const part = difference(before, after) / change.delta;
   return part >= MAJOR_PART ? change.verdict : part > 0 ? `${change.verdict}Part` : "same";
 }

@@ -1,88 +1,98 @@
-// The flame graph: layout, zoom, pointer and keys.
-import { labelOf } from "./data.js";
-import { describeFrame, describeFrameWeight } from "./describe.js";
-import { byId, element, keyOf, typedById } from "./dom.js";
+// The flame graph: layout, pointer and keys. It asks for a zoom, and is then told to show it.
+import { isFunction, labelOf } from "./data.js";
+import { describeChange, describeFrame, describeFrameWeight } from "./describe.js";
+import { byId, element, showTooltip, typedById } from "./dom.js";
+import { toneOf } from "./frames.js";
 import { Painter, ROW_HEIGHT } from "./painter.js";
 
 /** @import { Frame, FrameTree } from "./frames.js" */
 /** @import { Box } from "./painter.js" */
 
 const MIN_BOX_WIDTH = 0.5;
+/** A match is zoomed to until it has room for a few letters. */
+const READABLE_WIDTH = 60;
 /** Rows are laid out only so far ahead of the window, since a stack may have 100,000 frames. */
 const MIN_ROWS_AHEAD = 64;
 /** Fewer, since each inverted row takes a step along every stack. */
 const INVERTED_ROWS_AHEAD = 2;
 const ROWS_ABOVE_ZOOM = 7;
-const TOOLTIP_GAP = 14;
+const ROWS_BELOW_MATCH = 4;
+/** Rows that take longer than this are drawn in a later turn. */
+const LAYOUT_MS = 30;
 
 export class Graph {
   canvas = typedById("canvas", HTMLCanvasElement);
   scroller = byId("scroller");
-  tooltip = byId("tooltip");
   /** @type {Box[][]} By depth, from left to right. */
   rows = [];
   /** @type {{depth: number, x: number, width: number}[]} Where frames are too narrow to draw. */
   narrow = [];
-  /** @type {Frame[]} */
-  earlierZooms = [];
   /** @type {Uint8Array | null} By function. */
   marked = null;
-  drawnTop = 0;
+  drawn = { top: 0, width: 0, height: 0 };
+  nextTurn = 0;
 
-  /** @param {FrameTree} tree @param {(func: number) => void} showCalls */
-  constructor(tree, showCalls) {
+  /** @param {FrameTree} tree @param {(frame: Frame) => void} askForZoom */
+  constructor(tree, askForZoom) {
     this.tree = tree;
     this.zoom = tree.root;
     this.current = tree.root;
+    this.askForZoom = askForZoom;
     this.painter = new Painter(this.canvas, tree.selection.data);
-    this.showCalls = () => this.#hasCalls() && showCalls(this.current.func);
 
-    this.canvas.addEventListener("click", (event) => this.#zoomTo(this.#frameAt(event)));
-    this.canvas.addEventListener("mousemove", (event) => this.#hover(event));
-    this.canvas.addEventListener("mouseleave", () => (this.tooltip.hidden = true));
-    this.canvas.addEventListener("keydown", (event) => this.#press(event));
-    this.scroller.addEventListener("scroll", () => this.scroller.scrollTop === this.drawnTop || this.draw());
-    byId("reset").addEventListener("click", () => this.reset());
-    byId("show-calls").addEventListener("click", this.showCalls);
-    new ResizeObserver(() => this.draw()).observe(this.scroller);
+    const { canvas, scroller } = this;
+    canvas.addEventListener("click", (event) => this.#zoomTo(this.#frameAt(event)));
+    canvas.addEventListener("mousemove", (event) => this.#hover(event));
+    canvas.addEventListener("mouseleave", () => showTooltip(null));
+    scroller.addEventListener("scroll", () => scroller.scrollTop === this.drawn.top || this.draw());
+    new ResizeObserver(() => {
+      if (canvas.clientWidth !== this.drawn.width || scroller.clientHeight !== this.drawn.height) this.draw();
+    }).observe(scroller);
   }
 
-  /** @param {FrameTree} tree */
-  show(tree) {
-    if (tree !== this.tree) {
-      this.tree = tree;
-      this.zoom = this.current = tree.root;
-      this.earlierZooms = [];
-      this.scroller.scrollTop = 0;
-    }
-    this.#moveTo(this.current);
+  /** @param {FrameTree} tree @param {Frame} zoom @param {Uint8Array | null} marked @param {Frame | null} match */
+  show(tree, zoom, marked, match) {
+    const moved = zoom !== this.zoom;
+    Object.assign(this, { tree, zoom, marked });
+    byId("empty").hidden = tree.root.width > 0;
+    const top = moved ? Math.max(zoom.depth - ROWS_ABOVE_ZOOM, 0) * ROW_HEIGHT : this.scroller.scrollTop;
+    this.#moveTo(match ?? (moved ? zoom : this.current), top, match ? ROWS_BELOW_MATCH : 0);
   }
 
-  reset() {
-    this.#zoomTo(this.tree.root);
-    this.canvas.focus({ preventScroll: true });
+  /** The present zoom if the frame can be read in it, and else the least in which it can.
+   * @param {Frame} frame @param {Frame} present */
+  zoomShowing(frame, present) {
+    const widest = (frame.width * (this.canvas.clientWidth || innerWidth)) / READABLE_WIDTH;
+    let zoom = frame;
+    while (zoom !== present && zoom.parent && zoom.parent.width <= widest) zoom = zoom.parent;
+    return zoom;
   }
 
   draw(wantedTop = this.scroller.scrollTop) {
-    this.tooltip.hidden = true;
+    showTooltip(null);
+    cancelAnimationFrame(this.nextTurn);
     const width = this.canvas.clientWidth;
     const height = this.scroller.clientHeight;
+    const finished = !width || this.#layOut(width, Math.ceil((wantedTop + height) / ROW_HEIGHT));
+    this.canvas.setAttribute("aria-busy", String(!finished));
+    if (!finished) this.nextTurn = requestAnimationFrame(() => this.draw(wantedTop));
     if (!width) return;
-    this.#layOut(width, Math.ceil((wantedTop + height) / ROW_HEIGHT));
     if (wantedTop !== this.scroller.scrollTop) this.scroller.scrollTop = wantedTop;
-    const top = (this.drawnTop = this.scroller.scrollTop);
+    const top = this.scroller.scrollTop;
+    this.drawn = { top, width, height };
     this.painter.begin(width, height);
     for (const span of this.narrow) this.painter.narrow(span, span.depth * ROW_HEIGHT - top);
     for (let depth = Math.floor(top / ROW_HEIGHT); depth * ROW_HEIGHT < top + height; depth++) {
-      const y = depth * ROW_HEIGHT - top;
       for (const box of this.rows[depth] ?? []) {
-        this.painter.box(box, y, Boolean(this.marked?.[box.frame.func]), depth < this.zoom.depth);
-        if (box.frame === this.current && depth) this.painter.outline(box, y);
+        const matched = Boolean(this.marked?.[box.frame.func]);
+        this.painter.box(box, depth * ROW_HEIGHT - top, toneOf(this.tree, box.frame), matched, depth < this.zoom.depth);
       }
     }
+    const current = this.rows[this.current.depth]?.find((box) => box.frame === this.current);
+    if (current) this.painter.cursor(current, this.current.depth * ROW_HEIGHT - top);
   }
 
-  /** @param {number} width @param {number} rowsNeeded */
+  /** Returns whether it got to the end. @param {number} width @param {number} rowsNeeded */
   #layOut(width, rowsNeeded) {
     /** @type {Box[][]} */
     const rows = [];
@@ -92,16 +102,22 @@ export class Graph {
     const scale = width / this.zoom.width;
     const needed = Math.max(rowsNeeded, this.current.depth, rows.length);
     const ahead = this.tree.inverted ? INVERTED_ROWS_AHEAD : Math.max(needed, MIN_ROWS_AHEAD);
+    const deadline = performance.now() + LAYOUT_MS;
+    let finished = true;
     this.narrow = [];
-    while (rows.length < needed + ahead) {
+    while (finished && rows.length < needed + ahead) {
+      const above = rows[rows.length - 1];
+      const isNew = above.some((box) => !box.frame.children);
       /** @type {Box[]} */
       const row = [];
-      for (const box of rows[rows.length - 1]) this.#placeChildren(box, scale, row);
+      for (const box of above) this.#placeChildren(box, scale, row);
       if (!row.length) break;
       rows.push(row);
+      finished = !this.tree.inverted || !isNew || performance.now() < deadline;
     }
     this.rows = rows;
-    byId("extent").style.height = `${(rows.length + 1) * ROW_HEIGHT}px`;
+    byId("extent").style.height = `${((finished ? rows.length : needed) + 1) * ROW_HEIGHT}px`;
+    return finished;
   }
 
   /** @param {Box} parent @param {number} scale @param {Box[]} row */
@@ -128,48 +144,31 @@ export class Graph {
 
   /** @param {MouseEvent} event */
   #hover(event) {
-    const { tooltip } = this;
     const frame = this.#frameAt(event);
     this.canvas.style.cursor = frame ? "pointer" : "";
-    tooltip.hidden = !frame;
-    if (!frame) return;
-    tooltip.replaceChildren(...describeFrame(this.tree, frame));
-    tooltip.style.left = "0"; // so that its width does not depend on where it last was
-    const below = event.clientY + TOOLTIP_GAP;
-    const fits = below + tooltip.offsetHeight < innerHeight;
-    tooltip.style.top = `${fits ? below : Math.max(event.clientY - TOOLTIP_GAP - tooltip.offsetHeight, 0)}px`;
-    tooltip.style.left = `${Math.min(event.clientX + TOOLTIP_GAP, innerWidth - tooltip.offsetWidth - TOOLTIP_GAP)}px`;
-  }
-
-  #hasCalls() {
-    return this.current.func !== 0 && this.current.func !== this.tree.selection.data.pruning?.function;
+    showTooltip(frame ? describeFrame(this.tree, frame) : null, event);
   }
 
   /** @param {Frame | undefined} frame */
   #zoomTo(frame) {
-    if (!frame) return;
-    if (frame !== this.zoom) this.earlierZooms.push(this.zoom);
-    this.zoom = frame;
-    this.#moveTo(frame, ROWS_ABOVE_ZOOM);
+    if (frame === this.zoom) this.#moveTo(frame);
+    else if (frame) this.askForZoom(frame);
   }
 
-  #zoomBack() {
-    this.zoom = this.earlierZooms.pop() ?? this.zoom;
-    this.#moveTo(this.zoom);
-  }
-
-  /** Scrolls the frame into view, with at most so many rows above it.
-   * @param {Frame | null | undefined} frame */
-  #moveTo(frame, rowsAbove = Infinity) {
+  /** Scrolls from `top` until the frame is in view. @param {Frame | null | undefined} frame */
+  #moveTo(frame, top = this.scroller.scrollTop, rowsBelow = 0) {
     if (!frame) return;
     this.current = frame;
-    const name = labelOf(this.tree.selection.data.functions[frame.func]);
-    byId("current").replaceChildren(element("span", "name", name), describeFrameWeight(this.tree, frame));
+    const { selection } = this.tree;
+    const func = selection.data.functions[frame.func];
+    const weight = element("span", "", frame.depth && func.change ? "This path: " : "");
+    weight.append(describeFrameWeight(this.tree, frame));
+    byId("current").replaceChildren(element("span", "name", labelOf(func)), weight);
+    byId("current-change").replaceChildren(func.change ? describeChange(selection, func.change) : "");
     typedById("reset", HTMLButtonElement).disabled = this.zoom === this.tree.root;
-    typedById("show-calls", HTMLButtonElement).disabled = !this.#hasCalls();
-    const { scrollTop, clientHeight } = this.scroller;
+    typedById("show-calls", HTMLButtonElement).disabled = !isFunction(selection.data, frame.func);
     const y = frame.depth * ROW_HEIGHT;
-    this.draw(Math.min(Math.max(scrollTop, y + ROW_HEIGHT - clientHeight, y - rowsAbove * ROW_HEIGHT), y));
+    this.draw(Math.min(Math.max(top, y + (1 + rowsBelow) * ROW_HEIGHT - this.scroller.clientHeight), y));
   }
 
   /** @param {number} step */
@@ -182,32 +181,12 @@ export class Graph {
     this.#moveTo(this.rows[this.current.depth + 1]?.find((box) => box.frame.parent === this.current)?.frame);
   }
 
-  /** @param {number} step */
-  #moveToMatch(step) {
-    const frames = this.rows.flat().map((box) => box.frame);
-    const at = frames.indexOf(this.current);
-    const others = frames.slice(at + 1).concat(frames.slice(0, at));
-    this.#moveTo((step < 0 ? others.reverse() : others).find((frame) => this.marked?.[frame.func]));
-  }
-
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    /** @type {Record<string, (() => unknown) | undefined>} */
-    const actions = {
-      ArrowUp: () => this.#moveTo(this.current.parent),
-      ArrowDown: () => this.#moveDown(),
-      ArrowLeft: () => this.#moveAcross(-1),
-      ArrowRight: () => this.#moveAcross(1),
-      Enter: () => this.#zoomTo(this.current),
-      Backspace: () => this.#zoomBack(),
-      0: () => this.reset(),
-      c: this.showCalls,
-      n: () => this.#moveToMatch(1),
-      N: () => this.#moveToMatch(-1),
-    };
-    const action = actions[keyOf(event)];
-    if (!action) return;
-    event.preventDefault();
-    action();
-  }
+  /** @type {Record<string, (() => unknown) | undefined>} */
+  keys = {
+    ArrowUp: () => this.#moveTo(this.current.parent),
+    ArrowDown: () => this.#moveDown(),
+    ArrowLeft: () => this.#moveAcross(-1),
+    ArrowRight: () => this.#moveAcross(1),
+    Enter: () => this.#zoomTo(this.current),
+  };
 }

@@ -1,75 +1,169 @@
-// The parts of the page that never change: scope, warnings, thread list and legend.
-import { INLINED, KERNEL } from "./data.js";
-import { byId, element, swatch, typedById } from "./dom.js";
-import { formatCount, formatPercent, formatWithUnit } from "./format.js";
+// The words around the graph: what is shown, the findings, the warnings and the legend.
+import { spellCommand } from "./command.js";
+import { labelOf } from "./data.js";
+import { describeVerdict, describeWeight } from "./describe.js";
+import { byId, element, figure, swatch } from "./dom.js";
+import { formatCount, formatPercent, formatTime, formatWhole, formatWithUnit } from "./format.js";
 import { NARROW_COLOR } from "./painter.js";
-import { ALL_SERIES } from "./selection.js";
+import { searchForOnly } from "./search.js";
+import { ALL } from "./selection.js";
+import { INLINED, KERNEL } from "./stacks.js";
+import { firstView, rangeAround, settleView, spellRange, spellView } from "./view.js";
 
-/** @import { Data, Pruning } from "./data.js" */
+/** @import { Data, Finding } from "./data.js" */
 /** @import { Selection } from "./selection.js" */
+/** @import { View } from "./view.js" */
 
-const LEGEND_GROUPS = 12;
+const LEGEND_GROUPS = 10;
+const LISTED_CHANGES = 3;
 
-/** @param {Data} data @param {Pruning} pruning */
-function describePruning(data, { frames, limit, width }) {
-  const share = formatPercent((100 * width) / data.series.reduce((sum, each) => sum + each.width, 0));
-  return (
-    `To keep this page small, branches of ${formatWithUnit(limit, data)} or less (${formatCount(frames, "frame")}, ` +
-    `${share} of the weight) show only [pruned] and the function they end in. ` +
-    "A figure that this may have lowered is marked; --max-frames 0 keeps everything."
+/** @param {Data} data @param {Finding} finding @param {number} at @returns {View} */
+function evidenceView(data, { func, weight, mine, span }, at) {
+  const range = span && data.strip ? rangeAround(data.strip, span) : null;
+  const search = func && mine ? searchForOnly(data.functions[func]) : "";
+  return settleView(data, { ...firstView(data), tab: "flame", weight, evidence: at, range, mine, search, func });
+}
+
+/** @param {Data} data @param {View} view @param {string} title @param {(Node | string)[]} words */
+function findingLink(data, view, title, ...words) {
+  const link = element("a", "", ...words);
+  link.href = spellView(data, view);
+  link.title = title;
+  return element("li", "", link);
+}
+
+/** Those of a comparison are its largest significant changes. @param {Selection} selection */
+export function fillFindings(selection) {
+  const { data } = selection;
+  const found = (data.findings ?? []).map((finding, at) =>
+    findingLink(data, evidenceView(data, finding, at), finding.command, finding.message),
   );
-}
-
-/** @param {Data} data */
-export function fillHeading(data) {
-  const { scope, warnings, pruning } = data;
-  byId("scope").textContent = scope.join("\n");
-  byId("pruning").hidden = !pruning;
-  byId("pruning").textContent = pruning ? describePruning(data, pruning) : "";
-  const box = byId("warnings");
-  box.hidden = !warnings.length;
-  box.querySelector("summary")?.append(formatCount(warnings.length, "warning"));
-  for (const warning of warnings) box.querySelector("ul")?.append(element("li", "", warning));
-}
-
-/** @param {Data} data */
-export function fillSeries({ series, metric }) {
-  const select = typedById("series", HTMLSelectElement);
-  const used = [...series.entries()].filter(([, { width }]) => width > 0);
-  if (metric) {
-    select.setAttribute("aria-label", "Widths");
-    select.add(new Option("Widths: before + after", String(ALL_SERIES)));
-    for (const [id, { name }] of used) select.add(new Option(`Widths: ${name}`, String(id)));
-    return;
+  const changed = data.functions
+    .flatMap(({ change }, id) => (change && change.verdict !== "same" ? [{ id, change }] : []))
+    .sort((a, b) => Math.abs(b.change.delta) - Math.abs(a.change.delta));
+  for (const { id, change } of changed.slice(0, LISTED_CHANGES)) {
+    const func = data.functions[id];
+    const view = { ...firstView(data), search: searchForOnly(func), func: id };
+    const name = element("span", "name", labelOf(func));
+    const what = change.metric === "total" ? " with its callees: " : ", self: ";
+    const weight = describeWeight(selection, change, "");
+    found.push(findingLink(data, view, func.name, describeVerdict(data, change), " ", name, what, weight));
   }
-  const whole = used.reduce((sum, [, { width }]) => sum + width, 0);
-  select.hidden = used.length < 2;
-  select.add(new Option(`All ${formatCount(used.length, "thread")}`, String(ALL_SERIES)));
-  for (const [id, { name, width }] of used.sort((a, b) => b[1].width - a[1].width))
-    select.add(new Option(`${name} – ${formatPercent((100 * width) / whole)}`, String(id)));
+  byId("findings").replaceChildren(...found);
+  byId("findings").hidden = !found.length;
 }
 
-/** Those that cover most of the graph. @param {Selection} selection */
-function largestGroups({ data, stacks, total }) {
+/** @param {Selection} selection @param {View} view */
+function describeAmount({ data, weight, scale, total, isWhole }, view) {
+  if (isWhole) return [weight.amount ?? ""];
+  const thread = data.threads.find(({ id }) => id === view.thread);
+  const [start, end] = view.range?.map((edge) => data.strip?.edges[edge] ?? data.strip?.end) ?? [];
+  return [
+    element(
+      "strong",
+      "",
+      figure(total.after[0], formatWithUnit(total.after[0], scale)),
+      weight.name === "samples" ? "" : ` of ${weight.name}`,
+      thread ? ` on thread ${thread.label}` : "",
+      start === undefined || end === undefined ? "" : ` from ${formatTime(start)} to ${formatTime(end)}`,
+      view.evidence === ALL ? "" : " behind the finding",
+    ),
+  ];
+}
+
+/** What the page lacks, and why. @param {Selection} selection */
+function describeGaps(selection) {
+  const { data, weight, prunedWidth, total } = selection;
+  const { pruning, strip } = data;
+  const gaps = [];
+  if (pruning) {
+    const share = formatPercent((100 * prunedWidth) / (total.width[0] || 1));
+    gaps.push(
+      `the lightest branches (${formatCount(pruning.frames, "frame")}, ${share} of the weight) show only [pruned] ` +
+        "and the function they end in, and a figure that this may have lowered is marked",
+    );
+  }
+  if (data.coarse) gaps.push(strip ? `time is cut into slices of ${formatTime(strip.step)}` : "it has no times");
+  if (weight.activity && !weight.sliced) gaps.push(`a range of time can be chosen only of ${data.weights[0].name}`);
+  return gaps.length ? `To keep this page small, ${gaps.join("; ")}. --max-frames 0 keeps everything.` : "";
+}
+
+/** @param {Selection} selection @param {View} view */
+function describeStrip({ data: { strip }, weight }, { range }) {
+  const { activity, sliced, name } = weight;
+  if (!strip || !activity || range) return "";
+  const { markers, markerCount } = strip;
+  const all = formatCount(markerCount, "marker");
+  return [
+    activity.busy ? "Time on a core." : `${name} over time.`,
+    activity.estimated ? "Times are running sums of each thread's weights." : "",
+    markerCount > markers.length ? `The ${formatWhole(markers.length)} longest of ${all}.` : "",
+    sliced ? "Drag to choose a range." : "",
+  ].join(" ");
+}
+
+/** @param {string[]} warnings */
+function showWarnings(warnings) {
+  byId("warnings").hidden = !warnings.length;
+  byId("warning-count").textContent = formatCount(warnings.length, "warning");
+  byId("first-warning").textContent = warnings[0] ?? "";
+  byId("warning-list").replaceChildren(...warnings.map((warning) => element("li", "", warning)));
+}
+
+/** @param {string} id @param {string} text */
+function showText(id, text) {
+  byId(id).hidden = !text;
+  byId(id).textContent = text;
+}
+
+/** @param {Selection} selection @param {View} view */
+export function showHeading(selection, view) {
+  const { data, weight, isWhole } = selection;
+  // Its share is of the whole page.
+  const filters = isWhole ? weight.filters : weight.filters?.replace(/ \([^(]* is left\)$/, "");
+  const lines = data.scope.map((line) => element("span", "", line));
+  if (!data.metric) lines.push(element("span", "amount", ...describeAmount(selection, view)));
+  if (filters) lines.push(element("span", "", filters));
+  byId("scope").replaceChildren(...lines);
+  showText("pruning", describeGaps(selection));
+  showWarnings(weight.warnings);
+  showText("strip-note", describeStrip(selection, view));
+  showText("range", data.strip && view.range ? `--time ${spellRange(data.strip, view.range)}` : "");
+  showText("evidence", data.findings?.[view.evidence]?.options.trim() ?? "");
+}
+
+/** @param {Data} data @param {View} view @param {number} func */
+export function showCommand(data, view, func) {
+  byId("choices").hidden = !data.command;
+  if (!data.command) return;
+  const { line, caveat } = spellCommand(data, data.command, view, func);
+  byId("command").textContent = byId("command").title = line;
+  showText("caveat", caveat && `The command may differ: ${caveat}.`);
+}
+
+/** By group, the area of its frames; and the flags that any has. @param {Selection} selection */
+function surveyFrames({ data, tree: { func, flags }, total: { width } }) {
   const areas = new Float64Array(data.groups.length);
-  const groupOf = Int32Array.from(data.functions, (func) => func.group);
-  for (let node = 1; node < stacks.func.length; node++) areas[groupOf[stacks.func[node]]] += total.width[node];
-  const drawn = [...areas.keys()].filter((group) => group && areas[group]).sort((a, b) => areas[b] - areas[a]);
-  return drawn.slice(0, LEGEND_GROUPS).map((group) => data.groups[group]);
+  const groupOf = Int32Array.from(data.functions, (each) => each.group);
+  let seen = 0;
+  for (let node = 1; node < func.length; node++) {
+    areas[groupOf[func[node]]] += width[node];
+    seen |= flags[node];
+  }
+  return { areas, seen };
 }
 
 /** @param {Selection} selection */
-export function fillLegend(selection) {
+export function showLegend(selection) {
   const { data } = selection;
-  const { flags } = selection.stacks;
+  const { areas, seen } = surveyFrames(selection);
+  const drawn = [...areas.keys()].filter((group) => group && areas[group]).sort((a, b) => areas[b] - areas[a]);
+  const colors = data.metric ? Object.values(data.tones) : drawn.slice(0, LEGEND_GROUPS).map((at) => data.groups[at]);
   /** @param {string} name @param {string} color @param {string} [mark] */
-  const add = (name, color, mark) => byId("legend").append(element("li", "", swatch(color, mark), name));
-  const colors = data.metric ? Object.values(data.tones) : largestGroups(selection);
-  for (const { name, color } of colors) add(name, color);
-  add("narrow frames", NARROW_COLOR);
-  if (data.metric) add("not seen after", "", "vanished");
-  let seen = 0;
-  for (let node = 0; node < flags.length; node++) seen |= flags[node];
-  if (seen & INLINED) add("inlined (paler)", "", "inlined");
-  if (seen & KERNEL) add("kernel", "", "kernel");
+  const key = (name, color, mark) => element("li", "", swatch(color, mark), name);
+  const keys = [...colors.map(({ name, color }) => key(name, color)), key("narrow frames", NARROW_COLOR)];
+  if (data.metric) keys.push(key("not seen after", "", "vanished"));
+  if (seen & INLINED) keys.push(key("inlined (paler)", "", "inlined"));
+  if (seen & KERNEL) keys.push(key("kernel", "", "kernel"));
+  byId("legend").replaceChildren(...keys);
 }

@@ -1,9 +1,9 @@
 // Draws frames on the canvas. Fills are light in both themes, so labels are always dark.
-import { INLINED, KERNEL, colorOf, labelOf } from "./data.js";
+import { colorOf, labelOf } from "./data.js";
 import { fitLabel } from "./format.js";
-import { toneOf } from "./frames.js";
+import { INLINED, KERNEL } from "./stacks.js";
 
-/** @import { Data } from "./data.js" */
+/** @import { Data, Tone } from "./data.js" */
 /** @import { Frame } from "./frames.js" */
 /** @typedef {{frame: Frame, x: number, width: number}} Box In pixels. */
 
@@ -17,6 +17,9 @@ const INK = "#16191d";
 const MATCH = "#f565e6";
 const INLINED_VEIL = "#ffffff66";
 const KERNEL_STRIPE = "#8a4a00";
+const ANCESTOR_VEIL = "#eef0f3a0";
+const CURSOR_LINING = "#ffffff";
+const MIN_CURSOR_WIDTH = 8;
 const HATCH = "#00000038";
 
 export class Painter {
@@ -43,13 +46,11 @@ export class Painter {
     this.fontInUse = ""; // resizing a canvas resets it
   }
 
-  /** @param {Box} box @param {number} y @param {boolean} matched @param {boolean} faded */
-  box({ frame, x, width }, y, matched, faded) {
+  /** @param {Box} box @param {number} y @param {Tone} tone @param {boolean} matched @param {boolean} faded */
+  box({ frame, x, width }, y, tone, matched, faded) {
     const { context, data } = this;
     const func = data.functions[frame.func];
-    const tone = toneOf(data, frame);
     const inner = width > 3 ? width - 1 : width;
-    if (faded) context.globalAlpha = 0.6;
     context.fillStyle = matched ? MATCH : data.metric ? data.tones[tone].color : colorOf(data, func);
     context.fillRect(x, y, inner, BOX_HEIGHT);
     if (frame.flags & INLINED && !matched && tone === "same") {
@@ -61,7 +62,10 @@ export class Painter {
       context.fillRect(x, y, inner, 2);
     }
     if (data.metric && frame.before && !frame.after) this.#hatch(x, y, inner);
-    if (faded) context.globalAlpha = 1;
+    if (faded && !matched) {
+      context.fillStyle = ANCESTOR_VEIL;
+      context.fillRect(x, y, inner, BOX_HEIGHT);
+    }
 
     const arrow = tone === "same" ? "" : tone.startsWith("slower") ? "▲ " : "▼ ";
     const columns = Math.floor((inner - 2 * PADDING) / this.columnWidth) - arrow.length;
@@ -98,10 +102,17 @@ export class Painter {
     this.context.fillRect(x, y, width, BOX_HEIGHT);
   }
 
-  /** @param {Box} box @param {number} y */
-  outline({ x, width }, y) {
-    this.context.lineWidth = 2;
-    this.context.strokeStyle = getComputedStyle(this.context.canvas).getPropertyValue("--accent");
-    this.context.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), BOX_HEIGHT - 2);
+  /** Dark beside light, so that it stands out against any frame and either page.
+   * @param {Box} box @param {number} y */
+  cursor({ x, width }, y) {
+    const { context } = this;
+    const left = Math.round(x);
+    const across = Math.max(Math.round(x + width) - left - 1, MIN_CURSOR_WIDTH);
+    context.lineWidth = 2;
+    context.strokeStyle = INK;
+    context.strokeRect(left + 1, y + 1, across - 2, BOX_HEIGHT - 2);
+    context.strokeStyle = CURSOR_LINING;
+    context.strokeRect(left - 1, y - 1, across + 2, BOX_HEIGHT + 2);
+    context.lineWidth = 1;
   }
 }

@@ -1,37 +1,63 @@
-// Searching functions by regular expression, in the way of --focus.
+// Finding functions by a regular expression, as --focus does, or by a name as the page shows it.
+import { isFunction, labelOf } from "./data.js";
 import { describeWeight } from "./describe.js";
 import { element } from "./dom.js";
-import { formatCount, formatPercent } from "./format.js";
+import { formatCount, formatPercent, unqualified } from "./format.js";
 
-/** @import { Data } from "./data.js" */
+/** @import { Data, Func } from "./data.js" */
 /** @import { Selection } from "./selection.js" */
 
-/** Throws a SyntaxError for a bad pattern. @param {Data} data @param {string} pattern */
-export function matchFunctions(data, pattern) {
-  const anyCase = pattern.startsWith("(?i)");
-  const regex = anyCase ? new RegExp(pattern.slice("(?i)".length), "i") : new RegExp(pattern);
-  const mayNameLibrary = pattern.includes("!") && !/\?<?!/.test(pattern);
-  return Uint8Array.from(data.functions, ({ name, library }, id) => {
-    if (!id || id === data.pruning?.function) return 0;
-    return Number(regex.test(name) || (mayNameLibrary && library > 0 && regex.test(`${data.places[library]}!${name}`)));
-  });
+/** Whether a frame or a row may show just this text. @param {string} label @param {string} text */
+function mayBeShownAs(label, text) {
+  const start = text.replace(/…$/, "");
+  for (let rest = label; rest.includes(start) && rest; rest = unqualified(rest))
+    if (start === text ? rest === text : rest.startsWith(start)) return true;
+  return false;
 }
 
-/** @param {string} name */
-export const exactPattern = (name) => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+/** @param {string} pattern */
+function compilePattern(pattern) {
+  try {
+    return pattern.startsWith("(?i)") ? new RegExp(pattern.slice("(?i)".length), "i") : new RegExp(pattern);
+  } catch {
+    return null; // a name need not be a valid pattern
+  }
+}
+
+/** The search for one function, and none of its namesakes. @param {Func} func */
+export const searchForOnly = (func) => `"${labelOf(func)}"`;
+
+/** By function; null if the text is neither a pattern nor in a name. @param {Data} data @param {string} text */
+export function matchFunctions(data, text) {
+  const regex = compilePattern(text);
+  const mayNameLibrary = text.includes("!") && !/\?<?!/.test(text);
+  /** @param {Func} func */
+  const matchesName = ({ name, library }) =>
+    regex?.test(name) || (mayNameLibrary && library > 0 && regex?.test(`${data.places[library]}!${name}`));
+  /** @param {Func} func */
+  const shown = (func) => (func.caption ? [labelOf(func), func.caption] : [labelOf(func)]);
+  /** @type {((func: Func) => unknown)[]} The first that matches anything decides. */
+  const rules = [
+    (func) => text.startsWith('"') && searchForOnly(func) === text,
+    (func) => matchesName(func) || func.name === text || shown(func).some((label) => mayBeShownAs(label, text)),
+    (func) => func.name.includes(text) || shown(func).some((label) => label.includes(text) || regex?.test(label)),
+  ];
+  for (const rule of rules) {
+    const marked = Uint8Array.from(data.functions, (func, id) => Number(isFunction(data, id) && Boolean(rule(func))));
+    if (marked.includes(1)) return marked;
+  }
+  return regex && new Uint8Array(data.functions.length);
+}
 
 /** @param {Selection} selection @param {Uint8Array} marked */
 export function describeMatches(selection, marked) {
-  const count = marked.reduce((sum, mark) => sum + mark, 0);
-  if (!count) return ["No function matches"];
-  const { data, embedded } = selection;
-  const sum = selection.matchedWeight(marked);
-  if (count === 1 && embedded && !data.metric) {
-    sum.after = embedded.total[marked.indexOf(1)];
-    sum.unknown = 0;
-  }
-  const weight = describeWeight(selection, sum, sum.unknown ? selection.boundMark : "");
-  const bounded = sum.unknown && !data.metric && !data.signed;
+  const { data } = selection;
+  const found = [...marked.keys()].filter((id) => marked[id] && selection.holds(id));
+  if (!found.length) return [marked.includes(1) ? "No match in what is chosen" : "No function matches"];
+  const isListed = found.length === 1 && selection.usesWhole;
+  const sum = isListed ? { ...selection.weightOf(found[0], "total"), unknown: 0 } : selection.matchedWeight(marked);
+  const weight = describeWeight(selection, sum, sum.unknown > 0 ? selection.boundMark : "");
+  const bounded = sum.unknown > 0 && !data.metric && !selection.signed;
   const most = bounded ? `, at most ${formatPercent(selection.percent(sum.after + sum.unknown))},` : "";
-  return [element("strong", "", weight), `${most} in ${formatCount(count, "function")}`];
+  return [element("strong", "", weight), `${most} in ${formatCount(found.length, "function")}`];
 }

@@ -1,142 +1,239 @@
-// The weights of the chosen thread, and the figures that follow from them. As in profq's commands,
+// The weights of the chosen samples, and the figures that follow from them. As in profq's commands,
 // a sample counts once for a function or a call, however deep the recursion.
 
-/** @import { Data, Stacks } from "./data.js" */
+/** @import { Data, Unit, Weight, Whole } from "./data.js" */
+/** @import { LongSample, Stacks, Tree } from "./stacks.js" */
+/** @import { View } from "./view.js" */
 
 /**
- * @typedef {object} Amounts Outside a comparison, the weight is `after` and `before` is zero.
+ * @typedef {object} Amounts Outside a comparison, the weight is `after` and there is no `before`.
  * @property {Float64Array} width Sums of absolute weights, so that parts never exceed their whole.
- * @property {Float64Array} before
- * @property {Float64Array} after
+ * @property {Float64Array | null} before
+ * @property {Float64Array} after May be `width` itself.
  *
  * @typedef {{before: number, after: number}} Pair
- * @typedef {Pair & {func: number}} Call
+ * @typedef {Pair & {func: number}} Call A caller of 0 stands for the stacks that start in the function.
+ * @typedef {{self: ArrayLike<number>, total: ArrayLike<number>}} FunctionWeights
+ * @typedef {{unit: Unit, metric: Data["metric"]}} Scale
  */
 
-export const ALL_SERIES = -1;
-const SERIES_BEFORE = 0;
+export const ALL = -1;
 
-/** @param {Float64Array} amounts @param {Int32Array} parent */
-function rollUp(amounts, parent) {
-  for (let node = amounts.length - 1; node > 0; node--) amounts[parent[node]] += amounts[node];
+/** The part in a range, as --time cuts and rounds it.
+ * @param {LongSample} sample @param {number} from @param {number} to */
+function cutSample(sample, from, to) {
+  const [start, end] = [Math.max(sample.from, from), Math.min(sample.to, to)];
+  if (start === sample.from && end === sample.to) return sample.kept;
+  const part = sample.weight * (Math.max(end - start, 0) / sample.duration);
+  return Math.sign(part) * Math.round(Math.abs(part));
 }
 
-/** @param {Map<number, Call>} calls */
-const rankCalls = (calls) =>
-  [...calls.values()]
-    .filter((call) => call.before || call.after)
+/** @param {Stacks} stacks @param {Float64Array} values @param {number} firstSlot @param {number} lastSlot */
+function sumCells({ cellRow, cellSlot, rowSeries }, values, firstSlot, lastSlot) {
+  const sums = new Float64Array(rowSeries.length);
+  for (let cell = 0; cell < values.length; cell++)
+    if (cellSlot[cell] >= firstSlot && cellSlot[cell] <= lastSlot) sums[cellRow[cell]] += values[cell];
+  return sums;
+}
+
+/** @param {Data} data @param {Stacks} stacks @param {Weight} weight @param {View["range"]} range */
+function weighRows(data, stacks, weight, range) {
+  const { values, longSamples } = stacks.column(weight);
+  if (!weight.sliced) return values;
+  const edges = data.strip?.edges ?? [];
+  const [first, end] = range ?? [-1, edges.length];
+  const sums = sumCells(stacks, values, first + 1, end);
+  for (const sample of longSamples)
+    sums[sample.row] += cutSample(sample, edges[first] ?? -Infinity, edges[end] ?? Infinity);
+  return sums;
+}
+
+/** Adds the chosen rows to their leaves.
+ * @param {Float64Array} sums @param {Float64Array} weights By row. @param {boolean} absolute
+ * @param {{rowLeaf: Int32Array, rowSeries: Int32Array, chosen: Uint8Array}} rows */
+function addRows(sums, weights, absolute, { rowLeaf, rowSeries, chosen }) {
+  for (let row = 0; row < weights.length; row++)
+    sums[rowLeaf[row]] += chosen[rowSeries[row]] * (absolute ? Math.abs(weights[row]) : weights[row]);
+  return sums;
+}
+
+/** From the amounts of leaves to those of nodes. @param {Tree} tree @param {Float64Array} own */
+function rollUp({ parent, leafNode }, own) {
+  const amounts = new Float64Array(parent.length);
+  for (let leaf = 0; leaf < own.length; leaf++) amounts[leafNode[leaf]] = own[leaf];
+  for (let node = amounts.length - 1; node > 0; node--) amounts[parent[node]] += amounts[node];
+  return amounts;
+}
+
+/** @param {Tree} tree @param {Float64Array} own @param {number} count */
+function sumSelves({ func, leafNode }, own, count) {
+  const self = new Float64Array(count);
+  for (let leaf = 0; leaf < own.length; leaf++) self[func[leafNode[leaf]]] += own[leaf];
+  return self;
+}
+
+/** @param {Tree} tree @param {Float64Array} amounts @param {number} count */
+function sumTotals({ func, end }, amounts, count) {
+  const total = new Float64Array(count);
+  const openUntil = new Int32Array(count);
+  for (let node = 1; node < func.length; node++) {
+    const id = func[node];
+    if (node < openUntil[id]) continue;
+    openUntil[id] = end[node];
+    total[id] += amounts[node];
+  }
+  return total;
+}
+
+/** By function. @param {Tree} tree @param {Float64Array} amounts @param {number} target @param {number} count */
+function sumCalls({ func, parent, end }, amounts, target, count) {
+  const [callers, callees] = [new Float64Array(count), new Float64Array(count)];
+  const [callerOpen, calleeOpen] = [new Int32Array(count), new Int32Array(count)];
+  for (let node = 1; node < func.length; node++) {
+    const caller = func[parent[node]];
+    const callee = func[node];
+    if (callee === target && node >= callerOpen[caller]) {
+      callerOpen[caller] = end[node];
+      callers[caller] += amounts[node];
+    }
+    if (caller === target && node >= calleeOpen[callee]) {
+      calleeOpen[callee] = end[node];
+      callees[callee] += amounts[node];
+    }
+  }
+  return { callers, callees };
+}
+
+/** @param {Whole} whole @param {number} target @param {number} count */
+function wholeCalls(whole, target, count) {
+  const [callers, callees] = [new Float64Array(count), new Float64Array(count)];
+  for (const [caller, callee, weight] of whole.calls) {
+    if (callee === target) callers[caller] += weight;
+    if (caller === target) callees[callee] += weight;
+  }
+  return { callers, callees };
+}
+
+/** @param {Float64Array | undefined} before @param {Float64Array} after @returns {Call[]} */
+const rankCalls = (before, after) =>
+  [...after.keys()]
+    .filter((func) => before?.[func] || after[func])
+    .map((func) => ({ func, before: before?.[func] ?? 0, after: after[func] }))
     .sort((a, b) => Math.abs(b.after) - Math.abs(a.after) || b.before - a.before || a.func - b.func);
 
 export class Selection {
-  /** In a comparison the series decides only the widths.
-   * @param {Data} data @param {Stacks} stacks @param {number} series */
-  constructor(data, stacks, series) {
-    this.data = data;
-    this.stacks = stacks;
-    const count = stacks.func.length;
-    /** @type {Amounts} By node, of the stacks that end in it. */
-    this.own = {
-      width: new Float64Array(count),
-      before: new Float64Array(count),
-      after: new Float64Array(count),
-    };
-    this.#addRows(series);
-    /** @type {Amounts} By node, with its descendants. */
-    this.total = { ...this.own };
-    /** @type {(keyof Amounts)[]} */
-    const distinct = data.metric ? ["before", "after"] : data.signed ? ["after"] : [];
-    for (const key of /** @type {const} */ (["width", ...distinct])) {
-      this.total[key] = this.own[key].slice();
-      rollUp(this.total[key], stacks.parent);
-    }
-    if (!distinct.length) this.total.after = this.total.width;
+  /** @type {Partial<Record<keyof Pair, FunctionWeights>>} */
+  #functionWeights = {};
 
-    /** Figures from before pruning, where they describe this selection. */
-    this.embedded = data.metric || series === ALL_SERIES ? data.pruning : null;
+  /** @param {Data} data @param {Stacks} stacks @param {Tree} tree @param {View} view */
+  constructor(data, stacks, tree, view) {
+    this.data = data;
+    this.tree = tree;
+    this.weight = data.weights[data.metric ? 1 : view.weight];
+    /** @type {Scale} */
+    this.scale = { unit: this.weight.unit, metric: data.metric };
+    this.signed = (data.metric ? data.weights : [this.weight]).some((weight) => stacks.column(weight).signed);
+    /** @type {Amounts} By leaf. */
+    this.own = this.#weighLeaves(stacks, view);
+    const width = rollUp(tree, this.own.width);
+    /** @type {Amounts} By node, with its descendants. */
+    this.total = {
+      width,
+      before: this.own.before && rollUp(tree, this.own.before),
+      after: this.own.after === this.own.width ? width : rollUp(tree, this.own.after),
+    };
+
+    this.isWhole = view.thread === ALL && !view.range && view.evidence === ALL;
+    this.hidesOthers = view.mine;
+    /** Whether totals and calls come from the page's own list of them. */
+    this.usesWhole = this.isWhole && !view.mine && Boolean(this.weight.whole);
     const pruned = data.pruning?.function;
+    this.prunedWidth = pruned ? sumTotals(tree, width, data.functions.length)[pruned] : 0;
     /** Goes before a figure that misses pruned frames. */
-    this.boundMark = "";
-    if (pruned && stacks.rowNode.some((node) => stacks.func[stacks.parent[node]] === pruned && this.own.width[node]))
-      this.boundMark = data.signed ? "≈ " : "≥ ";
-    /** Goes before the totals of functions and calls. Self weights are always exact. */
-    this.figureMark = this.embedded ? "" : this.boundMark;
+    this.boundMark = !this.prunedWidth ? "" : this.signed ? "≈ " : "≥ ";
+    /** These go before the totals of functions and calls, and before self weights. */
+    this.figureMark = this.usesWhole ? "" : this.boundMark;
+    this.selfMark = view.mine ? this.boundMark : "";
   }
 
-  /** @param {number} series */
-  #addRows(series) {
-    const { rowNode, rowSeries, rowWeight } = this.stacks;
-    const { width, before, after } = this.own;
-    const comparing = this.data.metric !== null;
-    for (let row = 0; row < rowNode.length; row++) {
-      const chosen = series === ALL_SERIES || series === rowSeries[row];
-      if (chosen) width[rowNode[row]] += Math.abs(rowWeight[row]);
-      if (comparing && rowSeries[row] === SERIES_BEFORE) before[rowNode[row]] += rowWeight[row];
-      else if (comparing || chosen) after[rowNode[row]] += rowWeight[row];
-    }
+  /** @param {Stacks} stacks @param {View} view @returns {Amounts} */
+  #weighLeaves(stacks, { thread, evidence, range, side }) {
+    const { data } = this;
+    const chosen = Uint8Array.from(data.series, ([itsThread, findings]) =>
+      Number((thread === ALL || thread === itsThread) && (evidence === ALL || (findings >> evidence) & 1)),
+    );
+    const rows = { rowLeaf: this.tree.rowLeaf, rowSeries: stacks.rowSeries, chosen };
+    const zeros = () => new Float64Array(this.tree.leafNode.length);
+    const sides = (data.metric ? data.weights : [this.weight]).map((weight) => weighRows(data, stacks, weight, range));
+    const width = zeros();
+    for (const weights of side === ALL ? sides : [sides[side]]) addRows(width, weights, true, rows);
+    if (!data.metric && !this.signed) return { width, before: null, after: width };
+    const [after, before = null] = sides.reverse().map((weights) => addRows(zeros(), weights, false, rows));
+    return { width, before, after };
   }
 
   /** @param {number} weight */
   percent(weight) {
-    const whole = this.total.width[0];
+    const whole = this.weight.base || this.total.width[0];
     return whole > 0 ? (100 * weight) / whole : 0;
   }
 
-  /** @returns {{self: ArrayLike<number>, total: ArrayLike<number>}} By function. */
-  functionWeights() {
-    const { func, end } = this.stacks;
-    const count = this.data.functions.length;
-    const self = new Float64Array(count);
-    const total = new Float64Array(count);
-    const openUntil = new Int32Array(count);
-    for (let node = 1; node < func.length; node++) {
-      self[func[node]] += this.own.after[node];
-      if (node < openUntil[func[node]]) continue;
-      openUntil[func[node]] = end[node];
-      total[func[node]] += this.total.after[node];
-    }
-    return { self, total: this.embedded?.total ?? total };
+  /** @param {keyof Pair} side */
+  #whole(side) {
+    return this.usesWhole ? (side === "before" ? this.data.weights[0] : this.weight).whole : undefined;
   }
 
-  /** @param {number} target @param {"callers" | "callees"} direction @returns {Call[]} */
-  calls(target, direction) {
-    /** @type {Map<number, Call>} */
-    const calls = new Map();
-    if (this.embedded) {
-      for (const [caller, callee, before, after] of this.embedded.calls) {
-        const [near, func] = direction === "callers" ? [callee, caller] : [caller, callee];
-        if (near === target) calls.set(func, { func, before, after });
-      }
-      return rankCalls(calls);
-    }
-    const { func, parent, end } = this.stacks;
-    const upward = direction === "callers";
-    const openUntil = new Int32Array(this.data.functions.length);
-    for (let node = 1; node < func.length; node++) {
-      if (func[upward ? node : parent[node]] !== target) continue;
-      const other = func[upward ? parent[node] : node];
-      if (!other || node < openUntil[other]) continue;
-      openUntil[other] = end[node];
-      const call = calls.get(other) ?? { func: other, before: 0, after: 0 };
-      call.before += this.total.before[node];
-      call.after += this.total.after[node];
-      calls.set(other, call);
-    }
-    return rankCalls(calls);
+  /** By function. @param {keyof Pair} side @returns {FunctionWeights} */
+  functionWeights(side = "after") {
+    const count = this.data.functions.length;
+    return (this.#functionWeights[side] ??= {
+      self: sumSelves(this.tree, this.own[side] ?? this.own.after, count),
+      total: this.#whole(side)?.total ?? sumTotals(this.tree, this.total[side] ?? this.total.after, count),
+    });
+  }
+
+  /** @param {number} func @param {keyof FunctionWeights} kind @returns {Pair} */
+  weightOf(func, kind) {
+    const before = this.data.metric ? this.functionWeights("before")[kind][func] : 0;
+    return { before, after: this.functionWeights()[kind][func] };
+  }
+
+  /** Whether any of the chosen samples has the function. @param {number} func */
+  holds(func) {
+    if (this.data.metric) return true;
+    const { self, total } = this.functionWeights();
+    return Boolean(total[func] || self[func]);
+  }
+
+  /** @param {number} target */
+  calls(target) {
+    const count = this.data.functions.length;
+    /** @param {keyof Pair} side */
+    const of = (side) => {
+      const [whole, amounts] = [this.#whole(side), this.total[side]];
+      if (!amounts) return null;
+      return whole ? wholeCalls(whole, target, count) : sumCalls(this.tree, amounts, target, count);
+    };
+    const [before, after] = [of("before"), /** @type {ReturnType<typeof sumCalls>} */ (of("after"))];
+    return { callers: rankCalls(before?.callers, after.callers), callees: rankCalls(before?.callees, after.callees) };
   }
 
   /** The weight of the samples that hold a marked function, and of the pruned ones that might.
    * @param {Uint8Array} marked By function. @returns {Pair & {unknown: number}} */
   matchedWeight(marked) {
-    const { func, parent, end } = this.stacks;
-    const pruned = this.data.pruning?.function;
+    const { func, end } = this.tree;
+    const { width, before, after } = this.total;
+    const pruned = this.data.pruning?.function ?? -1;
     const sum = { before: 0, after: 0, unknown: 0 };
-    for (let node = 1; node < func.length; node++) {
+    for (let node = 1, prunedUntil = 0; node < func.length; node++) {
       if (marked[func[node]]) {
-        sum.before += this.total.before[node];
-        sum.after += this.total.after[node];
+        sum.before += before ? before[node] : 0;
+        sum.after += after[node];
+        sum.unknown -= node < prunedUntil ? width[node] : 0;
         node = end[node] - 1;
-      } else if (func[parent[node]] === pruned) {
-        sum.unknown += this.total.width[node];
+      } else if (func[node] === pruned) {
+        sum.unknown += width[node];
+        prunedUntil = end[node];
       }
     }
     return sum;

@@ -1,25 +1,18 @@
-// The sortable table of functions, which chooses the one whose calls are shown.
+// The sortable table of functions. It asks for one to be chosen, and is then told to show it.
 import { functionRow, showCallsOf } from "./calls.js";
 import { comparisonColumns, profileColumns } from "./columns.js";
-import { byId, element, keyOf, typedById } from "./dom.js";
+import { isFunction } from "./data.js";
+import { button, byId, element, typedById } from "./dom.js";
 import { formatCount } from "./format.js";
 
 /** @import { Column } from "./columns.js" */
 /** @import { Selection } from "./selection.js" */
 
-const ROWS_AT_ONCE = 200;
-const ROW_STEPS = new Map([
-  ["ArrowUp", -1],
-  ["ArrowDown", 1],
-  ["PageUp", -20],
-  ["PageDown", 20],
-]);
+const ROWS_AT_ONCE = 60;
+const PAGE_ROWS = 20;
 
-/** @param {Event} event */
-function functionAt({ target }) {
-  const row = target instanceof Element ? target.closest("tr") : null;
-  return Number(row?.dataset.func ?? 0);
-}
+/** @param {EventTarget | null} target */
+const functionAt = (target) => Number((target instanceof Element ? target.closest("tr") : null)?.dataset.func ?? 0);
 
 export class FunctionTable {
   table = typedById("table", HTMLTableElement);
@@ -29,136 +22,149 @@ export class FunctionTable {
   chosen = 0;
   /** @type {number[]} */
   order = [];
+  /** How many of `order` have rows. A chosen function beyond them has one more, at the end. */
+  listed = 0;
   /** @type {Column[]} */
   columns = [];
-  /** @type {ReturnType<Selection["functionWeights"]>} */
-  weights = { self: [], total: [] };
+  /** @type {Selection | null} */
+  selection = null;
+  /** @type {Uint8Array | null} */
+  marked = null;
 
-  /** @param {Selection} selection */
-  constructor(selection) {
-    this.selection = selection;
-    this.body.addEventListener("click", (event) => this.choose(functionAt(event)));
-    this.body.addEventListener("keydown", (event) => this.#pressInTable(event));
-    byId("more").addEventListener("click", () => this.#addRows(ROWS_AT_ONCE));
-    byId("calls").addEventListener("click", (event) => this.choose(functionAt(event)));
-    byId("calls").addEventListener("keydown", (event) => this.#pressInCalls(event));
+  /** @param {(func: number, inPassing: boolean) => void} askFor */
+  constructor(askFor) {
+    this.askFor = askFor;
+    for (const part of [this.body, byId("calls")])
+      part.addEventListener("click", (event) => this.#choose(functionAt(event.target), false));
+    byId("more").addEventListener("click", () => (this.#addRows(), this.#markChosen()));
   }
 
-  /** @param {Selection} selection @param {Uint8Array | null} marked The functions to list; null is all. */
-  show(selection, marked) {
+  /** @param {Selection} selection @param {Uint8Array | null} marked The functions to list; null is all.
+   * @param {number} wanted */
+  show(selection, marked, wanted) {
     const { data } = selection;
-    const weights = selection.functionWeights();
-    this.selection = selection;
-    this.weights = weights;
-    this.columns = data.metric ? comparisonColumns(data) : profileColumns(selection, weights);
-    this.order = [...data.functions.keys()].filter((id) => {
-      const { change } = data.functions[id];
-      const present = data.metric ? change?.before || change?.after : weights.total[id] || weights.self[id];
-      return present && (!marked || marked[id]);
-    });
-    this.#sort();
-    this.#select(this.order.includes(this.chosen) ? this.chosen : (this.order[0] ?? 0));
+    const isNew = selection !== this.selection;
+    if (isNew || marked !== this.marked) {
+      Object.assign(this, { selection, marked });
+      this.columns = data.metric ? comparisonColumns(selection) : profileColumns(selection);
+      this.order = [...data.functions.keys()].filter((id) => {
+        const { change } = data.functions[id];
+        const present = data.metric ? change?.before || change?.after : isFunction(data, id) && selection.holds(id);
+        return present && (!marked || marked[id]);
+      });
+      this.#sort();
+      byId("no-rows").hidden = this.order.length > 0;
+      byId("no-rows").textContent = marked
+        ? "No function here matches the search. Esc clears it."
+        : "There are no samples in what is chosen.";
+    }
+    const chosen = wanted && selection.holds(wanted) ? wanted : (this.order[0] ?? 0);
+    if (isNew || chosen !== this.chosen) showCallsOf(selection, chosen);
+    this.chosen = chosen;
+    this.#markChosen();
   }
 
-  /** @param {number} func */
-  choose(func) {
+  /** @param {number} func @param {boolean} inPassing */
+  #choose(func, inPassing) {
     if (!func) return;
-    this.#select(func);
+    this.askFor(func, inPassing);
     this.focus();
   }
 
   /** A function that the search leaves out has no row. */
   focus() {
-    (this.body.rows[this.order.indexOf(this.chosen)] ?? byId("find")).focus();
+    const row = this.body.querySelector('[aria-current="true"]');
+    (row instanceof HTMLElement ? row : byId("listing")).focus();
   }
 
-  /** @param {number} func */
-  #select(func) {
-    this.chosen = func;
-    const at = this.order.indexOf(func);
-    if (at >= this.body.rows.length) this.#addRows(at - this.body.rows.length + ROWS_AT_ONCE);
-    for (const row of this.body.rows) this.#markRow(row);
-    showCallsOf(this.selection, this.weights, func);
-  }
-
-  /** Only the chosen row is a tab stop. @param {HTMLTableRowElement} row */
-  #markRow(row) {
-    const chosen = row.dataset.func === String(this.chosen);
-    row.tabIndex = chosen ? 0 : -1;
-    row.setAttribute("aria-current", String(chosen));
-    return row;
+  /** Only the chosen row is a tab stop. */
+  #markChosen() {
+    const at = this.order.indexOf(this.chosen);
+    if (at >= this.listed && at < this.listed + ROWS_AT_ONCE) this.#addRows();
+    this.body.rows[this.listed]?.remove();
+    if (at >= this.listed) this.body.appendChild(this.#row(this.chosen)).className = "gap";
+    for (const row of this.body.rows) {
+      const chosen = row.dataset.func === String(this.chosen);
+      row.tabIndex = chosen ? 0 : -1;
+      row.setAttribute("aria-current", String(chosen));
+    }
   }
 
   #sort() {
     const key = this.columns[this.sortColumn].key ?? Number;
+    const keys = new Map(this.order.map((func) => [func, key(func)]));
     const descending = (!this.order.length || typeof key(this.order[0]) === "number") !== this.reversed;
     const sign = descending ? -1 : 1;
-    this.order.sort((a, b) => (key(a) < key(b) ? -sign : key(a) > key(b) ? sign : a - b));
+    this.order.sort((a, b) => {
+      const [first = 0, second = 0] = [keys.get(a), keys.get(b)];
+      return first < second ? -sign : first > second ? sign : a - b;
+    });
     const headings = this.columns.map((column, at) => this.#heading(column, at));
     headings[this.sortColumn].setAttribute("aria-sort", descending ? "descending" : "ascending");
     this.table.createTHead().replaceChildren(element("tr", "", ...headings));
     this.body.replaceChildren();
-    this.#addRows(ROWS_AT_ONCE);
+    this.listed = 0;
+    this.#addRows();
   }
 
   /** A column without a key sorts as the one before it. @param {Column} column @param {number} at */
   #heading({ title, className, key }, at) {
-    const button = element("button", "", title);
-    button.addEventListener("click", () => {
+    const sort = () => {
       const sorted = key ? at : at - 1;
       this.reversed = sorted === this.sortColumn && !this.reversed;
       this.sortColumn = sorted;
       this.#sort();
+      this.#markChosen();
       this.table.querySelectorAll("button")[at].focus();
-    });
-    return element("th", className ?? "", button);
+    };
+    return element("th", className ?? "", button(title, sort));
   }
 
-  /** @param {number} count */
-  #addRows(count) {
-    const first = this.body.rows.length;
-    for (const func of this.order.slice(first, first + count)) {
-      const cells = this.columns.map((column) => column.cell(func));
-      this.body.append(this.#markRow(functionRow(func, cells)));
-    }
-    const left = this.order.length - this.body.rows.length;
+  /** @param {number} func */
+  #row(func) {
+    const cells = this.columns.map(({ cell, className }) => {
+      const made = cell(func);
+      if (className) made.classList.add(...className.split(" "));
+      return made;
+    });
+    return functionRow(func, cells);
+  }
+
+  #addRows() {
+    this.body.rows[this.listed]?.remove();
+    this.body.append(...this.order.slice(this.listed, this.listed + ROWS_AT_ONCE).map((func) => this.#row(func)));
+    this.listed = this.body.rows.length;
+    const left = this.order.length - this.listed;
     byId("more").hidden = !left;
     byId("more").textContent = `Show more (${formatCount(left, "function")} left)`;
-  }
-
-  /** @param {KeyboardEvent} event */
-  #pressInTable(event) {
-    const key = keyOf(event);
-    const step = ROW_STEPS.get(key);
-    if (step) {
-      const at = this.order.indexOf(this.chosen) + step;
-      this.choose(this.order[Math.min(Math.max(at, 0), this.order.length - 1)]);
-    } else if (key === "Enter" || key === "ArrowRight") {
-      this.#callStops()[0].focus();
-    } else {
-      return;
-    }
-    event.preventDefault();
   }
 
   #callStops() {
     return /** @type {HTMLElement[]} */ ([...byId("calls").querySelectorAll("[data-func], button")]);
   }
 
-  /** @param {KeyboardEvent} event */
-  #pressInCalls(event) {
-    const key = keyOf(event);
-    const step = ROW_STEPS.get(key);
-    if (step) {
-      const stops = this.#callStops();
-      stops[stops.findIndex((stop) => stop === event.target) + Math.sign(step)]?.focus();
-    } else if (key === "Enter" && functionAt(event)) {
-      this.choose(functionAt(event));
-    } else if (key === "ArrowLeft") {
-      this.focus();
-    } else {
-      return;
-    }
-    event.preventDefault();
+  /** Among the callers and callees if the focus is there, and else in the table. @param {number} step */
+  #move(step) {
+    const stops = this.#callStops();
+    const stop = stops.findIndex((each) => each === document.activeElement);
+    const at = Math.min(Math.max(this.order.indexOf(this.chosen) + step, 0), this.order.length - 1);
+    if (stop >= 0) stops[stop + Math.sign(step)]?.focus();
+    else this.#choose(this.order[at], true);
   }
+
+  #enter() {
+    if (byId("calls").contains(document.activeElement)) this.#choose(functionAt(document.activeElement), false);
+    else this.#callStops()[0]?.focus();
+  }
+
+  /** @type {Record<string, (() => unknown) | undefined>} */
+  keys = {
+    ArrowUp: () => this.#move(-1),
+    ArrowDown: () => this.#move(1),
+    PageUp: () => this.#move(-PAGE_ROWS),
+    PageDown: () => this.#move(PAGE_ROWS),
+    ArrowLeft: () => this.focus(),
+    ArrowRight: () => this.#callStops()[0]?.focus(),
+    Enter: () => this.#enter(),
+  };
 }

@@ -1,0 +1,182 @@
+#include "engine/page/page.h"
+
+#include "base/escape.h"
+
+_Static_assert(FINDINGS_MAX <= 8, "each has a bit in a byte");
+
+struct needs page_needs(struct page_question question) {
+    return (struct needs){.keep = KEEP_ALL_WEIGHTS | KEEP_TIMES | KEEP_CPU | KEEP_CAUSES |
+                                  MARKER_TOTALS_KEEP |
+                                  (question.with_source ? KEEP_LINES : KEEP_PLACES)};
+}
+
+static void add_weight(struct page_result *page, struct query *query) {
+    LOCAL_BUFFER(option);
+    if (query->request.selection.weight) {
+        buffer_add_string(&option, " --weight ");
+        escape_shell_word(&option, text_of(query->request.selection.weight));
+    }
+    subset_share_order(query->subset, &query->session->cache->stack_order);
+    VECTOR_PUSH(
+        &page->weights,
+        (struct page_weight){query, .option = arena_copy(&page->text, buffer_text(&option))});
+}
+
+// Passes over one that some file lacks, that the filters cannot be applied to, or that is empty.
+static void add_other_weight(struct page_result *page, const struct weight *weight) {
+    const struct query *first = page->query;
+    struct request request = first->request;
+    request.selection.weight = profile_string(first->profile, weight->name);
+    SCOPED(query_free) struct query query = {0};
+    if (!query_open(&query, first->session, &request, (struct needs){0}, &(struct error){0}) ||
+        query.subset->weight != weight || query.subset->magnitude == 0)
+        return;
+    add_weight(page, memory_copy(&query, sizeof query));
+    query = (struct query){0};
+}
+
+static enum mine_switch judge_mine(const struct page_result *page) {
+    const struct selection *selection = &page->query->request.selection;
+    const struct profile *profile = page->query->profile;
+    if (selection->mine)
+        return MINE_GIVEN;
+    bool has_own = false, has_other = false;
+    for (function_id id = 1; id < profile->functions.len; id++)
+        if (profile_records(profile, id))
+            *(page->summary->own.functions[id] ? &has_own : &has_other) = true;
+    return !has_own || !has_other          ? MINE_NEEDLESS
+           : selection->collapse_recursion ? MINE_TOO_LATE
+                                           : MINE_OFFERED;
+}
+
+static size_t find_weight(const struct page_result *page, const char *name) {
+    for (size_t i = 1; name && i < page->weights.len; i++)
+        if (strcmp(page->weights.items[i].query->request.selection.weight, name) == 0)
+            return i;
+    return 0;
+}
+
+// Narrows the finding's weight to the samples of `wanted`, and returns the options that do so.
+static const char *mark_evidence(struct page_result *page, size_t weight,
+                                 const struct selection *wanted) {
+    const struct request *request = &page->weights.items[weight].query->request;
+    const struct profile *profile = page->query->profile;
+    struct selection selection = request->selection;
+    LOCAL_BUFFER(options);
+    if (wanted->on_cpu && !selection.on_cpu)
+        buffer_add_string(&options, " --on-cpu");
+    if (wanted->no_idle && !selection.no_idle)
+        buffer_add_string(&options, " --no-idle");
+    if (wanted->cost && !selection.cost)
+        buffer_printf(&options, " --cost %s", wanted->cost);
+    selection.on_cpu |= wanted->on_cpu;
+    selection.no_idle |= wanted->no_idle;
+    selection.cost = selection.cost ? selection.cost : wanted->cost;
+    SCOPED(subset_drop)
+    struct subset *subset =
+        options.len
+            ? subset_new(profile, &selection, &request->read.input.limits, &(struct error){0})
+            : NULL;
+    if (!subset)
+        return "";
+    if (!page->evidence)
+        page->evidence = NEW_ZEROED(uint8_t, profile->samples.keys.rows.len);
+    for (size_t row = 0; row < subset->row_count; row++)
+        page->evidence[subset_origin(subset, row)] |= (uint8_t)(1U << page->findings.len);
+    return arena_copy(&page->text, buffer_text(&options));
+}
+
+static bool find_longest_pause(const struct page_result *page, struct time_span *span) {
+    VECTOR_EACH (marker, &page->strip.markers) {
+        if (text_is(profile_text(page->query->profile, marker->name), GC_PAUSE_NAME)) {
+            *span = (struct time_span){marker->start, marker->start + marker->duration};
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_finding(struct page_result *page, const struct told_finding *told) {
+    const struct finding *finding = &told->finding;
+    struct page_finding added = {told, find_weight(page, finding->weight), "",
+                                 .mine = told->evidence.mine, .span = finding->span};
+    struct selection wanted = told->evidence;
+    if (finding->kind == FINDING_SERIAL || finding->kind == FINDING_SPIKE) {
+        added.has_span = true;
+    } else if (finding->kind == FINDING_PAUSES) {
+        added.has_span = find_longest_pause(page, &added.span);
+    } else {
+        // Where its command ranks all costs, the page shows the stacks of this one.
+        wanted.cost = finding->clue != CLUE_STACKS ? cost_name(finding->cost) : wanted.cost;
+        added.options = mark_evidence(page, added.weight, &wanted);
+    }
+    VECTOR_PUSH(&page->findings, added);
+}
+
+static const char *spell_arguments(struct page_result *page, bool with_threads) {
+    struct request request = page->query->request;
+    request.selection.weight = NULL;
+    request.selection.time = (struct time_range){0};
+    request.selection.threads.len *= with_threads;
+    LOCAL_BUFFER(line);
+    command_line_spell(&(struct command_line){.command = "", .filters_last = true}, &request,
+                       page->query->session->files, &line);
+    return arena_copy(&page->text, text_after(buffer_text(&line), strlen("profq ")));
+}
+
+static void compute_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    struct page_result *page = context;
+    if (part == 0)
+        strip_find_events(&page->strip, page->query->subset);
+    else
+        page->weights.items[part - 1].activity =
+            activity_compute(page->weights.items[part - 1].query->subset, page->strip.span);
+}
+
+struct page_result page_answer(struct query *query, struct page_question question) {
+    struct page_result page = {.query = query, .summary = NEW(struct summary_result)};
+    add_weight(&page, query);
+    for (size_t id = 1; id < query->profile->weights.len; id++)
+        add_other_weight(&page, &query->profile->weights.items[id]);
+    *page.summary = summary_answer(query, (struct summary_question){.limit = 1});
+    page.mine = judge_mine(&page);
+    page.own = page.mine == MINE_OFFERED ? page.summary->own.functions : NULL;
+
+    VECTOR_EACH (weight, &page.weights) {
+        strip_cover(&page.strip, weight->query->subset);
+        if (question.with_source)
+            weight->sources = page_sources_find(weight->query);
+    }
+    if (strip_exists(&page.strip))
+        workers_run(subset_share(query->subset, query->request.read.input.jobs),
+                    page.weights.len + 1, compute_part, &page);
+    VECTOR_EACH (told, &page.summary->findings.list) {
+        add_finding(&page, told);
+    }
+    VECTOR_EACH (finding, &page.findings) {
+        if (finding->has_span)
+            VECTOR_PUSH(&page.strip.cited, finding->span);
+    }
+    page.arguments = spell_arguments(&page, true);
+    page.arguments_for_thread = spell_arguments(&page, false);
+    return page;
+}
+
+void page_result_free(struct page_result *page) {
+    summary_result_free(page->summary);
+    memory_free(page->summary);
+    VECTOR_EACH (weight, &page->weights) {
+        activity_free(&weight->activity);
+        page_sources_free(&weight->sources);
+        if (weight->query == page->query)
+            continue;
+        query_free(weight->query);
+        memory_free(weight->query);
+    }
+    vector_free(&page->weights);
+    vector_free(&page->findings);
+    memory_free(page->evidence);
+    strip_free(&page->strip);
+    arena_free(&page->text);
+}
