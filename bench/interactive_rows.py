@@ -32,6 +32,10 @@ def waited(job: str, milliseconds: list[list[float]], note: str = "") -> Result:
     return result
 
 
+def slowest(kinds: Report, key: str) -> tuple[float, str]:
+    return max((figures[key], kind.replace("_", " ")) for kind, figures in kinds.items())
+
+
 def flame(inputs: Inputs, scratch: Path) -> list[Result]:
     path, page = inputs.packed_samply(), scratch / "flame.html"
     job = f"`flame {path.name} -o {page.name}`"
@@ -41,14 +45,14 @@ def flame(inputs: Inputs, scratch: Path) -> list[Result]:
         execute([build, "flame", path, "-o", page])
     written.note = " beside ".join(size(page.stat().st_size) for page in pages)
     found = reports([["node", ROOT / "bench" / "page.mjs", page] for page in pages])
-    parts = {"draw_ms": "That page: until it is drawn", "zoom_ms": "That page: the slowest zoom"}
-    return [written] + [
-        waited(job, [[run[key] for run in runs] for runs in found]) for key, job in parts.items()
+    drawn = [[run["draw"]["ms"] for run in runs] for runs in found]
+    slowest_ms = [[slowest(run["interactions"], "ms")[0] for run in runs] for runs in found]
+    kind = slowest(found[0][0]["interactions"], "ms")[1]
+    return [
+        written,
+        waited("That page: until it is drawn", drawn),
+        waited("That page: the slowest interaction", slowest_ms, kind),
     ]
-
-
-def slowest(kinds: Report, key: str) -> tuple[float, str]:
-    return max((figures[key], kind.replace("_", " ")) for kind, figures in kinds.items())
 
 
 def view(inputs: Inputs, scratch: Path) -> list[Result]:

@@ -8,7 +8,7 @@ import { launchChromium, waitUntilDrawn } from "./chromium.mjs";
 
 const PROFQ = resolve(process.env.PROFQ ?? fileURLToPath(new URL("../../build/profq", import.meta.url)));
 const ROW_HEIGHT = 19;
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 // Not in the system's temporary folder, which a browser from a snap cannot read.
 const folder = mkdtempSync(join(dirname(PROFQ), "pages-"));
@@ -20,29 +20,36 @@ export async function cleanUp() {
   rmSync(folder, { recursive: true });
 }
 
-export function writeProfile(content) {
-  const path = join(folder, `profile-${files++}`);
+export function writeProfile(content, name = `profile-${files++}`) {
+  const path = join(folder, name);
   writeFileSync(path, content);
   return path;
 }
 
-function profq(...args) {
-  const done = spawnSync(PROFQ, args, { encoding: "utf8" });
+function run(program, args, input) {
+  const done = spawnSync(program, args, { encoding: "utf8", input, maxBuffer: Infinity });
   assert.equal(done.status, 0, done.stderr);
   return done.stdout;
 }
 
-export const ask = (...args) => JSON.parse(profq(...args, "--json", "--top", "0"));
+export const ask = (...args) => JSON.parse(run(PROFQ, [...args, "--json", "--top", "0"]));
 
-/** Runs profq with `args`, then `steps` on the page. Any request, dialog or message fails the test. */
-export async function withPage(args, steps, options = {}) {
+export const topRows = (...args) => ask("top", ...args).functions.map(({ name, self, total }) => [name, self, total]);
+
+/** Runs a command line that the page prints, in a shell. */
+export const askAsPrinted = (line) =>
+  JSON.parse(run("sh", ["-c", `"$0" ${line.replace(/^profq /, "")} --json --top 0`, PROFQ]));
+
+/** Runs profq with `args`, then `steps` on the page. Any request, dialog or message fails the test.
+ * `input` goes to profq, and the other options to the browser. */
+export async function withPage(args, steps, { input, ...options } = {}) {
   const path = join(folder, `page-${files++}.html`);
-  profq(...args, "-o", path);
+  run(PROFQ, [...args, "-o", path], input);
   const url = pathToFileURL(path).href;
-  const page = await browser.newPage({ viewport: { width: 1200, height: 700 }, offline: true, ...options });
+  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, offline: true, ...options });
   page.setDefaultTimeout(PATIENCE_MS);
   const problems = [];
-  page.on("request", (request) => request.url() === url || problems.push(request.url()));
+  page.on("request", (request) => request.url().split("#")[0] === url || problems.push(request.url()));
   page.on("console", (message) => problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("dialog", (dialog) => (problems.push(dialog.message()), dialog.dismiss()));
@@ -76,6 +83,77 @@ export async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
+/** Opens the page anew at this fragment, as a link that was sent does. */
+export async function openAt(page, fragment) {
+  const [url] = page.url().split("#");
+  await page.goto("about:blank");
+  await page.goto(url + fragment);
+  await waitUntilDrawn(page);
+}
+
+/** Resolves once the page has answered the change of address that `action` causes. */
+export async function navigate(page, action) {
+  const handle = await page.evaluateHandle(() => ({
+    done: new Promise((resolve) => addEventListener("popstate", () => resolve(), { once: true })),
+  }));
+  await action();
+  await handle.evaluate(({ done }) => done);
+}
+
+export const fragmentOf = (page) => page.evaluate(() => location.hash);
+
+export const goBack = (page) => navigate(page, () => page.evaluate(() => history.back()));
+
+export async function chooseThread(page, name) {
+  await page.selectOption("#series", await page.getAttribute(`#series option:has-text("${name}")`, "value"));
+}
+
+/** Resolves to the weight that it found. */
+export async function search(page, pattern) {
+  await page.fill("#search", pattern);
+  return (await figures(page, "#matched"))[0];
+}
+
+/** From and to fractions of the strip's width. */
+export async function drag(page, from, to) {
+  const { x, y, width } = await page.locator("#lanes").boundingBox();
+  await page.mouse.move(x + from * width, y + 5);
+  await page.mouse.down();
+  await page.mouse.move(x + to * width, y + 5);
+  await page.mouse.up();
+}
+
+async function assertCallsAre(page, calls, message) {
+  await page.evaluate(() => {
+    for (let more; (more = document.querySelector("#calls table button")); ) more.click();
+  });
+  for (const side of ["callers", "callees"]) {
+    const weighed = calls[side].filter(({ weight }) => weight).map(({ name, weight }) => [name, weight]);
+    assert.deepEqual(await rows(page, `#${side}`), weighed, message);
+  }
+}
+
+export async function assertCalls(page, name, ...args) {
+  await page.click(`#table td[title="${name}"]`);
+  const calls = ask("calls", name, ...args);
+  assert.deepEqual(await figures(page, "#chosen"), [calls.function.self, calls.function.total]);
+  await assertCallsAre(page, calls);
+}
+
+/** The open table and the chosen function's calls must be what the page's own command gives. Resolves to that. */
+export async function assertTableIsItsCommand(page) {
+  const line = await page.textContent("#command");
+  const top = askAsPrinted(line.replace(/^profq calls ('[^']*'|\S+)/, "profq top")).functions;
+  await page.$eval("#more", (more) => {
+    while (!more.hidden) more.click();
+  });
+  const listed = top.filter(({ self, total }) => self || total).map(({ name, self, total }) => [name, self, total]);
+  assert.deepEqual(await rows(page, "#table"), listed, line);
+  assert.ok(listed.length, line);
+  await assertCallsAre(page, askAsPrinted(line), line);
+  return line;
+}
+
 /** `across` is a fraction of the graph's width. */
 export async function pointAt(page, depth, across) {
   const { x, y, width } = await page.locator("#canvas").boundingBox();
@@ -95,8 +173,8 @@ export async function frameAt(page, depth, across) {
   return [await page.textContent("#tooltip .name"), ...(await figures(page, "#tooltip p:nth-child(2)"))];
 }
 
-/** As "#rrggbb", under any label. */
-export const colorAt = (page, depth, across) =>
+/** As "#rrggbb": so many pixels down the frame, and by default under any label. */
+export const colorAt = (page, depth, across, down = ROW_HEIGHT - 5) =>
   page.$eval(
     "#canvas",
     (canvas, [x, y]) => {
@@ -106,5 +184,5 @@ export const colorAt = (page, depth, across) =>
       const [red, green, blue] = copy.getImageData(0, 0, 1, 1).data;
       return `#${((red << 16) | (green << 8) | blue).toString(16).padStart(6, "0")}`;
     },
-    [across, (depth + 1) * ROW_HEIGHT - 2],
+    [across, depth * ROW_HEIGHT + down],
   );

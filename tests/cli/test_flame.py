@@ -251,6 +251,22 @@ def test_what_a_filter_removes_is_not_in_the_page():
     assert "secret" not in json.dumps(page(profile, "--thread=open", "--hide=callee")[1])
 
 
+def test_source_is_in_the_page_only_when_asked_for(tmp_path):
+    (tmp_path / "app.py").write_text("private = 1\n" * 3)
+    assert "private" not in json.dumps(page(PROGRAM, "--source-path", tmp_path)[1])
+    assert "private" in json.dumps(page(PROGRAM, "--source-path", tmp_path, "--with-source")[1])
+    assert "SVG" in run("flame", "-", "--to=svg", "--with-source", status=USAGE).stderr
+
+
+@pytest.mark.parametrize("name", all_samples())
+def test_a_page_has_the_findings_and_times_of_every_format(name):
+    profile = all_samples()[name]
+    data = page(profile)[1]
+    told = [each["message"] for each in on("summary", profile)["findings"]]
+    assert [each["message"] for each in data["findings"]] == told
+    assert data["weights"][0]["sliced"] == ("activity" in data["weights"][0])
+
+
 def test_only_a_large_page_is_pruned():
     assert page(PROGRAM, "--max-frames", 7)[1]["pruning"] is None
     pruning = page(PROGRAM, "--max-frames", 6)[1]["pruning"]

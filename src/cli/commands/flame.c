@@ -13,6 +13,7 @@ static bool run(struct invocation *invocation) {
     if (settings->page.with_source && !is_page)
         return error_set(invocation->err, STATUS_USAGE,
                          "--with-source is for the HTML page; an SVG shows no source");
+    settings->page.any_size = settings->max_frames == 0;
     struct needs needs = is_page ? page_needs(settings->page) : (struct needs){0};
     SCOPED(rendering_free) struct rendering to = {0};
     SCOPED(loaded_free) struct loaded loaded = {0};

@@ -4,6 +4,9 @@
 
 _Static_assert(FINDINGS_MAX <= 8, "each has a bit in a byte");
 
+// Of the other weights together. With times, each takes several bytes of a page.
+enum { OTHER_ROWS_MAX = 800000 };
+
 struct needs page_needs(struct page_question question) {
     return (struct needs){.keep = KEEP_ALL_WEIGHTS | KEEP_TIMES | KEEP_CPU | KEEP_CAUSES |
                                   MARKER_TOTALS_KEEP |
@@ -143,14 +146,17 @@ struct page_result page_answer(struct query *query, struct page_question questio
     page.mine = judge_mine(&page);
     page.own = page.mine == MINE_OFFERED ? page.summary->own.functions : NULL;
 
+    size_t other_rows = 0;
     VECTOR_EACH (weight, &page.weights) {
+        other_rows += weight->query == query ? 0 : weight->query->subset->row_count;
         strip_cover(&page.strip, weight->query->subset);
         if (question.with_source)
             weight->sources = page_sources_find(weight->query);
     }
+    page.is_crowded = !question.any_size && other_rows > OTHER_ROWS_MAX;
     if (strip_exists(&page.strip))
         workers_run(subset_share(query->subset, query->request.read.input.jobs),
-                    page.weights.len + 1, compute_part, &page);
+                    1 + (page.is_crowded ? 1 : page.weights.len), compute_part, &page);
     VECTOR_EACH (told, &page.summary->findings.list) {
         add_finding(&page, told);
     }

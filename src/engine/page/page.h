@@ -7,13 +7,14 @@
 
 struct page_question {
     bool with_source;
+    bool any_size; // nothing is left out to keep the page small
 };
 
 // One of the weights that all the files have.
 struct page_weight {
     struct query *query;
     const char *option;       // the --weight that gives it, after a space; or ""
-    struct activity activity; // empty if it has no times
+    struct activity activity; // empty if it has no times, or the page holds none
     struct page_sources sources;
 };
 
@@ -44,6 +45,7 @@ struct page_result {
     // By the profile's row: a bit for each finding whose options keep it. NULL if none has any.
     uint8_t *evidence;
     struct strip strip;
+    bool is_crowded; // there are too many rows to hold the times of any weight but the first
     // What follows "profq COMMAND" to ask of the same files: without --weight and --time, and the
     // second also without --thread.
     const char *arguments, *arguments_for_thread;

@@ -123,6 +123,15 @@ static u32_vector rank_threads(const struct subset *subset) {
     return threads;
 }
 
+// Or a steady thread would look like a comb, as its bins hold now five samples and now six.
+static void spread_over_interval(struct placed_sample *sample, double bin_width) {
+    if (sample->to > sample->from || sample->count != 1)
+        return;
+    sample->to = fmin(sample->from + sample->lasts / bin_width, ACTIVITY_BINS);
+    if (sample->to > (double)sample->first + 1)
+        sample->last = (size_t)ceil(sample->to) - 1;
+}
+
 struct activity activity_compute(const struct subset *subset, struct time_span span) {
     struct activity activity = {0};
     if (!strip_suits(subset))
@@ -136,9 +145,8 @@ struct activity activity_compute(const struct subset *subset, struct time_span s
         activity.lanes.items[lane].thread = threads.items[lane];
         lane_of_thread[threads.items[lane]] = lane + 1;
     }
-    SCOPED(placed_samples_free)
-    struct placed_samples samples =
-        placed_samples_begin(subset, time_grid_even(span, ACTIVITY_BINS));
+    struct time_grid grid = time_grid_even(span, ACTIVITY_BINS);
+    SCOPED(placed_samples_free) struct placed_samples samples = placed_samples_begin(subset, grid);
     activity.is_busy = samples.knows_busy;
     for (struct placed_sample sample; placed_samples_next(&samples, &sample);) {
         uint32_t number = lane_of_thread[sample.row->thread];
@@ -146,6 +154,7 @@ struct activity activity_compute(const struct subset *subset, struct time_span s
         double amount = activity.is_busy ? sample.busy : fabs(sample.weight);
         if (!lane)
             continue;
+        spread_over_interval(&sample, grid.width);
         lane->sum += amount;
         placed_add(&sample, amount, lane->bins);
     }

@@ -5,8 +5,6 @@
 #include "output/flame/page_data.h"
 
 enum { PAGE_BYTES_MAX = 4950000 };
-// A row takes several bytes for each weight that is sliced, so beyond this it is not worth a try.
-enum { OTHER_SLICED_ROWS_MAX = 800000 };
 
 static void write_base64(struct sink *out, struct text bytes) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -54,8 +52,10 @@ static void pack(const struct flame *flame, size_t max_frames, struct buffer *da
         return;
     }
     size_t assets = flame_asset_template.len + flame_asset_style.len + flame_asset_script.len;
-    bool is_crowded = max_frames && stacks.rows.len * (flame->runs.len - 1) > OTHER_SLICED_ROWS_MAX;
-    for (size_t i = is_crowded; i < COUNT_OF(details); i++) {
+    for (size_t i = 0; i < COUNT_OF(details); i++) {
+        if (flame->page->is_crowded &&
+            !details[i].is_coarse) // each try costs a pass over the times
+            continue;
         pack_with(&stacks, details[i], data, bulk);
         if (!max_frames || assets + (data->len + bulk->len) / 3 * 4 < PAGE_BYTES_MAX)
             return;

@@ -181,7 +181,9 @@ static void put_sources(struct data_writer *writer, const struct page_sources *s
 
 void page_story_write_weight(struct data_writer *writer, const struct page_weight *weight) {
     data_put_shown(writer, "option", weight->option);
-    if (writer->stacks->cells.edges.len && strip_suits(weight->query->subset))
+    bool has_times = writer->stacks->cells.edges.len && strip_suits(weight->query->subset);
+    json_put_bool(&writer->json, "timed", has_times);
+    if (has_times && weight->activity.lanes.len)
         put_activity(writer, weight->query->subset, &weight->activity);
     if (weight->sources.functions.len)
         put_sources(writer, &weight->sources);

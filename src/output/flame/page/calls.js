@@ -58,15 +58,19 @@ function callHeadings({ data, scale }, role) {
 /** @param {Selection} selection @param {number} total @param {"Caller" | "Callee"} role @param {Call[]} calls */
 function listCalls(selection, total, role, calls, limit = FIRST_CALLS) {
   const table = byId(`${role.toLowerCase()}s`);
+  if (!calls.length) {
+    table.replaceChildren(element("tr", "", element("td", "words faint", `No ${role.toLowerCase()}s`)));
+    return;
+  }
   const shown = calls.filter((call, at) => at < limit || !call.func);
   table.replaceChildren(callHeadings(selection, role), ...shown.map((call) => callRow(selection, total, call)));
-  if (calls.length && shown.length === calls.length) return;
+  if (shown.length === calls.length) return;
   const more = () => {
     listCalls(selection, total, role, calls, limit + MORE_CALLS);
     /** @type {HTMLElement | undefined} */ (table.children[limit + 1])?.focus();
   };
   const left = formatCount(calls.length - shown.length, role.toLowerCase());
-  const cell = element("td", "words faint", calls.length ? button(`Show more (${left} left)`, more) : "none");
+  const cell = element("td", "words faint", button(`Show more (${left} left)`, more));
   cell.colSpan = 5;
   table.append(element("tr", "", cell));
 }
@@ -82,7 +86,7 @@ export function showCallsOf(selection, id) {
     element("p", "", "Total: ", describeWeight(selection, total, selection.figureMark)),
   ];
   const { change } = data.functions[id];
-  if (change) figures.push(describeChange(selection, change));
+  if (change?.before || change?.after) figures.push(describeChange(selection, change));
   byId("chosen-details").replaceChildren(...describeFunction(data, id, 0), ...figures);
   const { callers, callees } = selection.calls(id);
   listCalls(selection, total.after, "Caller", callers);

@@ -17,12 +17,10 @@ const MINE_TITLES = {
 
 /** By series. @param {Data} data @param {Stacks} stacks @param {Weight} weight */
 function weighSeries(data, stacks, weight) {
-  const { values, longSamples } = stacks.column(weight);
-  const { rowSeries, cellRow } = stacks;
-  const { sliced } = weight;
+  const { whole } = stacks.column(weight);
+  const { rowSeries } = stacks;
   const sums = new Float64Array(data.series.length);
-  for (let i = 0; i < values.length; i++) sums[rowSeries[sliced ? cellRow[i] : i]] += values[i];
-  for (const { row, kept } of longSamples) sums[rowSeries[row]] += kept;
+  for (let row = 0; row < whole.length; row++) sums[rowSeries[row]] += whole[row];
   return sums;
 }
 

@@ -64,6 +64,7 @@
  * @property {number} factor
  * @property {number} longSamples
  * @property {boolean} sliced Whether a range of time can be chosen.
+ * @property {boolean} [timed] Whether the profile has its times, even if the page does not.
  * @property {Whole} [whole]
  * @property {number} [base] What shares are of, in a file of differences.
  * @property {string} [amount] In words, as is `filters`.
@@ -125,6 +126,9 @@ export const labelOf = (func) => func.label ?? func.name;
 
 /** @param {Data} data @param {Func} func */
 export const colorOf = (data, func) => func.color ?? data.groups[func.group].color;
+
+/** A weight whose times were left out shows that of the first. @param {Data} data @param {Weight} weight */
+export const activityOf = (data, weight) => weight.activity ?? (weight.timed ? data.weights[0].activity : undefined);
 
 /** Neither the root nor the pruned frames. @param {Data} data @param {number} id */
 export const isFunction = (data, id) => id !== 0 && id !== data.pruning?.function;

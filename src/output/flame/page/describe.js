@@ -43,6 +43,7 @@ export function describeVerdict({ tones }, { verdict, presence }) {
 /** A function's change is not that of any one of its frames, so it says what it is of.
  * @param {Selection} selection @param {Change} change */
 export function describeChange(selection, change) {
+  if (!change.before && !change.after) return element("p", "", `The function has no ${change.metric} weight.`);
   const heading = `The function on all paths, ${change.metric === "self" ? "without" : "with"} its callees: `;
   const verdict = describeVerdict(selection.data, change);
   return element("p", "", heading, describeWeight(selection, change, ""), "; ", verdict);

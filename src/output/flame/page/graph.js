@@ -18,7 +18,7 @@ const INVERTED_ROWS_AHEAD = 2;
 const ROWS_ABOVE_ZOOM = 7;
 const ROWS_BELOW_MATCH = 4;
 /** Rows that take longer than this are drawn in a later turn. */
-const LAYOUT_MS = 30;
+const LAYOUT_MS = 25;
 
 export class Graph {
   canvas = typedById("canvas", HTMLCanvasElement);
@@ -164,7 +164,8 @@ export class Graph {
     const weight = element("span", "", frame.depth && func.change ? "This path: " : "");
     weight.append(describeFrameWeight(this.tree, frame));
     byId("current").replaceChildren(element("span", "name", labelOf(func)), weight);
-    byId("current-change").replaceChildren(func.change ? describeChange(selection, func.change) : "");
+    const whole = selection.data.metric && !frame.depth ? "The whole profile." : "";
+    byId("current-change").replaceChildren(func.change ? describeChange(selection, func.change) : whole);
     typedById("reset", HTMLButtonElement).disabled = this.zoom === this.tree.root;
     typedById("show-calls", HTMLButtonElement).disabled = !isFunction(selection.data, frame.func);
     const y = frame.depth * ROW_HEIGHT;

@@ -1,6 +1,6 @@
 // The words around the graph: what is shown, the findings, the warnings and the legend.
 import { spellCommand } from "./command.js";
-import { labelOf } from "./data.js";
+import { activityOf, labelOf } from "./data.js";
 import { describeVerdict, describeWeight } from "./describe.js";
 import { byId, element, figure, swatch } from "./dom.js";
 import { formatCount, formatPercent, formatTime, formatWhole, formatWithUnit } from "./format.js";
@@ -16,6 +16,7 @@ import { firstView, rangeAround, settleView, spellRange, spellView } from "./vie
 
 const LEGEND_GROUPS = 10;
 const LISTED_CHANGES = 3;
+const UNITS_SAY_ALL = ["samples", "period", "bytes", "default"];
 
 /** @param {Data} data @param {Finding} finding @param {number} at @returns {View} */
 function evidenceView(data, { func, weight, mine, span }, at) {
@@ -63,7 +64,7 @@ function describeAmount({ data, weight, scale, total, isWhole }, view) {
       "strong",
       "",
       figure(total.after[0], formatWithUnit(total.after[0], scale)),
-      weight.name === "samples" ? "" : ` of ${weight.name}`,
+      UNITS_SAY_ALL.includes(weight.name) ? "" : ` of ${weight.name}`,
       thread ? ` on thread ${thread.label}` : "",
       start === undefined || end === undefined ? "" : ` from ${formatTime(start)} to ${formatTime(end)}`,
       view.evidence === ALL ? "" : " behind the finding",
@@ -84,21 +85,23 @@ function describeGaps(selection) {
     );
   }
   if (data.coarse) gaps.push(strip ? `time is cut into slices of ${formatTime(strip.step)}` : "it has no times");
-  if (weight.activity && !weight.sliced) gaps.push(`a range of time can be chosen only of ${data.weights[0].name}`);
+  if (weight.timed && !weight.sliced) gaps.push(`a range of time can be chosen only of ${data.weights[0].name}`);
   return gaps.length ? `To keep this page small, ${gaps.join("; ")}. --max-frames 0 keeps everything.` : "";
 }
 
 /** @param {Selection} selection @param {View} view */
-function describeStrip({ data: { strip }, weight }, { range }) {
-  const { activity, sliced, name } = weight;
+function describeStrip({ data, weight }, { range }) {
+  const { strip } = data;
+  const activity = activityOf(data, weight);
+  const { name } = weight.activity ? weight : data.weights[0];
   if (!strip || !activity || range) return "";
   const { markers, markerCount } = strip;
   const all = formatCount(markerCount, "marker");
   return [
-    activity.busy ? "Time on a core." : `${name} over time.`,
+    activity.busy ? "Time on a core." : `The weight ${name}, over time.`,
     activity.estimated ? "Times are running sums of each thread's weights." : "",
     markerCount > markers.length ? `The ${formatWhole(markers.length)} longest of ${all}.` : "",
-    sliced ? "Drag to choose a range." : "",
+    weight.sliced ? "Drag to choose a range." : "",
   ].join(" ");
 }
 

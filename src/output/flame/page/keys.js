@@ -79,7 +79,8 @@ export function connectKeys(page) {
   // A control that was clicked hands the keys back, or Enter and the arrows would stay with it.
   document.addEventListener("change", ({ target }) => usesPointer && target !== page.controls.search && page.focus());
   document.addEventListener("click", ({ target }) => {
-    const control = target instanceof Element && target.closest("nav button, footer button, #time :is(button, canvas)");
+    const control =
+      target instanceof Element && target.closest(":is(header, nav, footer) button, #lanes, #time button");
     if (usesPointer && control && !help.open) page.focus();
   });
 }

@@ -8,7 +8,11 @@ import { pathToNode } from "./zoom.js";
 function matchingNodes({ tree: { func }, total: { width } }, marked) {
   const nodes = new Int32Array(func.length);
   let count = 0;
-  for (let node = 1; node < func.length; node++) if (marked[func[node]] && width[node] > 0) nodes[count++] = node;
+  // Without a branch, which a search that matches half the frames would mispredict.
+  for (let node = 1; node < func.length; node++) {
+    nodes[count] = node;
+    count += marked[func[node]] & Number(width[node] > 0);
+  }
   return nodes.subarray(0, count);
 }
 

@@ -113,7 +113,7 @@ export class Page {
       byId("matched").replaceChildren(...(view.search ? words : []));
       this.controls.search.setAttribute("aria-invalid", String(view.search !== "" && !marked));
     });
-    this.#shown.legend.get([selection.tree, view.weight], () => showLegend(selection));
+    if (!isTable) this.#shown.legend.get([selection.tree, view.weight], () => showLegend(selection));
     byId("graph").hidden = isTable;
     byId("functions").hidden = !isTable;
     this.#showStepper(isTable ? null : this.#currentMatches());

@@ -10,7 +10,7 @@ import { INLINED, KERNEL } from "./stacks.js";
 export const ROW_HEIGHT = 19;
 export const NARROW_COLOR = "#8892a030";
 const BOX_HEIGHT = ROW_HEIGHT - 1;
-const PADDING = 4;
+const PADDING = 5;
 const MIN_COLUMNS = 3;
 const HATCH_STEP = 7;
 const INK = "#16191d";
@@ -19,7 +19,7 @@ const INLINED_VEIL = "#ffffff66";
 const KERNEL_STRIPE = "#8a4a00";
 const ANCESTOR_VEIL = "#eef0f3a0";
 const CURSOR_LINING = "#ffffff";
-const MIN_CURSOR_WIDTH = 8;
+const MIN_CURSOR_WIDTH = 10;
 const HATCH = "#00000038";
 
 export class Painter {
@@ -106,13 +106,13 @@ export class Painter {
    * @param {Box} box @param {number} y */
   cursor({ x, width }, y) {
     const { context } = this;
-    const left = Math.round(x);
-    const across = Math.max(Math.round(x + width) - left - 1, MIN_CURSOR_WIDTH);
+    const across = Math.max(Math.round(width), MIN_CURSOR_WIDTH);
+    const left = Math.min(Math.round(x), context.canvas.clientWidth - across);
     context.lineWidth = 2;
-    context.strokeStyle = INK;
-    context.strokeRect(left + 1, y + 1, across - 2, BOX_HEIGHT - 2);
     context.strokeStyle = CURSOR_LINING;
-    context.strokeRect(left - 1, y - 1, across + 2, BOX_HEIGHT + 2);
+    context.strokeRect(left + 1, y, across - 2, BOX_HEIGHT);
+    context.strokeStyle = INK;
+    context.strokeRect(left + 3, y + 2, across - 6, BOX_HEIGHT - 4);
     context.lineWidth = 1;
   }
 }

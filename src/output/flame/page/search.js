@@ -10,6 +10,7 @@ import { formatCount, formatPercent, unqualified } from "./format.js";
 /** Whether a frame or a row may show just this text. @param {string} label @param {string} text */
 function mayBeShownAs(label, text) {
   const start = text.replace(/…$/, "");
+  if (start === text && !label.endsWith(text)) return false;
   for (let rest = label; rest.includes(start) && rest; rest = unqualified(rest))
     if (start === text ? rest === text : rest.startsWith(start)) return true;
   return false;

@@ -2,7 +2,7 @@
 // a sample counts once for a function or a call, however deep the recursion.
 
 /** @import { Data, Unit, Weight, Whole } from "./data.js" */
-/** @import { LongSample, Stacks, Tree } from "./stacks.js" */
+/** @import { Stacks, Tree } from "./stacks.js" */
 /** @import { View } from "./view.js" */
 
 /**
@@ -19,33 +19,23 @@
 
 export const ALL = -1;
 
-/** The part in a range, as --time cuts and rounds it.
- * @param {LongSample} sample @param {number} from @param {number} to */
-function cutSample(sample, from, to) {
-  const [start, end] = [Math.max(sample.from, from), Math.min(sample.to, to)];
-  if (start === sample.from && end === sample.to) return sample.kept;
-  const part = sample.weight * (Math.max(end - start, 0) / sample.duration);
-  return Math.sign(part) * Math.round(Math.abs(part));
+/** @type {Map<string, Float64Array>} */
+const buffers = new Map();
+
+/** Each selection takes over the large arrays of the one before, since fresh memory costs more than the sums do.
+ * @param {string} purpose @param {number} length */
+function reusedZeros(purpose, length) {
+  const known = buffers.get(purpose);
+  if (known && known.length >= length) return known.subarray(0, length).fill(0);
+  const made = new Float64Array(length);
+  buffers.set(purpose, made);
+  return made;
 }
 
-/** @param {Stacks} stacks @param {Float64Array} values @param {number} firstSlot @param {number} lastSlot */
-function sumCells({ cellRow, cellSlot, rowSeries }, values, firstSlot, lastSlot) {
-  const sums = new Float64Array(rowSeries.length);
-  for (let cell = 0; cell < values.length; cell++)
-    if (cellSlot[cell] >= firstSlot && cellSlot[cell] <= lastSlot) sums[cellRow[cell]] += values[cell];
-  return sums;
-}
-
-/** @param {Data} data @param {Stacks} stacks @param {Weight} weight @param {View["range"]} range */
-function weighRows(data, stacks, weight, range) {
-  const { values, longSamples } = stacks.column(weight);
-  if (!weight.sliced) return values;
-  const edges = data.strip?.edges ?? [];
-  const [first, end] = range ?? [-1, edges.length];
-  const sums = sumCells(stacks, values, first + 1, end);
-  for (const sample of longSamples)
-    sums[sample.row] += cutSample(sample, edges[first] ?? -Infinity, edges[end] ?? Infinity);
-  return sums;
+/** @param {Stacks} stacks @param {Weight} weight @param {View["range"]} range */
+function weighRows(stacks, weight, range) {
+  const column = stacks.column(weight);
+  return range ? stacks.addRange(reusedZeros("rows", column.whole.length), column, range) : column.whole;
 }
 
 /** Adds the chosen rows to their leaves.
@@ -57,9 +47,10 @@ function addRows(sums, weights, absolute, { rowLeaf, rowSeries, chosen }) {
   return sums;
 }
 
-/** From the amounts of leaves to those of nodes. @param {Tree} tree @param {Float64Array} own */
-function rollUp({ parent, leafNode }, own) {
-  const amounts = new Float64Array(parent.length);
+/** From the amounts of leaves to those of nodes. @param {Tree} tree @param {Float64Array} own
+ * @param {keyof Amounts} kind */
+function rollUp({ parent, leafNode }, own, kind) {
+  const amounts = reusedZeros(`${kind} by node`, parent.length);
   for (let leaf = 0; leaf < own.length; leaf++) amounts[leafNode[leaf]] = own[leaf];
   for (let node = amounts.length - 1; node > 0; node--) amounts[parent[node]] += amounts[node];
   return amounts;
@@ -121,6 +112,7 @@ const rankCalls = (before, after) =>
     .map((func) => ({ func, before: before?.[func] ?? 0, after: after[func] }))
     .sort((a, b) => Math.abs(b.after) - Math.abs(a.after) || b.before - a.before || a.func - b.func);
 
+/** Only the newest may be used. */
 export class Selection {
   /** @type {Partial<Record<keyof Pair, FunctionWeights>>} */
   #functionWeights = {};
@@ -135,12 +127,12 @@ export class Selection {
     this.signed = (data.metric ? data.weights : [this.weight]).some((weight) => stacks.column(weight).signed);
     /** @type {Amounts} By leaf. */
     this.own = this.#weighLeaves(stacks, view);
-    const width = rollUp(tree, this.own.width);
+    const width = rollUp(tree, this.own.width, "width");
     /** @type {Amounts} By node, with its descendants. */
     this.total = {
       width,
-      before: this.own.before && rollUp(tree, this.own.before),
-      after: this.own.after === this.own.width ? width : rollUp(tree, this.own.after),
+      before: this.own.before && rollUp(tree, this.own.before, "before"),
+      after: this.own.after === this.own.width ? width : rollUp(tree, this.own.after, "after"),
     };
 
     this.isWhole = view.thread === ALL && !view.range && view.evidence === ALL;
@@ -163,13 +155,13 @@ export class Selection {
       Number((thread === ALL || thread === itsThread) && (evidence === ALL || (findings >> evidence) & 1)),
     );
     const rows = { rowLeaf: this.tree.rowLeaf, rowSeries: stacks.rowSeries, chosen };
-    const zeros = () => new Float64Array(this.tree.leafNode.length);
-    const sides = (data.metric ? data.weights : [this.weight]).map((weight) => weighRows(data, stacks, weight, range));
-    const width = zeros();
+    const zeros = (/** @type {string} */ kind) => reusedZeros(`${kind} by leaf`, this.tree.leafNode.length);
+    const sides = (data.metric ? data.weights : [this.weight]).map((weight) => weighRows(stacks, weight, range));
+    const width = zeros("width");
     for (const weights of side === ALL ? sides : [sides[side]]) addRows(width, weights, true, rows);
     if (!data.metric && !this.signed) return { width, before: null, after: width };
-    const [after, before = null] = sides.reverse().map((weights) => addRows(zeros(), weights, false, rows));
-    return { width, before, after };
+    const before = data.metric && addRows(zeros("before"), sides[0], false, rows);
+    return { width, before, after: addRows(zeros("after"), sides[sides.length - 1], false, rows) };
   }
 
   /** @param {number} weight */

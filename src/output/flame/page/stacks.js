@@ -12,13 +12,19 @@
  * @property {Int32Array} rowLeaf
  *
  * @typedef {{row: number, from: number, to: number, kept: number, weight: number, duration: number}} LongSample
- * @typedef {{values: Float64Array, longSamples: LongSample[], signed: boolean}} WeightColumn
+ *
+ * @typedef {object} WeightColumn
+ * @property {Float64Array} values By cell if the weight is sliced, and else by row.
+ * @property {LongSample[]} longSamples
+ * @property {Float64Array} whole By row, of all the time.
+ * @property {boolean} signed
  */
 
 export const INLINED = 1;
 export const KERNEL = 2;
 const HAS_ROWS = 4;
 const RETURNS_SHIFT = 3;
+const SLOTS = 256;
 
 class ByteReader {
   /** @param {ArrayBuffer} buffer */
@@ -104,13 +110,30 @@ function readValues(reader, values, factor) {
   return signed;
 }
 
+/** The part in a range, as --time cuts and rounds it.
+ * @param {LongSample} sample @param {number} from @param {number} to */
+function cutSample(sample, from, to) {
+  const [start, end] = [Math.max(sample.from, from), Math.min(sample.to, to)];
+  if (start === sample.from && end === sample.to) return sample.kept;
+  const part = sample.weight * (Math.max(end - start, 0) / sample.duration);
+  return Math.sign(part) * Math.round(Math.abs(part));
+}
+
+/** It multiplies by a table, since a test of each slot would be mispredicted half the time.
+ * @param {Float64Array} sums By row. @param {Stacks} stacks @param {Float64Array} values
+ * @param {Float64Array} counts By slot: 1 or 0. */
+function addCells(sums, { cellRow, cellSlot }, values, counts) {
+  for (let cell = 0; cell < values.length; cell++) sums[cellRow[cell]] += values[cell] * counts[cellSlot[cell]];
+}
+
 export class Stacks {
   /** @type {Map<Weight, WeightColumn>} */
   #columns = new Map();
 
   /** @param {ArrayBuffer} buffer @param {Data} data */
-  constructor(buffer, { nodeCount, rowCount, cellCount, functions }) {
+  constructor(buffer, { nodeCount, rowCount, cellCount, functions, strip }) {
     this.buffer = buffer;
+    this.edges = strip?.edges ?? [];
     /** @type {Tree} */
     this.tree = {
       func: new Int32Array(nodeCount),
@@ -131,7 +154,17 @@ export class Stacks {
     readCells(reader, this.cellRow, this.cellSlot);
   }
 
-  /** Its values are by cell if the weight is sliced, and else by row. @param {Weight} weight */
+  /** Adds the slices from `first` up to `end` to the rows' sums. Slice -1 is what came before the first edge.
+   * @param {Float64Array} sums @param {Pick<WeightColumn, "values" | "longSamples">} column
+   * @param {[first: number, end: number]} range */
+  addRange(sums, { values, longSamples }, [first, end]) {
+    addCells(sums, this, values, new Float64Array(SLOTS).fill(1, first + 1, end + 1));
+    for (const sample of longSamples)
+      sums[sample.row] += cutSample(sample, this.edges[first] ?? -Infinity, this.edges[end] ?? Infinity);
+    return sums;
+  }
+
+  /** @param {Weight} weight */
   column(weight) {
     const known = this.#columns.get(weight);
     if (known) return known;
@@ -146,7 +179,10 @@ export class Stacks {
       weight: reader.number(),
       duration: reader.number(),
     }));
-    const column = { values, longSamples, signed: signed || longSamples.some((sample) => sample.kept < 0) };
+    const whole = weight.sliced
+      ? this.addRange(new Float64Array(this.rowSeries.length), { values, longSamples }, [-1, this.edges.length])
+      : values;
+    const column = { values, longSamples, whole, signed: signed || longSamples.some((sample) => sample.kept < 0) };
     this.#columns.set(weight, column);
     return column;
   }

@@ -1,4 +1,5 @@
 // The time strip: its axis, and choosing a range by pointer or by keys.
+import { activityOf } from "./data.js";
 import { byId, element, keyOf, showTooltip, typedById } from "./dom.js";
 import { formatTime, spellTime } from "./format.js";
 import { drawLevels, drawStretches, makeLanes } from "./lanes.js";
@@ -54,7 +55,8 @@ export class TimeStrip {
 
   /** @param {View} view */
   show({ weight, thread, range }) {
-    const { activity, sliced } = this.data.weights[weight];
+    const { sliced } = this.data.weights[weight];
+    const activity = activityOf(this.data, this.data.weights[weight]);
     byId("strip").hidden = !activity;
     this.canvas.classList.toggle("fixed", !sliced);
     this.range = range;

@@ -8,7 +8,7 @@ import { formatCount } from "./format.js";
 /** @import { Column } from "./columns.js" */
 /** @import { Selection } from "./selection.js" */
 
-const ROWS_AT_ONCE = 60;
+const ROWS_AT_ONCE = 40;
 const PAGE_ROWS = 20;
 
 /** @param {EventTarget | null} target */
@@ -36,7 +36,13 @@ export class FunctionTable {
     this.askFor = askFor;
     for (const part of [this.body, byId("calls")])
       part.addEventListener("click", (event) => this.#choose(functionAt(event.target), false));
-    byId("more").addEventListener("click", () => (this.#addRows(), this.#markChosen()));
+    const showMore = () => (this.#addRows(), this.#markChosen());
+    byId("more").addEventListener("click", showMore);
+    const listing = byId("listing");
+    listing.addEventListener("scroll", () => {
+      const isNearEnd = listing.scrollTop + 1.5 * listing.clientHeight > listing.scrollHeight;
+      if (isNearEnd && this.body.rows.length === this.listed) showMore();
+    });
   }
 
   /** @param {Selection} selection @param {Uint8Array | null} marked The functions to list; null is all.
