@@ -210,7 +210,7 @@ function contrast(...colors) {
 await test("in the dark, the cursor and the labels of ancestors stand out", () => {
   const steps = async (page) => {
     for (const depth of [0, 1]) {
-      const [lining, line, fill] = await Promise.all([0, 2, 9].map((down) => colorAt(page, depth, 0.5, down)));
+      const [lining, line, fill] = await Promise.all([18, 17, 9].map((down) => colorAt(page, depth, 0.5, down)));
       assert.ok(contrast(line, fill) > 4.5 && contrast(lining, "#14171c") > 4.5, `${lining} ${line} ${fill}`);
       await press(page, "j");
     }

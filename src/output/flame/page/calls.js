@@ -1,7 +1,7 @@
 // The chosen function, with its callers and callees.
 import { deltaCell, nameCell, relativeCell, shareCell, weightCell } from "./columns.js";
 import { difference, isFunction } from "./data.js";
-import { describeChange, describeFunction, describeWeight } from "./describe.js";
+import { describeFunction, describeInterval, describeVerdict, describeWeight } from "./describe.js";
 import { button, byId, element } from "./dom.js";
 import { formatCount, formatPercent } from "./format.js";
 import { showSource } from "./source.js";
@@ -86,7 +86,11 @@ export function showCallsOf(selection, id) {
     element("p", "", "Total: ", describeWeight(selection, total, selection.figureMark)),
   ];
   const { change } = data.functions[id];
-  if (change?.before || change?.after) figures.push(describeChange(selection, change));
+  if (change?.before || change?.after) {
+    const interval = describeInterval(selection.scale, change);
+    const verdict = describeVerdict(data, change);
+    figures.push(element("p", "", `By ${change.metric} weight: `, verdict, interval && ` (${interval})`));
+  }
   byId("chosen-details").replaceChildren(...describeFunction(data, id, 0), ...figures);
   const { callers, callees } = selection.calls(id);
   listCalls(selection, total.after, "Caller", callers);

@@ -24,7 +24,7 @@ export const deltaCell = ({ scale }, delta) => element("td", "", figure(delta, f
 
 /** @param {Pair} pair */
 export const relativeCell = (pair) =>
-  element("td", "", !pair.before && pair.after ? "new" : formatRelative(pair));
+  element("td", "", !pair.before !== !pair.after ? (pair.after ? "new" : "gone") : formatRelative(pair));
 
 /** @param {number} percent @param {string} mark */
 export function shareCell(percent, mark) {
@@ -94,7 +94,7 @@ export function comparisonColumns(selection) {
     {
       title: "Verdict",
       className: "words extra",
-      cell: (func) => element("td", "", describeVerdict(data, of(func))),
+      cell: (func) => element("td", "", describeVerdict(data, { ...of(func), presence: null })),
       key: (func) => data.functions.length - func,
     },
     sideColumn("Before", "before"),

@@ -8,7 +8,7 @@ import { Painter, ROW_HEIGHT } from "./painter.js";
 /** @import { Frame, FrameTree } from "./frames.js" */
 /** @import { Box } from "./painter.js" */
 
-const MIN_BOX_WIDTH = 0.5;
+const MIN_BOX_WIDTH = 1;
 /** A match is zoomed to until it has room for a few letters. */
 const READABLE_WIDTH = 60;
 /** Rows are laid out only so far ahead of the window, since a stack may have 100,000 frames. */

@@ -66,7 +66,7 @@ function describeAmount({ data, weight, scale, total, isWhole }, view) {
       figure(total.after[0], formatWithUnit(total.after[0], scale)),
       UNITS_SAY_ALL.includes(weight.name) ? "" : ` of ${weight.name}`,
       thread ? ` on thread ${thread.label}` : "",
-      start === undefined || end === undefined ? "" : ` from ${formatTime(start)} to ${formatTime(end)}`,
+      start === undefined || end === undefined ? "" : `, from ${formatTime(start)} to ${formatTime(end)}`,
       view.evidence === ALL ? "" : " behind the finding",
     ),
   ];

@@ -4,7 +4,7 @@ import { FrameTree } from "./frames.js";
 import { Later } from "./later.js";
 import { makeOwnTree } from "./mine.js";
 import { matchFunctions } from "./search.js";
-import { Selection } from "./selection.js";
+import { Selection, outermostCalls } from "./selection.js";
 
 /** @import { Data } from "./data.js" */
 /** @import { Stacks, Tree } from "./stacks.js" */
@@ -70,6 +70,7 @@ export class Model {
   /** What a switch would otherwise have to wait for. */
   *prepare() {
     const offersMine = this.data.mine === "offered";
+    outermostCalls(this.stacks.tree, this.data.functions.length);
     while (offersMine && !this.ownTree.step()) yield;
     for (const weight of this.data.weights) {
       this.stacks.column(weight);

@@ -75,7 +75,7 @@ export class Painter {
     if (font !== this.fontInUse) context.font = this.fontInUse = font;
     context.fillStyle = INK;
     const text = arrow + fitLabel(func.caption ?? labelOf(func), columns);
-    context.fillText(text, x + PADDING, y + ROW_HEIGHT / 2 + 1, inner - PADDING);
+    context.fillText(text, x + PADDING, y + ROW_HEIGHT / 2, inner - PADDING);
   }
 
   /** @param {number} x @param {number} y @param {number} width */
@@ -110,9 +110,9 @@ export class Painter {
     const left = Math.min(Math.round(x), context.canvas.clientWidth - across);
     context.lineWidth = 2;
     context.strokeStyle = CURSOR_LINING;
-    context.strokeRect(left + 1, y, across - 2, BOX_HEIGHT);
+    context.strokeRect(left + 1, y - 1, across - 2, BOX_HEIGHT + 2);
     context.strokeStyle = INK;
-    context.strokeRect(left + 3, y + 2, across - 6, BOX_HEIGHT - 4);
+    context.strokeRect(left + 3, y + 1, across - 6, BOX_HEIGHT - 2);
     context.lineWidth = 1;
   }
 }

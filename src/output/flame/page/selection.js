@@ -63,16 +63,26 @@ function sumSelves({ func, leafNode }, own, count) {
   return self;
 }
 
-/** @param {Tree} tree @param {Float64Array} amounts @param {number} count */
-function sumTotals({ func, end }, amounts, count) {
-  const total = new Float64Array(count);
+/** By node: its function, or 0 inside another call of that function. @param {Tree} tree @param {number} count */
+export function outermostCalls(tree, count) {
+  if (tree.outermost) return tree.outermost;
+  const { func, end } = tree;
+  const outermost = new Int32Array(func.length);
   const openUntil = new Int32Array(count);
   for (let node = 1; node < func.length; node++) {
-    const id = func[node];
-    if (node < openUntil[id]) continue;
-    openUntil[id] = end[node];
-    total[id] += amounts[node];
+    if (node < openUntil[func[node]]) continue;
+    openUntil[func[node]] = end[node];
+    outermost[node] = func[node];
   }
+  return (tree.outermost = outermost);
+}
+
+/** @param {Tree} tree @param {Float64Array} amounts @param {number} count */
+function sumTotals(tree, amounts, count) {
+  const outermost = outermostCalls(tree, count);
+  const total = new Float64Array(count);
+  for (let node = 1; node < outermost.length; node++) total[outermost[node]] += amounts[node];
+  total[0] = 0;
   return total;
 }
 
@@ -80,16 +90,19 @@ function sumTotals({ func, end }, amounts, count) {
 function sumCalls({ func, parent, end }, amounts, target, count) {
   const [callers, callees] = [new Float64Array(count), new Float64Array(count)];
   const [callerOpen, calleeOpen] = [new Int32Array(count), new Int32Array(count)];
-  for (let node = 1; node < func.length; node++) {
-    const caller = func[parent[node]];
-    const callee = func[node];
-    if (callee === target && node >= callerOpen[caller]) {
-      callerOpen[caller] = end[node];
-      callers[caller] += amounts[node];
-    }
-    if (caller === target && node >= calleeOpen[callee]) {
-      calleeOpen[callee] = end[node];
-      callees[callee] += amounts[node];
+  // Nothing outside the function's own subtrees matters, and indexOf skips that quickly.
+  for (let top = func.indexOf(target); top > 0; top = func.indexOf(target, end[top])) {
+    for (let node = top; node < end[top]; node++) {
+      const caller = func[parent[node]];
+      const callee = func[node];
+      if (callee === target && node >= callerOpen[caller]) {
+        callerOpen[caller] = end[node];
+        callers[caller] += amounts[node];
+      }
+      if (caller === target && node >= calleeOpen[callee]) {
+        calleeOpen[callee] = end[node];
+        callees[callee] += amounts[node];
+      }
     }
   }
   return { callers, callees };
@@ -106,11 +119,12 @@ function wholeCalls(whole, target, count) {
 }
 
 /** @param {Float64Array | undefined} before @param {Float64Array} after @returns {Call[]} */
-const rankCalls = (before, after) =>
-  [...after.keys()]
-    .filter((func) => before?.[func] || after[func])
-    .map((func) => ({ func, before: before?.[func] ?? 0, after: after[func] }))
-    .sort((a, b) => Math.abs(b.after) - Math.abs(a.after) || b.before - a.before || a.func - b.func);
+function rankCalls(before, after) {
+  const calls = [];
+  for (let func = 0; func < after.length; func++)
+    if (before?.[func] || after[func]) calls.push({ func, before: before?.[func] ?? 0, after: after[func] });
+  return calls.sort((a, b) => Math.abs(b.after) - Math.abs(a.after) || b.before - a.before || a.func - b.func);
+}
 
 /** Only the newest may be used. */
 export class Selection {

@@ -10,6 +10,7 @@
  * @property {Uint8Array} flags
  * @property {Int32Array} leafNode A leaf is a node in which stacks end. Ascending.
  * @property {Int32Array} rowLeaf
+ * @property {Int32Array} [outermost] Kept by outermostCalls.
  *
  * @typedef {{row: number, from: number, to: number, kept: number, weight: number, duration: number}} LongSample
  *

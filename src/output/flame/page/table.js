@@ -8,7 +8,8 @@ import { formatCount } from "./format.js";
 /** @import { Column } from "./columns.js" */
 /** @import { Selection } from "./selection.js" */
 
-const ROWS_AT_ONCE = 40;
+/** A window full. */
+const ROWS_AT_ONCE = Math.max(Math.ceil(innerHeight / 25), 20);
 const PAGE_ROWS = 20;
 
 /** @param {EventTarget | null} target */
@@ -98,13 +99,12 @@ export class FunctionTable {
 
   #sort() {
     const key = this.columns[this.sortColumn].key ?? Number;
-    const keys = new Map(this.order.map((func) => [func, key(func)]));
+    /** @type {(number | string)[]} */
+    const keys = new Array(this.selection?.data.functions.length).fill(0);
+    for (const func of this.order) keys[func] = key(func);
     const descending = (!this.order.length || typeof key(this.order[0]) === "number") !== this.reversed;
     const sign = descending ? -1 : 1;
-    this.order.sort((a, b) => {
-      const [first = 0, second = 0] = [keys.get(a), keys.get(b)];
-      return first < second ? -sign : first > second ? sign : a - b;
-    });
+    this.order.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : a - b));
     const headings = this.columns.map((column, at) => this.#heading(column, at));
     headings[this.sortColumn].setAttribute("aria-sort", descending ? "descending" : "ascending");
     this.table.createTHead().replaceChildren(element("tr", "", ...headings));
