@@ -16,6 +16,7 @@ SHARED_FILES = [
     "bash-completion/completions/profq",
     "fish/vendor_completions.d/profq.fish",
     "doc/profq/install.md",
+    "profq/skills/profq/SKILL.md",
 ]
 
 
