@@ -150,6 +150,7 @@ def test_the_name_gives_the_format_and_packing(tmp_path):
     assert weights(result) == weights(top(profile)) and "cut-short" not in codes(result)
 
 
+@pytest.mark.elfutils
 def test_many_files_are_streamed_and_share_their_binary(tmp_path):
     binary = native.build(tmp_path)
     program = sampling(binary, tmp_path)
