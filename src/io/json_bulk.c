@@ -18,7 +18,7 @@ size_t json_plain_integers(struct json *json, int32_t *out, size_t capacity) {
 }
 
 size_t json_plain_decimals(struct json *json, double *out, size_t capacity) {
-    return json_ok(json) ? plain_read_decimals(&json->in->pos, out, capacity) : 0;
+    return json_ok(json) ? plain_read_decimals(&json->in->pos, out, capacity, simd_widest()) : 0;
 }
 
 double json_number_run(struct json *json, uint64_t *count) {

@@ -15,6 +15,14 @@ static ALWAYS_INLINE struct marks mark_narrow(const char *block) {
                           block_in_range(block, '0', '9')};
 }
 
+static ALWAYS_INLINE struct marks points_as_commas(struct marks marks) {
+    return (struct marks){.commas = marks.commas | marks.points, .digits = marks.digits};
+}
+
+static ALWAYS_INLINE struct marks mark_parts_narrow(const char *block) {
+    return points_as_commas(mark_narrow(block));
+}
+
 // Lists the distance from `comma` to each later one, until `wanted` are found or something other
 // than a digit comes between. `ends` has room for a block's worth more.
 static ALWAYS_INLINE size_t find_ends(const char *comma, uint32_t *ends, size_t wanted,
@@ -118,6 +126,15 @@ SIMD_WIDE_TARGET static size_t read_batch_wide(const char *comma, uint32_t *boun
     return convert_wide(comma, bounds, find_ends(comma, bounds + 1, wanted, mark_wide), out);
 }
 
+SIMD_WIDE_TARGET static ALWAYS_INLINE struct marks mark_parts_wide(const char *block) {
+    return points_as_commas(mark_wide(block));
+}
+
+SIMD_WIDE_TARGET static size_t read_parts_wide(const char *comma, uint32_t *bounds, size_t wanted,
+                                               int32_t *out) {
+    return convert_wide(comma, bounds, find_ends(comma, bounds + 1, wanted, mark_parts_wide), out);
+}
+
 SIMD_WIDE_TARGET static const char *skip_numbers_wide(const char *comma) {
     return skip_numbers(comma, mark_wide);
 }
@@ -161,32 +178,39 @@ size_t plain_read_integers(const char **comma, int32_t *out, size_t capacity,
     return count;
 }
 
-// Up to DIGITS_MAX - 1.
-static ALWAYS_INLINE uint32_t count_digits(const char *text) {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    word ^= 0x3030303030303030U;
-    uint64_t others = ((word + 0x7676767676767676U) | word) & 0x8080808080808080U;
-    return (uint32_t)__builtin_ctzll(others | UINT64_C(1) << 63) / 8;
+// The digits before and after each point are read as two integers. Both sides of the division are
+// exact, so it rounds as strtod does.
+static size_t read_decimal_batch(const char **comma, double *out, size_t wanted,
+                                 enum simd_width width) {
+    static const double powers[DIGITS_MAX] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    const char *base = *comma;
+    uint32_t bounds[1 + BATCH + BLOCK_WIDTH];
+    int32_t parts[BATCH];
+    bounds[0] = 0;
+    size_t found = SIMD_CHOOSE(
+        width, read_parts_wide(base, bounds, 2 * wanted, parts),
+        convert_narrow(base, bounds, find_ends(base, bounds + 1, 2 * wanted, mark_parts_narrow),
+                       parts));
+    size_t count = 0;
+    for (const uint32_t *at = bounds; 2 * count + 1 < found; at += 2, count++) {
+        uint32_t places = at[2] - at[1] - 1;
+        if (UNLIKELY(base[at[1]] != '.' || base[at[2]] == '.' || places >= DIGITS_MAX))
+            break;
+        out[count] = (parts[2 * count] * powers[places] + parts[2 * count + 1]) / powers[places];
+    }
+    *comma += bounds[2 * count];
+    return count;
 }
 
-// Both sides of the division are exact, so it rounds as strtod does.
-size_t plain_read_decimals(const char **comma, double *out, size_t capacity) {
-    static const int64_t powers[DIGITS_MAX] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
-    const char *at = *comma;
+// Batches start small, since a column may turn to other numbers at any item.
+size_t plain_read_decimals(const char **comma, double *out, size_t capacity,
+                           enum simd_width width) {
     size_t count = 0;
-    while (count < capacity && *at == ',') {
-        uint32_t whole = count_digits(at + 1);
-        const char *point = at + 1 + whole;
-        uint32_t places = *point == '.' ? count_digits(point + 1) : 0;
-        if (!whole || !places || (point[1 + places] != ',' && point[1 + places] != ']'))
-            break;
-        out[count++] = (double)(digits_value(at + 1, whole) * powers[places] +
-                                digits_value(point + 1, places)) /
-                       (double)powers[places];
-        at = point + 1 + places;
+    for (size_t taken = 0, wanted = 0; taken == wanted && count < capacity && **comma == ',';) {
+        wanted = MIN(MIN(capacity - count, BATCH / 2), GROUP + 2 * count);
+        taken = read_decimal_batch(comma, out + count, wanted, width);
+        count += taken;
     }
-    *comma = at;
     return count;
 }
 

@@ -11,8 +11,9 @@ enum { PLAIN_NULL = INT32_MIN };
 size_t plain_read_integers(const char **comma, int32_t *out, size_t capacity,
                            enum simd_width width);
 
-// Takes numbers that have a point, with up to seven digits on either side. Returns how many.
-size_t plain_read_decimals(const char **comma, double *out, size_t capacity);
+// Takes numbers that have a point, with up to eight digits before it and seven after. Returns how
+// many.
+size_t plain_read_decimals(const char **comma, double *out, size_t capacity, enum simd_width width);
 
 // Passes null, false, and numbers without a sign or an exponent.
 const char *plain_skip_items(const char *comma, enum simd_width width);

@@ -24,6 +24,14 @@ size_t stack_tree_depth(const struct stack_tree *tree) {
     return deepest;
 }
 
+stack_id stack_tree_make_room(struct stack_tree *tree, size_t count) {
+    if (count > UINT32_MAX - tree->nodes.len)
+        memory_exhausted();
+    VECTOR_RESERVE(&tree->nodes, tree->nodes.len + count);
+    tree->nodes.len += count;
+    return (stack_id)(tree->nodes.len - count);
+}
+
 stack_id stack_tree_find_or_add(struct stack_tree *tree, stack_id parent, frame_id frame) {
     stack_id added = (stack_id)tree->nodes.len;
     if (parent + 1 != added) {

@@ -1,5 +1,6 @@
-// Call stacks as a prefix tree. Equal stacks have equal ids, and a parent's id is below its
-// children's, so one pass in id order visits callers first and nothing needs recursion.
+// Call stacks as a prefix tree. A parent's id is below its children's, so one pass in id order
+// visits callers first and nothing needs recursion. Equal stacks have equal ids, unless they were
+// appended.
 #pragma once
 
 #include "base/hash.h"
@@ -36,6 +37,9 @@ static inline stack_id stack_tree_append(struct stack_tree *tree, stack_id paren
     VECTOR_PUSH(&tree->nodes, (struct stack_node){parent, frame});
     return (stack_id)tree->nodes.len - 1;
 }
+
+// The same for several, which the caller then fills in. Returns the first one's id.
+stack_id stack_tree_make_room(struct stack_tree *tree, size_t count);
 
 // The stack that is `parent` with `frame` called on top of it.
 static inline stack_id stack_tree_child(struct stack_tree *tree, stack_id parent, frame_id frame) {

@@ -24,7 +24,7 @@ struct subset {
 
     const struct frame *frames;
     const struct site *inlined;
-    const struct stack_node *nodes; // after reshaping, several may be the same stack
+    const struct stack_node *nodes; // several may be the same stack
     size_t frame_count, node_count;
 
     // The members of a row_list. Several rows may share a thread and stack; no stack is empty.

@@ -53,27 +53,29 @@ TEST(integers_are_read_up_to_the_first_other_spelling) {
 }
 
 TEST(decimals_are_read_as_strtod_reads_them) {
-    static const char *const others[] = {",1,",          ",1.,",         ",.5,",
-                                         ",1.5e3,",      ",-1.5,",       ",1.5 ,",
-                                         ",1.12345678,", ",12345678.1,", ",1.5"};
+    static const char *const others[] = {",1,",    ",1.,",    ",.5,",         ",1.5e3,",
+                                         ",-1.5,", ",1.5 ,",  ",1.12345678,", ",123456789.1,",
+                                         ",1.5",   ",1.2.3,", ",1,2,"};
     uint32_t seed = 1;
     for (size_t round = 0; round < ROUNDS; round++) {
         LOCAL_BUFFER(text);
-        size_t count = next_below(&seed, 20);
+        size_t count = next_below(&seed, round % 8 ? 20 : ITEMS_MAX);
         for (size_t i = 0; i < count; i++)
-            buffer_printf(&text, ",%u.%0*u", next_below(&seed, 10000000) >> next_below(&seed, 24),
+            buffer_printf(&text, ",%u.%0*u", next_below(&seed, 100000000) >> next_below(&seed, 24),
                           (int)next_below(&seed, 8),
                           next_below(&seed, 10000000) >> next_below(&seed, 24));
         buffer_add_string(&text, others[round % COUNT_OF(others)]);
         for (size_t i = 0; i < INPUT_PADDING; i++)
             buffer_add_char(&text, '\0');
-        double values[ITEMS_MAX];
-        const char *comma = text.data;
-        char *expected = text.data;
-        assert_int_equal(plain_read_decimals(&comma, values, ITEMS_MAX), count);
-        for (size_t i = 0; i < count; i++)
-            assert_true(values[i] == strtod(expected + 1, &expected));
-        assert_ptr_equal(comma, expected);
+        for (enum simd_width width = SIMD_NARROW; width <= simd_widest(); width++) {
+            double values[ITEMS_MAX];
+            const char *comma = text.data;
+            char *expected = text.data;
+            assert_int_equal(plain_read_decimals(&comma, values, ITEMS_MAX, width), count);
+            for (size_t i = 0; i < count; i++)
+                assert_true(values[i] == strtod(expected + 1, &expected));
+            assert_ptr_equal(comma, expected);
+        }
     }
 }
 

@@ -17,6 +17,10 @@ static const double INTEGER_MAX = 1e9;
                             : (type)((uint32_t)(integers)[i] - (uint32_t)(least) + 1);             \
     } while (0)
 
+static bool is_small_integer(double value) {
+    return fabs(value) <= INTEGER_MAX && (int32_t)value == value;
+}
+
 static double as_double(int32_t integer) {
     return integer == PLAIN_NULL ? (double)NAN : integer;
 }
@@ -110,7 +114,7 @@ void column_writer_begin(struct column_writer *writer, struct number_column *col
 void column_writer_add(struct column_writer *writer, double value) {
     if (writer->len == COLUMN_BLOCK)
         column_writer_flush(writer);
-    if (fabs(value) <= INTEGER_MAX && (int32_t)value == value) {
+    if (is_small_integer(value)) {
         writer->integers[writer->len++] = (int32_t)value;
     } else if (isnan(value)) {
         writer->integers[writer->len++] = PLAIN_NULL;
@@ -150,30 +154,48 @@ void column_read_json_head(struct number_column *column, struct json *json) {
 #define EXPAND_FROM(type, block, skipped, count, out)                                              \
     for (size_t i = 0; i < (count); i++) {                                                         \
         int32_t stored = (int32_t)((const type *)(block).values)[(skipped) + i];                   \
-        (out)[i] = stored + below;                                                                 \
-        has_null |= !stored;                                                                       \
+        (out)[i] = stored ? stored + below : for_null;                                             \
     }
 
-void column_get_span(const struct number_column *column, size_t first, size_t count,
-                     double *restrict out) {
-    struct column_block block = load_block(column, first);
-    size_t skipped = first % COLUMN_BLOCK;
-    double below = block.constant - 1;
-    int has_null = 0;
+static bool expand_integers(struct column_block block, size_t skipped, size_t count,
+                            int32_t for_null, int32_t *restrict out) {
+    bool is_null = isnan(block.constant);
+    if (block.width == sizeof(double) || !(is_null || is_small_integer(block.constant)))
+        return false;
+    int32_t constant = is_null ? for_null : (int32_t)block.constant;
+    int32_t below = block.width ? constant - 1 : 0;
     if (block.width == 1) {
         EXPAND_FROM(uint8_t, block, skipped, count, out)
     } else if (block.width == 2) {
         EXPAND_FROM(uint16_t, block, skipped, count, out)
     } else if (block.width == 4) {
         EXPAND_FROM(uint32_t, block, skipped, count, out)
-    } else if (block.width) {
+    } else {
+        for (size_t i = 0; i < count; i++)
+            out[i] = constant;
+    }
+    return true;
+}
+
+bool column_get_integers(const struct number_column *column, size_t first, size_t count,
+                         int32_t for_null, int32_t *restrict out) {
+    return expand_integers(load_block(column, first), first % COLUMN_BLOCK, count, for_null, out);
+}
+
+void column_get_span(const struct number_column *column, size_t first, size_t count,
+                     double *restrict out) {
+    struct column_block block = load_block(column, first);
+    size_t skipped = first % COLUMN_BLOCK;
+    int32_t integers[COLUMN_SPAN];
+    if (block.width == sizeof(double)) {
         memcpy(out, (const double *)block.values + skipped, count * sizeof *out);
+    } else if (block.width && expand_integers(block, skipped, count, PLAIN_NULL, integers)) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = as_double(integers[i]);
     } else {
         for (size_t i = 0; i < count; i++)
             out[i] = block.constant;
     }
-    for (size_t i = 0; has_null && i < count; i++)
-        out[i] = out[i] == below ? (double)NAN : out[i];
 }
 
 void column_free(struct number_column *column) {

@@ -64,6 +64,10 @@ static inline double or_else(double cell, double fallback) {
 void column_get_span(const struct number_column *column, size_t first, size_t count,
                      double *restrict out);
 
+// The same, with `for_null` in place of NAN. False unless all of their block are whole and small.
+bool column_get_integers(const struct number_column *column, size_t first, size_t count,
+                         int32_t for_null, int32_t *restrict out);
+
 static inline double column_block_get(const struct column_block *block, size_t at) {
     uint32_t stored;
     switch (block->width) {

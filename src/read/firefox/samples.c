@@ -21,7 +21,7 @@ struct walker {
     double milliseconds; // the running sum of timeDeltas
     size_t wrapped_deltas;
     double latest;          // the highest time so far
-    struct thinner thinner; // logs the samples that are summed, if it has a `run_len`
+    struct thinner thinner; // logs the samples that are summed, if they have times
 };
 
 // Up to COLUMN_SPAN rows of the table.
@@ -63,14 +63,18 @@ static void mend_deltas(const struct walker *walker, struct span *span, size_t l
         span->deltas[0] = mend_first_delta(walker, span->deltas[0], span->weights[0]);
 }
 
+// In milliseconds. A row without a time has that of the one before.
 static void load_times(struct walker *walker, double *times, size_t first, size_t len) {
     const struct number_column *columns = walker->table->columns;
     bool absolute = columns[COL_TIME].len;
     double now = walker->milliseconds;
     column_get_span(&columns[absolute ? COL_TIME : COL_TIME_DELTAS], first, len, times);
     for (size_t i = 0; i < len; i++) {
-        now = absolute ? or_else(times[i], now) : now + or_else(times[i], 0);
-        times[i] = rint(now * NANOSECONDS_PER_MILLISECOND);
+        if (UNLIKELY(isnan(times[i])))
+            times[i] = now;
+        else if (!absolute)
+            times[i] += now;
+        now = times[i];
     }
     walker->milliseconds = now;
 }
@@ -78,31 +82,28 @@ static void load_times(struct walker *walker, double *times, size_t first, size_
 // Rows that `sums` takes are left out of the span.
 static void load_span(struct walker *walker, struct span *span, struct stack_sums *sums) {
     const struct number_column *columns = walker->table->columns;
-    size_t len = MIN(walker->table->len - span->first, COLUMN_SPAN), kept = 0;
+    size_t len = MIN(walker->table->len - span->first, COLUMN_SPAN);
+    struct summed_span summed;
+    stack_sums_add(sums, walker->table, span->first, len, &summed);
+    if (walker->has_times) {
+        load_times(walker, span->times, span->first, len);
+        thinner_add(&walker->thinner, &summed, span->times);
+    }
+    span->len = summed.left;
+    if (!span->len)
+        return;
     column_get_span(&columns[COL_STACK], span->first, len, span->stacks);
     column_get_span(&columns[COL_WEIGHT], span->first, len, span->weights);
     column_get_span(&columns[COL_CPU], span->first, len, span->deltas);
     mend_deltas(walker, span, len);
-    if (walker->has_times)
-        load_times(walker, span->times, span->first, len);
-    for (size_t i = 0; sums->entries && i < len; i++)
-        if (span->stacks[i] < (double)(int64_t)sums->stack_count && span->stacks[i] >= 0)
-            cache_prefetch(&sums->entries[(int64_t)span->stacks[i]]);
-    for (size_t i = 0; i < len; i++) {
-        if (sums->entries &&
-            stack_sums_add(sums, span->stacks[i], span->weights[i], span->deltas[i])) {
-            if (walker->thinner.run_len)
-                thinner_add(&walker->thinner, (size_t)(int64_t)span->stacks[i], span->times[i],
-                            or_else(span->deltas[i], 0) * walker->context->meta->cpu_unit);
-            continue;
-        }
-        span->times[kept] = span->times[i];
-        span->rows[kept] = span->first + i;
-        span->stacks[kept] = span->stacks[i];
-        span->weights[kept] = span->weights[i];
-        span->deltas[kept++] = span->deltas[i];
+    for (size_t i = 0; i < span->len; i++) {
+        size_t place = summed.left_places[i];
+        span->times[i] = rint(span->times[place] * NANOSECONDS_PER_MILLISECOND);
+        span->rows[i] = span->first + place;
+        span->stacks[i] = span->stacks[place];
+        span->weights[i] = span->weights[place];
+        span->deltas[i] = span->deltas[place];
     }
-    span->len = kept;
 }
 
 // Fills in the thread, stack and time of the span's samples.
@@ -194,6 +195,8 @@ static struct stack_sums begin_sums(const struct walker *walker, enum firefox_we
                  (kind == FIREFOX_SAMPLES ||
                   (kind == FIREFOX_CPU && sums.has_cpu && walker->context->meta->cpu_unit > 0 &&
                    !builder_keeps(walker->context->builder, KEEP_SQUARES)));
+    double cpu_max = walker->context->meta->cpu_max;
+    sums.cpu_max = cpu_max > 0 && cpu_max < INT32_MAX ? (int32_t)cpu_max : INT32_MAX;
     if (suits && walker->table->len >= sums.stack_count / 4)
         sums.entries = NEW_ZEROED(struct stack_sum, sums.stack_count);
     return sums;
@@ -209,16 +212,19 @@ static void begin_thinning(struct walker *walker, const struct stack_sums *sums,
                                     .thread = walker->thread,
                                     .state = sums->has_cpu ? CPU_RUNNING : CPU_UNKNOWN},
                          .weighs_cpu = kind == FIREFOX_CPU,
+                         .cpu_unit = walker->context->meta->cpu_unit,
                          .run_len = run_len,
-                         .run_length = 2 * timing_of(walker, (double)run_len, 0).nominal};
-    thinner_begin(&walker->thinner);
+                         .run_length = 2 * (double)run_len * walker->context->meta->interval,
+                         .chance = id_pair(walker->thread, 0)};
+    builder_weight(walker->context->builder, walker->column)->times_thinned = true;
 }
 
 static void add_sums(const struct walker *walker, const struct stack_sums *sums,
-                     enum firefox_weight kind, struct sample *batch) {
-    for (size_t stack = 0; sums->entries && stack < sums->stack_count;) {
+                     const u32_vector *order, enum firefox_weight kind, struct sample *batch) {
+    for (size_t at = 0; sums->entries && at < sums->stack_count;) {
         size_t len = 0;
-        for (; stack < sums->stack_count && len < COLUMN_SPAN; stack++) {
+        for (; at < sums->stack_count && len < COLUMN_SPAN; at++) {
+            size_t stack = order->len ? order->items[at] : at;
             struct stack_sum entry = sums->entries[stack];
             double cpu = entry.cpu * walker->context->meta->cpu_unit;
             batch[len] = (struct sample){.column = walker->column,
@@ -270,7 +276,7 @@ thread_id firefox_thread_of(struct builder *builder, const struct firefox_holder
     return builder_thread(builder, thread);
 }
 
-bool firefox_add_samples(const struct stack_context *context, const u32_vector *stacks,
+bool firefox_add_samples(const struct stack_context *context, const struct stack_map *stacks,
                          enum firefox_weight weight, weight_id column) {
     enum table_name name = weight == FIREFOX_JS_ALLOCATED       ? TABLE_JS_ALLOCATIONS
                            : weight >= FIREFOX_NATIVE_ALLOCATED ? TABLE_NATIVE_ALLOCATIONS
@@ -280,7 +286,7 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         .context = context,
         .table = table,
         .name = name,
-        .stacks = stacks,
+        .stacks = &stacks->stacks,
         .column = column,
         .thread = firefox_thread_of(context->builder, context->own),
         .has_times = (weight == FIREFOX_WALL || builder_keeps(context->builder, KEEP_TIMES)) &&
@@ -300,8 +306,7 @@ bool firefox_add_samples(const struct stack_context *context, const u32_vector *
         else
             add_allocations(&walker, &span, weight, freed);
     }
-    thinner_finish(&walker.thinner);
-    add_sums(&walker, &sums, weight, span.samples);
+    add_sums(&walker, &sums, &stacks->rows_in_order, weight, span.samples);
     if (walker.wrapped_deltas)
         builder_warn_of(
             context->builder, column, "cpu-clock-wrapped",

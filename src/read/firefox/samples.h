@@ -21,5 +21,5 @@ enum firefox_weight {
 thread_id firefox_thread_of(struct builder *builder, const struct firefox_holder *holder);
 
 // The context's `own` is the thread. `stacks` maps its stack indexes.
-bool firefox_add_samples(const struct stack_context *context, const u32_vector *stacks,
+bool firefox_add_samples(const struct stack_context *context, const struct stack_map *stacks,
                          enum firefox_weight weight, weight_id column);

@@ -10,21 +10,20 @@ struct stack_sums {
     } * entries;
     size_t stack_count;
     bool has_cpu;
+    int32_t cpu_max; // of one sample
 };
 
-// False for any sample but one of weight 1 that has a stack and was running, or may have been.
-static inline bool stack_sums_add(struct stack_sums *sums, double stack, double weight,
-                                  double cpu) {
-    if (!is_index(stack, sums->stack_count) || (weight != 1 && !isnan(weight)) ||
-        (sums->has_cpu && !(cpu > 0 && is_index(cpu, INT32_MAX))))
-        return false;
-    struct stack_sum *entry = &sums->entries[(int64_t)stack];
-    if ((entry->samples | entry->cpu) > INT32_MAX)
-        return false;
-    entry->samples++;
-    entry->cpu += sums->has_cpu ? (uint32_t)(int64_t)cpu : 0;
-    return true;
-}
+// The rows of a span that were summed, and the places in it of those that were not.
+struct summed_span {
+    size_t taken, left;
+    int32_t stacks[COLUMN_SPAN], cpus[COLUMN_SPAN]; // of the rows taken
+    uint16_t taken_places[COLUMN_SPAN], left_places[COLUMN_SPAN];
+};
+
+// Takes the samples of weight 1 that have a stack and were running, or may have been. Takes none
+// without `entries`, nor a table's first, whose CPU time may need mending.
+void stack_sums_add(struct stack_sums *sums, const struct firefox_table *table, size_t first,
+                    size_t len, struct summed_span *span);
 
 static inline void stack_sums_free(struct stack_sums *sums) {
     memory_free(sums->entries);

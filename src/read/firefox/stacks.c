@@ -221,16 +221,17 @@ static bool read_span(struct converter *converter, struct stack_span *span) {
     const struct number_column *columns = converter->tables[TABLE_STACKS]->columns;
     size_t frame_count = converter->tables[TABLE_FRAMES]->len;
     bool by_offset = columns[COL_PREFIX_OFFSET].present;
-    double links[COLUMN_SPAN], frames[COLUMN_SPAN];
-    column_get_span(&columns[by_offset ? COL_PREFIX_OFFSET : COL_PREFIX], span->first, span->len,
-                    links);
-    column_get_span(&columns[COL_FRAME], span->first, span->len, frames);
+    int32_t links[COLUMN_SPAN], frames[COLUMN_SPAN];
+    bool are_whole = column_get_integers(&columns[by_offset ? COL_PREFIX_OFFSET : COL_PREFIX],
+                                         span->first, span->len, -1, links) &&
+                     column_get_integers(&columns[COL_FRAME], span->first, span->len, -1, frames);
     for (size_t i = 0, row = span->first; i < span->len; i++, row++) {
-        double parent = by_offset ? (double)(int64_t)row - links[i] : links[i];
-        if (LIKELY(is_index(parent, row) && is_index(frames[i], frame_count))) {
-            span->parents[i] = (size_t)(int64_t)parent + 1;
-            span->frame_rows[i] = (size_t)(int64_t)frames[i];
-            continue;
+        if (are_whole) {
+            size_t link = (size_t)links[i], parent = by_offset ? row - link : link;
+            span->parents[i] = parent + 1;
+            span->frame_rows[i] = (size_t)frames[i];
+            if (LIKELY(parent < row && span->frame_rows[i] < frame_count))
+                continue;
         }
         span->parents[i] = parent_number(converter, row);
         span->frame_rows[i] = reference(converter, TABLE_STACKS, COL_FRAME, row, 0, frame_count);
@@ -274,8 +275,7 @@ static void convert_span(struct converter *converter, const struct stack_span *s
     }
 }
 
-static void convert_stack_rows(struct converter *converter, stack_id *stacks) {
-    size_t count = converter->tables[TABLE_STACKS]->len;
+static void merge_stack_rows(struct converter *converter, size_t count, stack_id *stacks) {
     bool adjusts = converter->context->meta->version < FIRST_WITH_ADJUSTED_CALLERS;
     OWNED stack_id *adjusted = adjusts ? NEW_ARRAY(stack_id, count) : NULL;
     struct stack_span span;
@@ -284,6 +284,55 @@ static void convert_stack_rows(struct converter *converter, stack_id *stacks) {
         if (read_span(converter, &span))
             convert_span(converter, &span, stacks, adjusted);
     }
+}
+
+// Each row becomes a new node, whether or not another table had the same stack. They are numbered
+// depth first, so that every later pass over the tree goes through memory in order.
+static void append_stack_rows(struct converter *converter, size_t count, struct stack_map *map) {
+    // By row, counted from 1. A slot holds the number of descendants until the row is placed, and
+    // then its next child's id.
+    OWNED struct link { uint32_t parent, slot; } *links = NEW_ARRAY(struct link, count + 1);
+    stack_id *stacks = map->stacks.items; // the frame's row, until the row is placed
+    struct stack_span span;
+    for (span.first = 0; span.first < count; span.first += COLUMN_SPAN) {
+        span.len = MIN(count - span.first, COLUMN_SPAN);
+        if (converter->failed || !read_span(converter, &span))
+            return;
+        for (size_t i = 0; i < span.len; i++) {
+            links[span.first + i + 1] = (struct link){.parent = (uint32_t)span.parents[i]};
+            stacks[span.first + i] = (stack_id)span.frame_rows[i];
+        }
+    }
+    links[0].slot = 0;
+    for (size_t number = count; number > 0; number--)
+        links[links[number].parent].slot += links[number].slot + 1;
+    struct stack_tree *tree = &converter->builder->profile->stacks;
+    stack_id first = links[0].slot = stack_tree_make_room(tree, count);
+    VECTOR_RESERVE(&map->rows_in_order, count);
+    map->rows_in_order.len = count;
+    for (size_t row = 0; row < count; row++) {
+        struct link link = links[row + 1];
+        stack_id id = links[link.parent].slot, caller = link.parent ? stacks[link.parent - 1] : 0;
+        links[link.parent].slot = id + link.slot + 1;
+        links[row + 1].slot = id + 1;
+        frame_id frame = converter->frames[stacks[row]];
+        if (converter->inherits_category[stacks[row]])
+            frame = frame_variant(converter, frame, caller, 0);
+        tree->nodes.items[id] = (struct stack_node){caller, frame};
+        map->rows_in_order.items[id - first] = (uint32_t)row;
+        stacks[row] = id;
+    }
+}
+
+// Looking for a large table's stacks among those of other threads costs more than the nodes that it
+// saves, since each thread has rows of its own anyway. Files share their rows, and in a huge table
+// it is memory that counts.
+static bool is_worth_merging(const struct converter *converter, size_t count) {
+    enum { LARGE = 20000, HUGE = 2000000 };
+    const struct builder *builder = converter->builder;
+    bool is_first = builder->profile->stacks.nodes.len == 1;
+    return builder->several_files || (count < LARGE && !is_first) || count > HUGE ||
+           converter->context->meta->version < FIRST_WITH_ADJUSTED_CALLERS;
 }
 
 static struct converter converter_make(const struct stack_context *context) {
@@ -302,7 +351,7 @@ static struct converter converter_make(const struct stack_context *context) {
     return converter;
 }
 
-bool firefox_convert_stacks(const struct stack_context *context, u32_vector *stacks) {
+bool firefox_convert_stacks(const struct stack_context *context, struct stack_map *map) {
     SCOPED(converter_free) struct converter converter = converter_make(context);
     const struct firefox_table *table = converter.tables[TABLE_STACKS];
     if (table->len && !table->columns[COL_PREFIX].len && !table->columns[COL_PREFIX_OFFSET].len)
@@ -313,8 +362,12 @@ bool firefox_convert_stacks(const struct stack_context *context, u32_vector *sta
         converter.frames[row] = builder_frame(context->builder, frame);
         converter.inherits_category[row] = !frame.category && context->meta->categories.len;
     }
-    VECTOR_RESERVE(stacks, table->len);
-    stacks->len = table->len;
-    convert_stack_rows(&converter, stacks->items);
+    VECTOR_RESERVE(&map->stacks, table->len);
+    map->stacks.len = table->len;
+    map->rows_in_order.len = 0;
+    if (is_worth_merging(&converter, table->len))
+        merge_stack_rows(&converter, table->len, map->stacks.items);
+    else
+        append_stack_rows(&converter, table->len, map);
     return !converter.failed;
 }

@@ -1,30 +1,56 @@
 #include "read/firefox/thinning.h"
 
-void thinner_begin(struct thinner *thinner) {
-    thinner->chance = thinner->common.thread;
-    thinner->earliest = HUGE_VAL;
-    thinner->latest = -HUGE_VAL;
-    builder_weight(thinner->builder, thinner->common.column)->times_thinned = true;
+#include "base/time_units.h"
+
+// Rows of a summed span, by their number among those taken.
+struct run {
+    size_t from, to;
+    uint64_t cpu;
+};
+
+static size_t draw(struct thinner *thinner, const struct summed_span *span, struct run run) {
+    uint64_t weight = thinner->weighs_cpu ? run.cpu : run.to - run.from;
+    uint64_t point =
+        (uint64_t)((uint128)hash_number(hash_number(++thinner->chance)) * weight >> 64);
+    if (!thinner->weighs_cpu)
+        return run.from + point;
+    size_t drawn = run.from;
+    for (; point >= (uint64_t)span->cpus[drawn]; drawn++)
+        point -= (uint64_t)span->cpus[drawn];
+    return drawn;
 }
 
-void thinner_end_run(struct thinner *thinner) {
-    struct thinned_run run = thinner->run;
-    if (run.count == 0)
-        return;
-    struct sample sample = thinner->common;
-    sample.stack = thinner->stacks[run.stack];
-    sample.weight = run.weight;
-    sample.count = run.count;
-    sample.cpu = run.cpu;
-    sample.time = run.time;
-    builder_log_time(thinner->builder, &sample);
-    thinner->run = (struct thinned_run){0};
+static double in_nanoseconds(double milliseconds) {
+    return rint(milliseconds * NANOSECONDS_PER_MILLISECOND);
 }
 
-void thinner_finish(struct thinner *thinner) {
-    if (thinner->run.count == 0)
+void thinner_add(struct thinner *thinner, const struct summed_span *span, const double *times) {
+    if (!span->taken)
         return;
-    thinner_end_run(thinner);
-    builder_note_time(thinner->builder, thinner->common.column, thinner->earliest);
-    builder_note_time(thinner->builder, thinner->common.column, thinner->latest);
+    struct sample samples[COLUMN_SPAN];
+    size_t count = 0;
+    double earliest = HUGE_VAL, latest = -HUGE_VAL;
+    for (struct run run = {0}; run.to < span->taken; run = (struct run){run.to, run.to, 0}) {
+        size_t limit = MIN(span->taken, run.from + thinner->run_len);
+        double start = times[span->taken_places[run.from]];
+        do {
+            double time = times[span->taken_places[run.to]];
+            earliest = MIN(earliest, time);
+            latest = MAX(latest, time);
+            run.cpu += (uint64_t)span->cpus[run.to++];
+        } while (run.to < limit &&
+                 fabs(times[span->taken_places[run.to]] - start) <= thinner->run_length);
+        size_t drawn = draw(thinner, span, run);
+        struct sample *sample = &samples[count++];
+        *sample = thinner->common;
+        sample->stack = thinner->stacks[span->stacks[drawn]];
+        sample->count = (double)(run.to - run.from);
+        sample->cpu = (double)run.cpu * thinner->cpu_unit;
+        sample->weight = thinner->weighs_cpu ? sample->cpu : sample->count;
+        sample->time = in_nanoseconds(times[span->taken_places[drawn]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        builder_log_time(thinner->builder, &samples[i]);
+    builder_note_time(thinner->builder, thinner->common.column, in_nanoseconds(earliest));
+    builder_note_time(thinner->builder, thinner->common.column, in_nanoseconds(latest));
 }

@@ -34,8 +34,8 @@ struct thread_adder thread_adder_make(struct input *in, struct builder *builder,
 void thread_adder_free(struct thread_adder *adder) {
     task_join(&adder->task);
     mozilla_markers_free(&adder->markers);
-    vector_free(&adder->own_stacks);
-    vector_free(&adder->shared_stacks);
+    stack_map_free(&adder->own_stacks);
+    stack_map_free(&adder->shared_stacks);
 }
 
 static bool is_allocation(enum firefox_weight weight) {
@@ -107,20 +107,20 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
     }
     note_offers(adder, thread);
     bool has_stacks = thread->tables[TABLE_STACKS].present;
-    u32_vector *stacks = has_stacks ? &adder->own_stacks : &adder->shared_stacks;
+    struct stack_map *stacks = has_stacks ? &adder->own_stacks : &adder->shared_stacks;
     struct stack_context context = {adder->in->path,
                                     &adder->err,
                                     adder->builder,
                                     adder->meta,
                                     has_stacks ? thread : adder->shared,
                                     adder->shared};
-    bool converted = !has_stacks && stacks->len;
+    bool converted = !has_stacks && stacks->stacks.len;
     if (adder->samples == SAMPLES_SAVED) {
         if (!converted && !firefox_convert_stacks(&context, stacks))
             return;
         context.own = thread;
         // Its markers are for the viewer, and repeat only the longer of the waits.
-        saved_samples_add(&context, stacks, &adder->saved_offers);
+        saved_samples_add(&context, &stacks->stacks, &adder->saved_offers);
         return;
     }
     enum firefox_weight first = default_weight(adder);

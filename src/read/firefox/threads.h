@@ -19,7 +19,7 @@ struct thread_adder {
     struct firefox_holder current;
     struct error err;
     struct mozilla_markers markers;
-    u32_vector own_stacks, shared_stacks;
+    struct stack_map own_stacks, shared_stacks;
     enum firefox_weight own;      // that of the first thread with samples; as `asked` until then
     enum firefox_weight declared; // by the last thread, for a file that has no samples
     bool offered[FIREFOX_WEIGHT_COUNT];
