@@ -14,6 +14,7 @@ from . import (
     race,
     record_rows,
     scale_rows,
+    symbol_rows,
     table,
 )
 from .inputs import CACHE, Corpus, Generated, Inputs
@@ -22,6 +23,7 @@ from .timing import PROFQ, ROOT, Failure, execute
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in peer_rows.ROWS
+    + symbol_rows.ROWS
     + call_graph_rows.ROWS
     + interactive_rows.ROWS
     + mcp_rows.ROWS

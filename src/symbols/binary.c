@@ -72,26 +72,24 @@ static void load_symbols(struct binary *binary) {
     symbol_table_finish(&binary->symbols);
 }
 
-static void load_dwarf(struct binary *binary) {
-    const struct object_set *files = &binary->files;
-    LOCAL_BUFFER(problem);
-    binary->dwarf = debug_info_open(files->debug->elf, files->shared ? files->shared->elf : NULL,
-                                    binary->input->jobs, &problem);
-    if (!binary->problem.len)
-        buffer_add(&binary->problem, buffer_text(&problem));
-}
-
 void binary_load(struct binary *binary, enum lookup_depth depth) {
     if (!layout_file(binary)->elf)
         return;
+    const struct object_set *files = &binary->files;
+    LOCAL_BUFFER(dwarf_problem);
     pthread_mutex_lock(&binary->loading);
+    // DWARF goes first, since much of it may be unpacked in the background.
+    if (depth != LOOKUP_SYMBOLS && files->debug && !binary->has_loaded_dwarf) {
+        binary->dwarf =
+            debug_info_open(files->debug->elf, files->shared ? files->shared->elf : NULL,
+                            binary->input->jobs, &dwarf_problem);
+        binary->has_loaded_dwarf = true;
+    }
     if (!binary->has_loaded_symbols)
         load_symbols(binary);
     binary->has_loaded_symbols = true;
-    if (depth != LOOKUP_SYMBOLS && binary->files.debug && !binary->has_loaded_dwarf) {
-        load_dwarf(binary);
-        binary->has_loaded_dwarf = true;
-    }
+    if (dwarf_problem.len && !binary->problem.len)
+        buffer_add(&binary->problem, buffer_text(&dwarf_problem));
     pthread_mutex_unlock(&binary->loading);
 }
 
@@ -257,8 +255,9 @@ void binary_lookup(struct binary *binary, struct code_lookup *lookup, enum looku
         llvm_symbolizer_lookup(file, &binary->extents, lookup, &binary->problem);
     } else if (needs_dwarf(binary, lookup, depth)) {
         binary_load(binary, LOOKUP_LINES);
-        if (binary->dwarf)
-            debug_info_lookup(binary->dwarf, lookup, binary->input->jobs, &binary->problem);
+        if (binary->dwarf &&
+            !debug_info_lookup(binary->dwarf, lookup, binary->input->jobs, &binary->problem))
+            debug_info_drop(&binary->dwarf);
     }
     note_lines(binary, lookup, file);
     if (file->elf)

@@ -21,6 +21,8 @@ static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed) {
 }
 
 static inline uint64_t cursor_uleb(struct cursor *cursor) {
+    if (LIKELY(cursor->pos < cursor->end && !(*cursor->pos & LEB_MORE)))
+        return (uint8_t)*cursor->pos++;
     return cursor_leb(cursor, false);
 }
 

@@ -1,13 +1,14 @@
 """Inline chains, files and lines from real compilers, held against llvm-symbolizer."""
 
 import os
+import random
 import shutil
 from collections import Counter
 
 import pytest
 from fixtures import native
 from fixtures.native import C_FILES, addresses_of, build, chains, pprof_of, tool
-from harness import BAD_INPUT, SANITIZED, codes, on, run, stacks, top, warning, weights
+from harness import codes, on, run, stacks, top, warning, weights
 
 OWN_FUNCTIONS = "^(main|work|process|other|tiny|give_up)"
 DISCARDING = "-DDEAD_CODE -ffunction-sections -Wl,--gc-sections"
@@ -183,6 +184,40 @@ def test_jobs_make_no_difference(tmp_path):
     assert len(outputs) == 1 and "core::fmt::write" in outputs.pop()
 
 
+# A unit with one entry and 9 MB of noise, so that the others are read while it is being unpacked.
+LARGE_UNIT = """.section .debug_abbrev
+0: .byte 1, 0x11, 0, 0, 0, 0
+.section .debug_info
+.long 2f - 1f
+1: .short 4
+.long 0b
+.byte 8, 1
+.incbin "noise"
+2:
+.section .note.GNU-stack
+"""
+
+
+@pytest.mark.elfutils
+@pytest.mark.parametrize("flags", ["", "-flto"])  # with LTO, units refer to later ones
+def test_jobs_read_units_while_others_are_unpacked(tmp_path, flags):
+    noise = random.Random(1).randbytes(1 << 20)
+    (tmp_path / "noise").write_bytes(noise + bytes(8 << 20))
+    (tmp_path / "large.s").write_text(LARGE_UNIT)
+    binary = build(tmp_path, f"gcc -O2 -g -gz {flags} main.c large.s lib/other.c")
+    profile = profile_of(binary)
+    expected = stacks(profile, "--jobs", 1)
+    assert any(";mix" in stack for stack in expected)
+    assert stacks(profile, "--jobs", 2) == stacks(profile, "--jobs", 7) == expected
+
+    content = bytearray(binary.read_bytes())
+    content[len(content) * 3 // 4] ^= 1  # in the noise, where only the checksum shows it
+    binary.write_bytes(content)
+    result = top(profile, "--jobs", 2)
+    assert ".debug_info is damaged" in warning(result, "no-debug-info")
+    assert result == top(profile, "--jobs", 1) and "mix" not in weights(result)
+
+
 def test_zstd_sections(app, tmp_path):
     tool("objcopy --compress-debug-sections=zstd", app, tmp_path / "app")
     assert_agrees_with_llvm(tmp_path / "app", OWN_FUNCTIONS, oracle=app)
@@ -224,32 +259,6 @@ def test_split_dwarf_that_is_packaged_or_a_pipe_falls_back_and_says_why(split):
     result = top(profile_of(split))
     assert "work" in weights(result) and "mix" not in weights(result)
     assert ".dwp packages are not supported" in warning(result, "partial-debug-info")
-
-
-EMPTY_WHAT_IS_MAPPED = """#define _GNU_SOURCE
-#include <stdio.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-long mmap(void *at, size_t len, int access, int flags, int fd, off_t offset) {
-    char link[32], path[4096] = "";
-    long mapped = syscall(SYS_mmap, at, len, access, flags, fd, offset);
-    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    if (readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".dwo"))
-        truncate(path, 0);
-    return mapped;
-}
-"""
-
-
-@pytest.mark.skipif(SANITIZED, reason="sanitizers take over mmap and SIGBUS")
-@pytest.mark.elfutils
-def test_split_dwarf_that_shrinks_while_it_is_read(split, tmp_path):
-    shim = tmp_path / "shim.so"
-    tool("gcc -shared -fPIC -x c - -o", shim, stdin=EMPTY_WHAT_IS_MAPPED)
-    how = {"stdin": profile_of(split), "env": {"LD_PRELOAD": str(shim)}}
-    done = run("top", "-", status=BAD_INPUT, **how)
-    assert "shrank" in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
 @pytest.mark.elfutils

@@ -13,6 +13,7 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct elf_
 void debug_info_drop(struct debug_info **info); // *info may be NULL
 
 // Answers virtual addresses; `jobs` makes no difference to the answers. If a part of the DWARF is
-// damaged or missing and `problem` is empty, it says which.
-void debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsigned jobs,
+// damaged or missing and `problem` is empty, it says which. False if the DWARF has turned out to
+// describe no code, which for a large file is not known when it is opened.
+bool debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsigned jobs,
                        struct buffer *problem);

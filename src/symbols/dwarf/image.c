@@ -2,17 +2,19 @@
 
 #include "base/workers.h"
 #include "symbols/elf/content.h"
-#include "symbols/elf/handle.h"
 
-enum {
-    NAME_BYTES = 24,
-    NAMES_SECTION = 1,
-    FIRST_DWARF_SECTION = 2,
-    PARALLEL_BYTES_MIN = 1 << 20,
-};
+#include <stdio.h>
+
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { GRADUAL_BYTES_MIN = 256 };
+#else
+enum { GRADUAL_BYTES_MIN = 8 << 20 };
+#endif
+
+enum { NAME_BYTES = 24, PARALLEL_BYTES_MIN = 1 << 20 };
 
 // The largest come first, so that threads that unpack them finish together.
-static const char section_names[DWARF_SECTION_COUNT][NAME_BYTES] = {
+static const char *const section_names[DWARF_SECTION_COUNT] = {
     [DWARF_INFO] = ".debug_info",         [DWARF_STR] = ".debug_str",
     [DWARF_LINE] = ".debug_line",         [DWARF_RANGES] = ".debug_ranges",
     [DWARF_RNGLISTS] = ".debug_rnglists", [DWARF_ABBREV] = ".debug_abbrev",
@@ -20,123 +22,116 @@ static const char section_names[DWARF_SECTION_COUNT][NAME_BYTES] = {
     [DWARF_LINE_STR] = ".debug_line_str",
 };
 
-// How the image starts. It is 64-bit whatever the binary is, since each unit states its own size
-// of address.
-struct image_head {
-    Elf64_Ehdr file;
-    Elf64_Shdr sections[FIRST_DWARF_SECTION + DWARF_SECTION_COUNT];
-    char names[DWARF_SECTION_COUNT][NAME_BYTES];
-};
-
-struct loading {
+struct section_load {
     const struct elf_file *elf;
-    char *image;
-    struct loading_section {
-        struct elf_content content;
-        size_t place;
-        bool failed;
-    } sections[DWARF_SECTION_COUNT];
+    struct elf_content content;
+    char *out;
+    bool failed;
 };
 
-static void set_byte_order(void *headers, size_t size, Elf_Type type, unsigned order) {
-    Elf_Data data = {.d_buf = headers, .d_type = type, .d_size = size, .d_version = EV_CURRENT};
-    elf64_xlatetof(&data, &data, order);
+struct dwarf_inflow {
+    struct section_load load;
+    struct task task;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t arrived;
+    bool has_ended;
+};
+
+static void announce(struct dwarf_inflow *inflow, uint64_t arrived, bool has_ended) {
+    pthread_mutex_lock(&inflow->lock);
+    inflow->arrived = arrived;
+    inflow->has_ended = has_ended;
+    pthread_cond_signal(&inflow->changed);
+    pthread_mutex_unlock(&inflow->lock);
 }
 
-static void write_head(const struct loading *loading) {
-    unsigned char order = loading->elf->big_endian ? ELFDATA2MSB : ELFDATA2LSB;
-    struct image_head head = {
-        .file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT},
-                 .e_type = ET_DYN,
-                 .e_version = EV_CURRENT,
-                 .e_ehsize = sizeof head.file,
-                 .e_shoff = offsetof(struct image_head, sections),
-                 .e_shentsize = sizeof head.sections[0],
-                 .e_shnum = COUNT_OF(head.sections),
-                 .e_shstrndx = NAMES_SECTION},
-        .sections[NAMES_SECTION] = {.sh_name = NAME_BYTES - 1,
-                                    .sh_type = SHT_STRTAB,
-                                    .sh_offset = offsetof(struct image_head, names),
-                                    .sh_size = sizeof head.names}};
-    memcpy(head.names, section_names, sizeof head.names);
-    for (uint32_t i = 0; i < DWARF_SECTION_COUNT; i++) {
-        const struct loading_section *section = &loading->sections[i];
-        // libdw trusts the last string of a section to end, so the NUL after it is counted in.
-        bool has_strings = i == DWARF_STR || i == DWARF_LINE_STR;
-        head.sections[FIRST_DWARF_SECTION + i] =
-            (Elf64_Shdr){.sh_name = i * NAME_BYTES,
-                         .sh_type = section->content.size ? SHT_PROGBITS : SHT_NOBITS,
-                         .sh_offset = section->place,
-                         .sh_size = section->content.size + has_strings};
-    }
-    set_byte_order(&head.file, sizeof head.file, ELF_T_EHDR, order);
-    set_byte_order(head.sections, sizeof head.sections, ELF_T_SHDR, order);
-    memcpy(loading->image, &head, sizeof head);
+// The last byte is held back until the checksum has been seen.
+static void note_progress(void *context, uint64_t made) {
+    struct dwarf_inflow *inflow = context;
+    announce(inflow, MIN(made, inflow->load.content.size - 1), false);
+}
+
+static void run_inflow(void *context) {
+    struct dwarf_inflow *inflow = context;
+    const struct section_load *load = &inflow->load;
+    bool sound = elf_content_read(load->elf, &load->content, load->out, note_progress, inflow);
+    announce(inflow, sound ? load->content.size : 0, true);
+}
+
+static struct dwarf_inflow *start_inflow(struct section_load load) {
+    struct dwarf_inflow *inflow = NEW(struct dwarf_inflow);
+    inflow->load = load;
+    pthread_mutex_init(&inflow->lock, NULL);
+    pthread_cond_init(&inflow->changed, NULL);
+    if (!task_start(&inflow->task, run_inflow, inflow))
+        run_inflow(inflow);
+    return inflow;
+}
+
+uint64_t dwarf_image_await(struct dwarf_image *image, uint64_t wanted) {
+    struct dwarf_inflow *inflow = image->inflow;
+    if (!inflow)
+        return image->sections[DWARF_INFO].len;
+    pthread_mutex_lock(&inflow->lock);
+    while (inflow->arrived < wanted && !inflow->has_ended)
+        pthread_cond_wait(&inflow->changed, &inflow->lock);
+    uint64_t arrived = inflow->arrived;
+    pthread_mutex_unlock(&inflow->lock);
+    return arrived;
 }
 
 static void load_section(void *context, size_t index, unsigned worker) {
     (void)worker;
-    struct loading *loading = context;
-    struct loading_section *section = &loading->sections[index];
-    char *out = loading->image + section->place;
-    section->failed =
-        section->content.size && !elf_content_read(loading->elf, &section->content, out);
-    out[section->content.size] = '\0';
+    struct section_load *load = (struct section_load *)context + index;
+    load->failed =
+        load->content.size && !elf_content_read(load->elf, &load->content, load->out, NULL, NULL);
 }
 
-const char *dwarf_image_load(struct dwarf_image *image, const struct elf_file *elf, unsigned jobs) {
-    struct loading loading = {.elf = elf};
-    size_t size = sizeof(struct image_head);
+const char *dwarf_image_load(struct dwarf_image *image, const struct elf_file *elf,
+                             enum dwarf_loading how, unsigned jobs) {
+    struct section_load loads[DWARF_SECTION_COUNT] = {0};
+    size_t size = 0;
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++) {
-        const struct elf_section *section = elf_section_named(elf, section_names[i]);
-        if (section && !elf_content_find(elf, section, &loading.sections[i].content))
+        char name[NAME_BYTES];
+        snprintf(name, sizeof name, "%s%s", section_names[i],
+                 how == DWARF_LOAD_SPLIT ? ".dwo" : "");
+        const struct elf_section *section = elf_section_named(elf, name);
+        if (section && !elf_content_find(elf, section, &loads[i].content))
             return section_names[i];
-        loading.sections[i].place = size;
-        size += loading.sections[i].content.size + 1;
+        size += loads[i].content.size + 1;
     }
-    loading.image = bytes_allocate(&image->bytes, size);
-    libelf_start();
-    write_head(&loading);
-    workers_run(size < PARALLEL_BYTES_MIN ? 1 : jobs, DWARF_SECTION_COUNT, load_section, &loading);
+    char *out = bytes_allocate(&image->bytes, size);
     image->big_endian = elf->big_endian;
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++) {
-        const struct loading_section *section = &loading.sections[i];
-        if (section->failed)
-            return section_names[i];
-        image->sections[i] = (struct text){loading.image + section->place, section->content.size};
+        loads[i].elf = elf;
+        loads[i].out = out;
+        image->sections[i] = (struct text){out, loads[i].content.size};
+        out += loads[i].content.size;
+        *out++ = '\0';
+    }
+    if (how == DWARF_LOAD_GRADUALLY && jobs > 1 &&
+        loads[DWARF_INFO].content.size >= GRADUAL_BYTES_MIN) {
+        image->inflow = start_inflow(loads[DWARF_INFO]);
+        loads[DWARF_INFO].content.size = 0;
+        jobs--;
+    }
+    workers_run(size < PARALLEL_BYTES_MIN ? 1 : jobs, DWARF_SECTION_COUNT, load_section, loads);
+    for (size_t i = 0; i < DWARF_SECTION_COUNT; i++) {
+        if (loads[i].failed)
+            return section_names[image->inflow && !dwarf_image_await(image, UINT64_MAX) ? DWARF_INFO
+                                                                                        : i];
     }
     return NULL;
 }
 
 void dwarf_image_free(struct dwarf_image *image) {
+    if (image->inflow) {
+        task_join(&image->inflow->task);
+        pthread_mutex_destroy(&image->inflow->lock);
+        pthread_cond_destroy(&image->inflow->changed);
+        memory_free(image->inflow);
+    }
     buffer_free(&image->bytes);
     *image = (struct dwarf_image){0};
-}
-
-__attribute__((noreturn)) static void run_out_of_memory(void) {
-    memory_exhausted();
-}
-
-static Dwarf *begin(Elf *elf) {
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    if (!dwarf)
-        elf_end(elf);
-    else
-        dwarf_new_oom_handler(dwarf, run_out_of_memory);
-    return dwarf;
-}
-
-Dwarf *dwarf_image_open(const struct dwarf_image *image) {
-    return image->bytes.len ? begin(elf_memory(image->bytes.data, image->bytes.len)) : NULL;
-}
-
-Dwarf *dwarf_file_open(int fd) {
-    libelf_start();
-    return begin(elf_begin(fd, ELF_C_READ, NULL));
-}
-
-void dwarf_close(Dwarf *dwarf) {
-    Elf *elf = dwarf_getelf(dwarf);
-    dwarf_end(dwarf);
-    elf_end(elf);
 }

@@ -1,5 +1,5 @@
-// The line table of one unit, DWARF 2 to 5. libdw would build and sort all of its rows even to give
-// a file's name; this runs the table's program once and keeps only the rows that were asked for.
+// The line table of one unit, DWARF 2 to 5. Its program is run once, and only the rows that were
+// asked for are kept.
 #pragma once
 
 #include "base/arena.h"

@@ -1,6 +1,6 @@
 #include "symbols/dwarf/reader.h"
 
-#include <dwarf.h>
+#include "symbols/dwarf/split.h"
 
 // Real chains are at most: concrete instance, abstract instance, declaration, and one more for LTO.
 enum { REFERENCES_MAX = 16 };
@@ -11,110 +11,114 @@ void dwarf_reader_free(struct dwarf_reader *reader) {
             line_table_free(*table);
         memory_free(*table);
     }
+    VECTOR_EACH (layout, &reader->layouts) {
+        abbreviations_free(*layout);
+        memory_free(*layout);
+    }
+    VECTOR_EACH (file, &reader->split_files) {
+        dwarf_file_free(*file);
+        memory_free(*file);
+    }
     vector_free(&reader->tables);
+    vector_free(&reader->layouts);
+    vector_free(&reader->split_files);
     vector_free(&reader->functions);
     vector_free(&reader->names);
     id_map_free(&reader->table_of_unit);
+    id_map_free(&reader->layout_of_place);
     id_map_free(&reader->function_of_entry);
     id_map_free(&reader->name_of_symbol);
+    id_map_free(&reader->files_seen);
 }
 
-static struct line_table *open_lines(const struct dwarf_image *image, Dwarf_CU *unit) {
+const struct dwarf_unit *dwarf_reader_split_unit(struct dwarf_reader *reader, const char *binary,
+                                                 const struct dwarf_unit *skeleton) {
+    VECTOR_PUSH(&reader->split_files, NEW(struct dwarf_file));
+    return split_unit_load(VECTOR_LAST(&reader->split_files), binary, skeleton);
+}
+
+// Units share a loaded table if they agree on the sizes of their values.
+const struct abbreviations *dwarf_reader_abbreviations(struct dwarf_reader *reader,
+                                                       const struct dwarf_unit *unit) {
+    const char *place = dwarf_section_cursor(unit->file, DWARF_ABBREV, unit->abbreviations).pos;
+    unsigned sizes =
+        (unit->version == 2) * 4U + (unit->offset_size == 8) * 2U + (unit->address_size == 8);
+    uint32_t *known = id_map_at(&reader->layout_of_place, (uint64_t)(uintptr_t)place << 3 | sizes);
+    if (!*known) {
+        if (!(*id_map_at(&reader->files_seen, (uintptr_t)unit->file))++)
+            reader->layout_bytes_max += abbreviation_bytes_max(unit->file);
+        VECTOR_PUSH(&reader->layouts, NEW(struct abbreviations));
+        if (reader->layout_bytes_read < reader->layout_bytes_max)
+            reader->layout_bytes_read += abbreviations_load(VECTOR_LAST(&reader->layouts), unit);
+        *known = (uint32_t)reader->layouts.len;
+    }
+    return reader->layouts.items[*known - 1];
+}
+
+static struct line_table *open_lines(const struct dwarf_unit *unit) {
     struct line_table *table = NEW(struct line_table);
-    Dwarf_Die root;
-    Dwarf_Attribute attribute;
-    Dwarf_Word offset;
-    if (!dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        !dwarf_attr(&root, DW_AT_stmt_list, &attribute))
-        return table;
-    if (dwarf_formudata(&attribute, &offset) == 0 &&
-        line_table_open(table, image, offset,
-                        dwarf_formstring(dwarf_attr(&root, DW_AT_comp_dir, &attribute))))
+    if (!unit->has_lines || line_table_open(table, &unit->file->image, unit->lines, unit->folder))
         return table;
     memory_free(table);
     return NULL;
 }
 
-struct line_table *dwarf_reader_lines(struct dwarf_reader *reader, Dwarf_CU *unit) {
-    Dwarf *owner = dwarf_cu_getdwarf(unit);
-    if (owner != reader->dwarf && owner != reader->shared)
-        unit = reader->skeleton;
+struct line_table *dwarf_reader_lines(struct dwarf_reader *reader, const struct dwarf_unit *unit) {
+    unit = unit->skeleton ? unit->skeleton : unit;
     uint32_t *known = id_map_at(&reader->table_of_unit, (uintptr_t)unit);
     if (!*known) {
-        const struct dwarf_image *image =
-            owner == reader->shared ? reader->shared_image : reader->image;
-        VECTOR_PUSH(&reader->tables, open_lines(image, unit));
+        VECTOR_PUSH(&reader->tables, open_lines(unit));
         *known = (uint32_t)reader->tables.len;
     }
     return reader->tables.items[*known - 1];
 }
 
-// The attributes of an entry and of those it refers to. An absent one has the code 0.
-struct description {
-    Dwarf_Attribute name, linkage_name, file, line, call_file, call_line, object_pointer, inlining;
-    Dwarf_Attribute reference; // of the entry that was read last
-};
+// Takes a reference out of the entry, which makes room for that of the next one read into it.
+static struct dwarf_place take_reference(struct dwarf_reader *reader, struct dwarf_entry *entry,
+                                         enum attribute attribute) {
+    struct dwarf_place place = entry_reference(entry, attribute);
+    reader->missed_reference |= !place.unit && entry_has(entry, attribute);
+    entry_forget(entry, attribute);
+    return place;
+}
 
-static Dwarf_Attribute *place_of(struct description *description, unsigned code) {
-    switch (code) {
-    case DW_AT_name:
-        return &description->name;
-    case DW_AT_linkage_name:
-    case DW_AT_MIPS_linkage_name:
-        return &description->linkage_name;
-    case DW_AT_decl_file:
-        return &description->file;
-    case DW_AT_decl_line:
-        return &description->line;
-    case DW_AT_call_file:
-        return &description->call_file;
-    case DW_AT_call_line:
-        return &description->call_line;
-    case DW_AT_object_pointer:
-        return &description->object_pointer;
-    case DW_AT_inline:
-        return &description->inlining;
-    case DW_AT_abstract_origin:
-    case DW_AT_specification:
-        return &description->reference;
-    default:
-        return NULL;
-    }
+// Adds to `entry` the attributes that it lacks. False if there is no such place.
+static bool read_place(struct dwarf_reader *reader, struct dwarf_place place,
+                       struct dwarf_entry *entry) {
+    if (!place.unit)
+        return false;
+    struct cursor cursor = dwarf_unit_cursor(place.unit, place.offset);
+    const struct abbreviation *abbreviation =
+        abbreviations_find(dwarf_reader_abbreviations(reader, place.unit), cursor_uleb(&cursor));
+    if (abbreviation)
+        entry_read(entry, place.unit, abbreviation->attributes, &cursor);
+    return true;
 }
 
 // The nearest entry wins: a definition's file goes before its declaration's.
-static int note_attribute(Dwarf_Attribute *attribute, void *description) {
-    Dwarf_Attribute *place = place_of(description, attribute->code);
-    if (place && !place->code)
-        *place = *attribute;
-    return DWARF_CB_OK;
+static void read_origins(struct dwarf_reader *reader, struct dwarf_entry *entry) {
+    for (int i = 0; i < REFERENCES_MAX; i++)
+        if (!read_place(reader, take_reference(reader, entry, AT_ORIGIN), entry))
+            return;
 }
 
-static bool take_reference(struct description *description, Dwarf_Die *target) {
-    // libdw 0.188 looks for the standard form in the wrong file. GNU's older one means the same.
-    if (description->reference.form == DW_FORM_ref_sup4)
-        description->reference.form = DW_FORM_GNU_ref_alt;
-    bool found = description->reference.code && dwarf_formref_die(&description->reference, target);
-    description->reference.code = 0;
-    return found;
-}
-
-static const char *string_of(Dwarf_Attribute *attribute) {
-    const char *string = attribute->code ? dwarf_formstring(attribute) : NULL;
+static const char *string_of(const struct dwarf_entry *entry, enum attribute attribute) {
+    const char *string = entry_string(entry, attribute);
     return string && *string ? string : NULL;
 }
 
-static uint32_t line_of(Dwarf_Attribute *attribute) {
-    Dwarf_Word line;
-    return attribute->code && dwarf_formudata(attribute, &line) == 0 ? (uint32_t)line : 0;
+static uint32_t line_of(const struct dwarf_entry *entry, enum attribute attribute) {
+    uint64_t line;
+    return entry_number(entry, attribute, &line) ? (uint32_t)line : 0;
 }
 
 // With LTO or dwz the attribute may be in another unit, whose numbers mean other files.
-static const char *file_of(struct dwarf_reader *reader, Dwarf_Attribute *attribute) {
-    Dwarf_Word file;
-    if (!attribute->code || dwarf_formudata(attribute, &file) != 0)
+static const char *file_of(struct dwarf_reader *reader, const struct dwarf_entry *entry,
+                           enum attribute attribute) {
+    uint64_t file;
+    if (!entry_number(entry, attribute, &file))
         return NULL;
-    struct line_table *table = dwarf_reader_lines(reader, attribute->cu);
+    struct line_table *table = dwarf_reader_lines(reader, entry->values[attribute].unit);
     return table ? line_table_path(table, file, reader->memory) : NULL;
 }
 
@@ -133,73 +137,77 @@ static struct code_function *new_function(struct dwarf_reader *reader, const cha
     return function;
 }
 
-static bool was_inlined(Dwarf_Attribute *attribute) {
-    Dwarf_Word how;
-    return attribute->code && dwarf_formudata(attribute, &how) == 0 &&
+static bool was_inlined(const struct dwarf_entry *entry) {
+    uint64_t how;
+    return entry_number(entry, AT_INLINE, &how) &&
            (how == DW_INL_inlined || how == DW_INL_declared_inlined);
 }
 
+static void copy_attribute(struct dwarf_entry *to, const struct dwarf_entry *from,
+                           enum attribute attribute) {
+    if (!entry_has(from, attribute))
+        return;
+    to->values[attribute] = from->values[attribute];
+    to->present |= 1U << attribute;
+}
+
 // gcc says where a lambda is written only on its class, which the type of `this` leads to.
-static void place_at_class(struct description *description) {
-    Dwarf_Die entry;
-    Dwarf_Attribute attribute;
-    bool found = dwarf_formref_die(&description->object_pointer, &entry);
-    for (int i = 0; found && i < REFERENCES_MAX && !dwarf_hasattr(&entry, DW_AT_decl_line); i++)
-        found = dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &entry);
-    if (found && dwarf_attr(&entry, DW_AT_decl_line, &attribute))
-        description->line = attribute;
-    if (found && dwarf_attr(&entry, DW_AT_decl_file, &attribute))
-        description->file = attribute;
+static void place_at_class(struct dwarf_reader *reader, struct dwarf_entry *method) {
+    struct dwarf_place place = take_reference(reader, method, AT_OBJECT_POINTER);
+    for (int i = 0; i <= REFERENCES_MAX; i++) {
+        struct dwarf_entry entry;
+        entry.present = 0;
+        if (!read_place(reader, place, &entry))
+            return;
+        if (entry_has(&entry, AT_LINE)) {
+            copy_attribute(method, &entry, AT_LINE);
+            copy_attribute(method, &entry, AT_FILE);
+            return;
+        }
+        if (!entry_has(&entry, AT_TYPE))
+            read_origins(reader, &entry);
+        place = take_reference(reader, &entry, AT_TYPE);
+    }
 }
 
-// gcc gives such a function no linkage name.
-static bool is_internal_cpp(Dwarf_Die *entry) {
-    Dwarf_Die unit;
-    int language = dwarf_diecu(entry, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
-    return (language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
-            language == DW_LANG_C_plus_plus_14) &&
-           !dwarf_hasattr_integrate(entry, DW_AT_external);
-}
-
-static const struct code_function *describe(struct dwarf_reader *reader, Dwarf_Die *entry,
-                                            struct description *description) {
-    Dwarf_Die next;
-    for (int i = 0; i < REFERENCES_MAX && take_reference(description, &next); i++)
-        dwarf_getattrs(&next, note_attribute, description, 0);
-    const char *linkage_name = string_of(&description->linkage_name);
+static const struct code_function *
+describe(struct dwarf_reader *reader, const struct dwarf_unit *unit, struct dwarf_entry *entry) {
+    read_origins(reader, entry);
+    const char *linkage_name = string_of(entry, AT_LINKAGE_NAME);
     // glibc links its own calls to hidden aliases, such as __GI___libc_malloc.
-    bool is_alias = linkage_name && text_starts_with(text_of(linkage_name), "__GI_");
-    const char *symbol = linkage_name && !is_alias ? linkage_name : string_of(&description->name);
+    bool is_alias = linkage_name && strncmp(linkage_name, "__GI_", strlen("__GI_")) == 0;
+    const char *symbol = linkage_name && !is_alias ? linkage_name : string_of(entry, AT_NAME);
     if (!symbol)
         return NULL;
     struct code_function *function = new_function(reader, symbol);
     function->has_linkage_name = symbol == linkage_name;
     function->has_public_alias = is_alias;
-    function->may_be_overload = !linkage_name && is_internal_cpp(entry);
-    function->is_also_inlined = was_inlined(&description->inlining);
-    function->is_local_method = !linkage_name && description->object_pointer.code;
-    if (function->is_local_method && !description->line.code)
-        place_at_class(description);
-    function->file = file_of(reader, &description->file);
-    function->line = line_of(&description->line);
+    // gcc gives an internal C++ function no linkage name.
+    function->may_be_overload = !linkage_name && unit->is_cpp && !entry_has(entry, AT_EXTERNAL);
+    function->is_also_inlined = was_inlined(entry);
+    function->is_local_method = !linkage_name && entry_has(entry, AT_OBJECT_POINTER);
+    if (function->is_local_method && !entry_has(entry, AT_LINE))
+        place_at_class(reader, entry);
+    function->file = file_of(reader, entry, AT_FILE);
+    function->line = line_of(entry, AT_LINE);
     return function;
 }
 
-const struct code_function *dwarf_reader_function(struct dwarf_reader *reader, Dwarf_Die *entry,
+const struct code_function *dwarf_reader_function(struct dwarf_reader *reader,
+                                                  const struct dwarf_unit *unit,
+                                                  struct dwarf_entry *entry,
                                                   struct code_site *call) {
-    struct description description = {0};
-    dwarf_getattrs(entry, note_attribute, &description, 0);
-    call->file = file_of(reader, &description.call_file);
-    call->line = line_of(&description.call_line);
+    call->file = file_of(reader, entry, AT_CALL_FILE);
+    call->line = line_of(entry, AT_CALL_LINE);
     // Most entries only refer to their origin, which many of them share.
-    Dwarf_Die origin;
-    if (description.name.code || description.linkage_name.code || description.file.code ||
-        description.line.code || !take_reference(&description, &origin))
-        return describe(reader, entry, &description);
-    uint32_t *known = id_map_at(&reader->function_of_entry, (uintptr_t)origin.addr);
+    struct dwarf_place origin = entry_reference(entry, AT_ORIGIN);
+    if (entry_has(entry, AT_NAME) || entry_has(entry, AT_LINKAGE_NAME) ||
+        entry_has(entry, AT_FILE) || entry_has(entry, AT_LINE) || !origin.unit)
+        return describe(reader, unit, entry);
+    const char *key = dwarf_unit_cursor(origin.unit, origin.offset).pos;
+    uint32_t *known = id_map_at(&reader->function_of_entry, (uintptr_t)key);
     if (!*known) {
-        dwarf_getattrs(&origin, note_attribute, &description, 0);
-        VECTOR_PUSH(&reader->functions, describe(reader, entry, &description));
+        VECTOR_PUSH(&reader->functions, describe(reader, unit, entry));
         *known = (uint32_t)reader->functions.len;
     }
     return reader->functions.items[*known - 1];

@@ -1,7 +1,5 @@
 #include "symbols/dwarf/sweep.h"
 
-#include <dwarf.h>
-
 enum { RANGES_MAX = 1 << 26 }; // in one unit
 
 // A function or an inlined call that holds some of the addresses. Scope 0 is none.
@@ -14,6 +12,7 @@ struct scope {
 
 struct sweep {
     struct dwarf_reader *reader;
+    const struct dwarf_unit *unit;
     const uint64_t *addresses;
     size_t count;
     size_t unclaimed;    // addresses in no function yet
@@ -26,16 +25,15 @@ struct sweep {
 // Assigns to the next scope those wanted addresses that the entry covers and that belong to the
 // function `outermost` (0: to no function yet). Returns how many. If the linker folded identical
 // functions into one, the first of them keeps the addresses.
-static size_t claim_addresses(struct sweep *sweep, Dwarf_Die *entry, uint32_t outermost) {
+static size_t claim_addresses(struct sweep *sweep, struct dwarf_entry *entry, uint32_t outermost) {
     size_t claimed = 0;
-    Dwarf_Addr base, start, end;
-    ptrdiff_t next = 0;
-    while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0 && sweep->steps_left) {
+    struct range_list list = entry_ranges(entry);
+    for (struct address_range range; sweep->steps_left && range_list_next(&list, &range);) {
         sweep->steps_left--;
-        if (!range_holds(sweep->reader->code, start))
+        if (!range_holds(sweep->reader->code, range.start))
             continue; // discarded by the linker
-        size_t i = addresses_search(sweep->addresses, sweep->count, start);
-        for (; i < sweep->count && sweep->addresses[i] < end && sweep->steps_left; i++) {
+        size_t i = addresses_search(sweep->addresses, sweep->count, range.start);
+        for (; i < sweep->count && sweep->addresses[i] < range.end && sweep->steps_left; i++) {
             uint32_t owner = sweep->innermost[i];
             sweep->steps_left--;
             if (owner < sweep->scopes.len && sweep->scopes.items[owner].outermost == outermost) {
@@ -44,85 +42,137 @@ static size_t claim_addresses(struct sweep *sweep, Dwarf_Die *entry, uint32_t ou
             }
         }
     }
-    sweep->damaged = sweep->damaged || next != 0;
+    sweep->damaged = sweep->damaged || list.state != RANGES_ENDED;
     return claimed;
 }
 
-static uint32_t enter_function(struct sweep *sweep, Dwarf_Die *entry) {
+static uint32_t enter_function(struct sweep *sweep, struct dwarf_entry *entry) {
     size_t claimed = claim_addresses(sweep, entry, 0);
     if (!claimed)
         return 0;
     sweep->unclaimed -= claimed;
     struct code_site no_call;
-    struct scope scope = {.function = dwarf_reader_function(sweep->reader, entry, &no_call),
+    struct scope scope = {.function =
+                              dwarf_reader_function(sweep->reader, sweep->unit, entry, &no_call),
                           .outermost = (uint32_t)sweep->scopes.len};
     VECTOR_PUSH(&sweep->scopes, scope);
     return scope.outermost;
 }
 
-static uint32_t enter_inlined(struct sweep *sweep, Dwarf_Die *entry, uint32_t caller_index) {
+static uint32_t enter_inlined(struct sweep *sweep, struct dwarf_entry *entry,
+                              uint32_t caller_index) {
     static const struct code_function unnamed = {.name = "[inlined]"};
     struct scope caller = sweep->scopes.items[caller_index];
     sweep->damaged = sweep->damaged || caller.depth == INLINE_DEPTH_MAX;
     if (caller.depth == INLINE_DEPTH_MAX || !claim_addresses(sweep, entry, caller.outermost))
         return 0;
     struct code_site call = {.function = caller.function, .caller = caller.call};
-    const struct code_function *function = dwarf_reader_function(sweep->reader, entry, &call);
+    const struct code_function *function =
+        dwarf_reader_function(sweep->reader, sweep->unit, entry, &call);
     VECTOR_PUSH(&sweep->scopes, (struct scope){function ? function : &unnamed,
                                                code_site_new(sweep->reader->memory, call),
                                                caller.outermost, caller.depth + 1});
     return (uint32_t)sweep->scopes.len - 1;
 }
 
-// Returns whether to visit the entry's children, and sets `scope` to theirs. Types and functions
-// without addresses are entered too, since a lambda or nested function may be defined in them.
-static bool visit(struct sweep *sweep, Dwarf_Die *entry, uint32_t *scope) {
-    switch (dwarf_tag(entry)) {
-    case DW_TAG_subprogram:
-        *scope = enter_function(sweep, entry);
-        return true;
-    case DW_TAG_inlined_subroutine:
-        *scope = *scope ? enter_inlined(sweep, entry, *scope) : 0;
-        return *scope != 0;
-    default:
-        return true;
+// Reads an entry that has addresses, and returns its scope. If that is none and the entry says
+// where its children end, an inlined call is left together with them.
+static uint32_t visit(struct sweep *sweep, const struct abbreviation *abbreviation, uint32_t outer,
+                      struct cursor *cursor, bool *has_children) {
+    struct dwarf_entry entry;
+    entry.present = 0;
+    entry_read(&entry, sweep->unit, abbreviation->attributes, cursor);
+    if (abbreviation->role == ROLE_FUNCTION)
+        return enter_function(sweep, &entry);
+    uint32_t scope = enter_inlined(sweep, &entry, outer);
+    struct dwarf_place sibling =
+        scope ? (struct dwarf_place){0} : entry_reference(&entry, AT_SIBLING);
+    if (sibling.unit == sweep->unit) {
+        const char *next = dwarf_unit_cursor(sibling.unit, sibling.offset).pos;
+        cursor_take(cursor, (uint64_t)(next - cursor->pos));
+        *has_children = false;
     }
+    return scope;
 }
 
-// Moves to the entry that follows this one and its children. dwarf_siblingof on a parent would scan
-// all its descendants again; instead this steps over the zero byte that ends a list of children.
-static bool advance(struct sweep *sweep, Dwarf_Die *entry, u32_vector *open_scopes) {
-    Dwarf_Die next;
-    int status = dwarf_siblingof(entry, &next);
-    while (status > 0) {
-        Dwarf_CU *unit = entry->cu;
-        if (!next.addr || !--open_scopes->len ||
-            !dwarf_die_addr_die(dwarf_cu_getdwarf(unit), (char *)next.addr + 1, &next) ||
-            next.cu != unit)
-            return false;
-        status = *(const char *)next.addr == 0;
-    }
-    sweep->damaged = sweep->damaged || status < 0;
-    if (status == 0)
-        *entry = next;
-    return status == 0;
-}
-
-static void walk(struct sweep *sweep, Dwarf_Die *root) {
-    SCOPED(vector_free) u32_vector open_scopes = {0}; // one for each level of entries
-    VECTOR_PUSH(&open_scopes, 0);
-    Dwarf_Die entry, child;
-    bool more = dwarf_child(root, &entry) == 0;
-    while (more && (sweep->unclaimed || open_scopes.len > 1)) {
-        uint32_t scope = VECTOR_LAST(&open_scopes);
-        if (visit(sweep, &entry, &scope) && dwarf_haschildren(&entry) > 0 &&
-            dwarf_child(&entry, &child) == 0) {
-            VECTOR_PUSH(&open_scopes, scope);
-            entry = child;
-        } else {
-            more = advance(sweep, &entry, &open_scopes);
+// Moves past entries, and returns the abbreviation of the first one that has a role, with the
+// cursor at its values. With `ignores_roles` it goes on. Returns NULL once `depth` has come down to
+// `floor`, at the unit's end, and on damage.
+static inline const struct abbreviation *skip_entries(const struct dwarf_unit *unit,
+                                                      const struct abbreviations *table,
+                                                      struct cursor *from, size_t *from_depth,
+                                                      size_t floor, bool ignores_roles) {
+    struct cursor cursor = *from;
+    size_t depth = *from_depth;
+    const struct abbreviation *found = NULL;
+    while (depth > floor && cursor.pos != cursor.end) {
+        uint64_t code = cursor_uleb(&cursor);
+        if (!code) {
+            depth--;
+            continue;
         }
+        const struct abbreviation *abbreviation = abbreviations_find(table, code);
+        if (UNLIKELY(!abbreviation)) {
+            cursor_take(&cursor, UINT64_MAX);
+            break;
+        }
+        // Most functions are only declared, which matters only inside a scope.
+        if (!ignores_roles && abbreviation->role &&
+            (abbreviation->has_addresses || abbreviation->role == ROLE_INLINED_CALL || floor)) {
+            found = abbreviation;
+            break;
+        }
+        abbreviation_skip(table, abbreviation, unit, &cursor);
+        depth += abbreviation->has_children;
     }
+    *from = cursor;
+    *from_depth = depth;
+    return found;
+}
+
+// A function or inlined call whose children are being read.
+struct level {
+    size_t depth; // of the entry itself
+    uint32_t scope;
+};
+
+// Types and functions without addresses are entered too, since a lambda or nested function may be
+// defined in them.
+__attribute__((flatten)) static void walk(struct sweep *sweep) {
+    const struct dwarf_unit *unit = sweep->unit;
+    const struct abbreviations *table = dwarf_reader_abbreviations(sweep->reader, unit);
+    struct cursor cursor = dwarf_unit_cursor(unit, unit->root);
+    const struct abbreviation *abbreviation = abbreviations_find(table, cursor_uleb(&cursor));
+    if (!abbreviation) {
+        sweep->damaged = true;
+        return;
+    }
+    abbreviation_skip(table, abbreviation, unit, &cursor);
+    SCOPED(vector_free) VECTOR(struct level) levels = {0};
+    size_t depth = abbreviation->has_children;
+    while (depth && cursor_left(&cursor) && (sweep->unclaimed || levels.len)) {
+        struct level outer = levels.len ? VECTOR_LAST(&levels) : (struct level){0};
+        abbreviation = skip_entries(unit, table, &cursor, &depth, outer.depth, false);
+        if (!abbreviation) {
+            levels.len -= levels.len > 0;
+            continue;
+        }
+        bool is_function = abbreviation->role == ROLE_FUNCTION;
+        bool has_children = abbreviation->has_children;
+        uint32_t scope = 0;
+        if (abbreviation->has_addresses && (is_function || outer.scope))
+            scope = visit(sweep, abbreviation, outer.scope, &cursor, &has_children);
+        else
+            abbreviation_skip(table, abbreviation, unit, &cursor);
+        if (!has_children)
+            continue;
+        size_t own_depth = depth++;
+        if (!scope && !is_function)
+            skip_entries(unit, table, &cursor, &depth, own_depth, true);
+        else if (scope || outer.scope)
+            VECTOR_PUSH(&levels, (struct level){own_depth, scope});
+    }
+    sweep->damaged = sweep->damaged || cursor.overrun;
 }
 
 static void give_answers(struct sweep *sweep, struct line_table *lines,
@@ -143,18 +193,19 @@ static void give_answers(struct sweep *sweep, struct line_table *lines,
     }
 }
 
-bool dwarf_sweep_unit(struct dwarf_reader *reader, Dwarf_Die *root, const uint64_t *addresses,
-                      size_t count, struct code_answer *answers) {
+bool dwarf_sweep_unit(struct dwarf_reader *reader, const struct dwarf_unit *unit,
+                      const uint64_t *addresses, size_t count, struct code_answer *answers) {
     OWNED uint32_t *innermost = NEW_ZEROED(uint32_t, count);
     struct sweep sweep = {.reader = reader,
+                          .unit = unit,
                           .addresses = addresses,
                           .count = count,
                           .unclaimed = count,
                           .innermost = innermost,
                           .steps_left = (uint64_t)count * INLINE_DEPTH_MAX + RANGES_MAX};
     VECTOR_EXTEND(&sweep.scopes, 1);
-    walk(&sweep, root);
-    give_answers(&sweep, dwarf_reader_lines(reader, root->cu), answers);
+    walk(&sweep);
+    give_answers(&sweep, dwarf_reader_lines(reader, unit), answers);
     vector_free(&sweep.scopes);
     return !sweep.damaged;
 }

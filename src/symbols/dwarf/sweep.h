@@ -3,7 +3,7 @@
 
 #include "symbols/dwarf/reader.h"
 
-// `root` is the unit's first entry; the addresses ascend, and each has a zeroed answer. False if
-// the unit is damaged, in which case some answers may be missing.
-bool dwarf_sweep_unit(struct dwarf_reader *reader, Dwarf_Die *root, const uint64_t *addresses,
-                      size_t count, struct code_answer *answers);
+// The addresses ascend, and each has a zeroed answer. False if the unit is damaged, in which case
+// some answers may be missing.
+bool dwarf_sweep_unit(struct dwarf_reader *reader, const struct dwarf_unit *unit,
+                      const uint64_t *addresses, size_t count, struct code_answer *answers);

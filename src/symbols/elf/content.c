@@ -42,7 +42,8 @@ bool elf_content_find(const struct elf_file *elf, const struct elf_section *sect
     return !(legacy || section->flags & ELF_SHF_COMPRESSED) || read_packing(elf, legacy, content);
 }
 
-static bool read_zlib(const struct elf_file *elf, const struct elf_content *content, char *out) {
+static bool read_zlib(const struct elf_file *elf, const struct elf_content *content, char *out,
+                      elf_progress *progress, void *context) {
     OWNED struct inflate_state *state = NEW(struct inflate_state);
     OWNED uint8_t *chunk = NEW_ARRAY(uint8_t, CHUNK_BYTES);
     isal_inflate_init(state);
@@ -61,6 +62,8 @@ static bool read_zlib(const struct elf_file *elf, const struct elf_content *cont
         if (isal_inflate(state) != ISAL_DECOMP_OK)
             return false;
         made += room - state->avail_out;
+        if (progress && made)
+            progress(context, made);
         if (state->block_state == ISAL_BLOCK_FINISH)
             return made == content->size;
         if (state->avail_in == offered && state->avail_out == room)
@@ -74,17 +77,19 @@ static bool read_zstd(const struct elf_file *elf, const struct elf_content *cont
            ZSTD_decompress(out, content->size, packed.data, packed.len) == content->size;
 }
 
-bool elf_content_read(const struct elf_file *elf, const struct elf_content *content, char *out) {
+bool elf_content_read(const struct elf_file *elf, const struct elf_content *content, char *out,
+                      elf_progress *progress, void *context) {
     if (content->packing == PACKING_NONE)
         return byte_source_read(&elf->bytes, content->offset, out, content->size);
-    return (content->packing == PACKING_ZLIB ? read_zlib : read_zstd)(elf, content, out);
+    return content->packing == PACKING_ZLIB ? read_zlib(elf, content, out, progress, context)
+                                            : read_zstd(elf, content, out);
 }
 
 bool elf_section_load(const struct elf_file *elf, const struct elf_section *section,
                       struct buffer *out) {
     struct elf_content content;
     if (section && elf_content_find(elf, section, &content) &&
-        elf_content_read(elf, &content, bytes_allocate(out, content.size)))
+        elf_content_read(elf, &content, bytes_allocate(out, content.size), NULL, NULL))
         return true;
     buffer_free(out);
     return false;

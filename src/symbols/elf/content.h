@@ -13,8 +13,10 @@ struct elf_content {
 // All of these are false if the section is damaged, or packed in an unknown way.
 bool elf_content_find(const struct elf_file *elf, const struct elf_section *section,
                       struct elf_content *content);
-// Fills `content->size` bytes.
-bool elf_content_read(const struct elf_file *elf, const struct elf_content *content, char *out);
+// Fills `content->size` bytes. `progress` may be NULL, and may be told how many there are so far.
+typedef void elf_progress(void *context, uint64_t made);
+bool elf_content_read(const struct elf_file *elf, const struct elf_content *content, char *out,
+                      elf_progress *progress, void *context);
 // Does both. `out` is left empty on failure, and if `section` is NULL.
 bool elf_section_load(const struct elf_file *elf, const struct elf_section *section,
                       struct buffer *out);

@@ -120,7 +120,7 @@ static void note_missing_units(const struct debug_info *info, struct code_lookup
     }
 }
 
-void debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsigned jobs,
+bool debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsigned jobs,
                        struct buffer *problem) {
     (void)jobs;
     LOCAL_BUFFER(cause);
@@ -128,7 +128,7 @@ void debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsi
     if (copy.fd < 0) {
         if (!problem->len)
             buffer_printf(problem, "%s: %s", info->path, buffer_string(&cause));
-        return;
+        return true;
     }
     LOCAL_BUFFER(path);
     buffer_printf(&path, "/dev/fd/%d", copy.fd);
@@ -145,4 +145,5 @@ void debug_info_lookup(struct debug_info *info, struct code_lookup *lookup, unsi
     note_inlined_copies(lookup);
     if (copy.is_split)
         note_missing_units(info, lookup, problem);
+    return true;
 }
