@@ -43,10 +43,6 @@ static void on_signal(int number, siginfo_t *cause, void *context) {
     (void)context;
     if (follows_failed_allocation(number, cause))
         on_exhaustion(false);
-    // profq maps no file, but libdw maps split DWARF files, and a build may rewrite them meanwhile.
-    if (number == SIGBUS && cause->si_code == BUS_ADRERR)
-        end_with(STATUS_BAD_INPUT, "profq: a debug file (.dwo) shrank while it was read; try again "
-                                   "when its build is done\n");
     rescue_run();
     signal(number, SIG_DFL);
     raise(number); // which tells the shell why profq ended

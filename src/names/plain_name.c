@@ -90,6 +90,18 @@ static void skip_basic_prefix(const struct writer *writer, struct text *rest) {
         text_strip_prefix(rest, "basic_");
 }
 
+// How many bytes at the start of `rest` are surely copied as they are. What is dropped starts with
+// a bracket, or follows "::" or "~".
+static size_t ordinary_length(struct text rest) {
+    static const bool is_special[UINT8_MAX + 1] = {
+        ['<'] = true, ['>'] = true, [','] = true, [' '] = true,
+        ['('] = true, ['['] = true, [':'] = true, ['~'] = true};
+    size_t len = 0;
+    while (len < rest.len && !is_special[(uint8_t)rest.data[len]])
+        len++;
+    return len;
+}
+
 static void append_cpp(struct buffer *out, struct text rest) {
     struct writer writer = {.out = out, .name = out->len};
     while (rest.len) {
@@ -98,6 +110,15 @@ static void append_cpp(struct buffer *out, struct text rest) {
             skip_basic_prefix(&writer, &rest);
         if (!rest.len || ((c == '_' || c == '[') && skip_unwritten(&writer, &rest)))
             continue;
+        size_t ordinary = ordinary_length(rest);
+        if (ordinary) {
+            // Its colons go with it.
+            while (ordinary < rest.len && rest.data[ordinary] == ':')
+                ordinary++;
+            buffer_add(out, text_head(rest, ordinary));
+            rest = text_after(rest, ordinary);
+            continue;
+        }
         c = rest.data[0];
         rest = text_after(rest, 1);
         if (c == '>' && writer.lists.len && !text_ends_with(buffer_text(out), "-")) {

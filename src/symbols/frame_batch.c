@@ -1,5 +1,7 @@
 #include "symbols/frame_batch.h"
 
+enum { LOOK_AHEAD = 8 };
+
 struct frame_batch frame_batch_start(struct profile *profile, u32_vector *unnamed,
                                      const struct binary *binary) {
     SCOPED(vector_free) address_ranges order = {0};
@@ -23,6 +25,9 @@ struct frame_batch frame_batch_start(struct profile *profile, u32_vector *unname
 struct writer {
     struct profile *profile;
     struct id_map strings, functions;
+    // Neighbouring addresses share most of their inlined calls. These were written last, outermost
+    // first, and their rows end the profile's.
+    VECTOR(const struct code_site *) chain;
 };
 
 static string_id intern_string(struct writer *writer, const char *string) {
@@ -57,16 +62,26 @@ static function_id intern_function(struct writer *writer, library_id library,
 static void write_inlined(struct writer *writer, struct frame *frame,
                           const struct code_site *site) {
     struct profile *profile = writer->profile;
-    frame->first_inlined = (uint32_t)profile->inlined.len;
+    size_t count = 0, first = profile->inlined.len, last_count = writer->chain.len;
     for (const struct code_site *level = site; level->caller; level = level->caller)
-        frame->inlined_count++;
-    VECTOR_EXTEND(&profile->inlined, profile->inlined.len + frame->inlined_count);
-    for (size_t at = profile->inlined.len; site->caller; site = site->caller) {
-        struct site *row = &profile->inlined.items[--at];
-        row->function = intern_function(writer, frame->library, site->function);
-        row->file = intern_string(writer, site->file);
-        row->line = site->line;
+        count++;
+    frame->first_inlined = (uint32_t)first;
+    frame->inlined_count = (uint32_t)count;
+    if (!count)
+        return;
+    VECTOR_RESERVE(&profile->inlined, first + count);
+    VECTOR_RESERVE(&writer->chain, count);
+    profile->inlined.len += count;
+    writer->chain.len = count;
+    struct site *rows = profile->inlined.items + first;
+    for (; count && (count > last_count || writer->chain.items[count - 1] != site);
+         site = site->caller) {
+        writer->chain.items[--count] = site;
+        function_id function = intern_function(writer, frame->library, site->function);
+        rows[count] = (struct site){
+            .function = function, .file = intern_string(writer, site->file), .line = site->line};
     }
+    memcpy(rows, rows - last_count, count * sizeof *rows);
 }
 
 static void write_answer(struct writer *writer, struct frame *frame, struct code_answer answer,
@@ -90,10 +105,15 @@ static void write_answer(struct writer *writer, struct frame *frame, struct code
 bool frame_batch_finish(struct frame_batch *batch, enum lookup_depth depth) {
     struct frame *frames = batch->profile->frames.items;
     struct writer writer = {.profile = batch->profile};
-    for (size_t i = 0; i < batch->frames.len; i++)
+    for (size_t i = 0; i < batch->frames.len; i++) {
+        size_t ahead = MIN(i + LOOK_AHEAD, batch->frames.len - 1);
+        cache_prefetch(&frames[batch->frames.items[ahead]]);
+        cache_prefetch(batch->lookup.answers.items[ahead].innermost);
         if (batch->lookup.answers.items[i].function)
             write_answer(&writer, &frames[batch->frames.items[i]], batch->lookup.answers.items[i],
                          depth);
+    }
+    vector_free(&writer.chain);
     id_map_free(&writer.strings);
     id_map_free(&writer.functions);
     code_lookup_free(&batch->lookup);

@@ -44,7 +44,10 @@ static void use_as_library(const struct elf_file *elf, struct text bytes, bool u
     SCOPED(profile_drop) struct profile *profile = profile_of_code(elf, file.path);
     struct symbol_options options = {.no_inline = !(hash_bytes(bytes.data, bytes.len) % 4)};
     struct error err = {0};
-    struct naming *naming = naming_new(&options, &fuzz_input_options, &err);
+    // With this many jobs even a small binary's units are read while it is being unpacked.
+    struct input_options input = fuzz_input_options;
+    input.jobs = bytes.len % 3 ? 1 : UINT16_MAX;
+    struct naming *naming = naming_new(&options, &input, &err);
     if (unwind)
         unwind_each_frame(naming, profile,
                           elf->machine == ELF_EM_AARCH64 ? UNWIND_AARCH64 : UNWIND_X86_64);

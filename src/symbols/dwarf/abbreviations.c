@@ -28,8 +28,23 @@ static bool load_one(struct abbreviations *table, const struct dwarf_unit *unit,
         made.varying_count++;
         made.trailing_bytes = 0;
     }
+    if (made.role == ROLE_FUNCTION)
+        made.stops = made.has_addresses ? STOP_CODE : STOP_FUNCTION;
+    else if (made.role == ROLE_INLINED_CALL)
+        made.stops = STOP_CODE;
     VECTOR_PUSH(&table->all, made);
     return !cursor->overrun;
+}
+
+static void note_strides(struct abbreviations *table) {
+    table->strides[0] = (struct stride){.bytes = 1, .depth_change = -1};
+    for (size_t code = 1; code < COUNT_OF(table->strides); code++) {
+        const struct abbreviation *known = code < LEB_MORE ? abbreviations_find(table, code) : NULL;
+        table->strides[code] = known && !known->varying_count
+                                   ? (struct stride){(uint16_t)(known->trailing_bytes + 1),
+                                                     (int8_t)known->has_children, known->stops}
+                                   : (struct stride){.stops = STOP_IRREGULAR};
+    }
 }
 
 uint64_t abbreviations_load(struct abbreviations *table, const struct dwarf_unit *unit) {
@@ -41,6 +56,7 @@ uint64_t abbreviations_load(struct abbreviations *table, const struct dwarf_unit
         else if (!abbreviations_find(table, code))
             *id_map_at(&table->index_of_code, code) = (uint32_t)table->all.len;
     }
+    note_strides(table);
     return before - cursor_left(&cursor);
 }
 

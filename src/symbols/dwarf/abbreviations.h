@@ -16,6 +16,7 @@ struct abbreviation {
     uint16_t varying_count;  // of values whose size only the entry tells
     uint16_t trailing_bytes; // after the last of those
     uint8_t role;
+    uint8_t stops;
     bool has_children, has_addresses;
 };
 
@@ -23,7 +24,21 @@ struct varying_value {
     uint16_t bytes_before, form;
 };
 
+// Why an entry cannot be passed by its stride alone.
+enum {
+    STOP_IRREGULAR = 1, // its size varies, or its code is unknown or longer than a byte
+    STOP_CODE = 2,      // it is an inlined call, or a function with addresses
+    STOP_FUNCTION = 4,
+};
+
+struct stride {
+    uint16_t bytes;
+    int8_t depth_change;
+    uint8_t stops;
+};
+
 struct abbreviations {
+    struct stride strides[UINT8_MAX + 1]; // by the first byte of an entry
     VECTOR(struct abbreviation) all;
     size_t in_order;             // how many of the first have the codes 1, 2, 3 and so on
     struct id_map index_of_code; // of the others, plus 1

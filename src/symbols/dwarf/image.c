@@ -5,13 +5,11 @@
 
 #include <stdio.h>
 
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-enum { GRADUAL_BYTES_MIN = 256 };
-#else
-enum { GRADUAL_BYTES_MIN = 8 << 20 };
-#endif
-
-enum { NAME_BYTES = 24, PARALLEL_BYTES_MIN = 1 << 20 };
+enum {
+    NAME_BYTES = 24,
+    PARALLEL_BYTES_MIN = 1 << 20,
+    GRADUAL_BYTES_MIN = 16 << 20, // divided by the jobs, since it takes a thread of its own
+};
 
 // The largest come first, so that threads that unpack them finish together.
 static const char *const section_names[DWARF_SECTION_COUNT] = {
@@ -111,7 +109,7 @@ const char *dwarf_image_load(struct dwarf_image *image, const struct elf_file *e
         *out++ = '\0';
     }
     if (how == DWARF_LOAD_GRADUALLY && jobs > 1 &&
-        loads[DWARF_INFO].content.size >= GRADUAL_BYTES_MIN) {
+        loads[DWARF_INFO].content.size >= GRADUAL_BYTES_MIN / jobs) {
         image->inflow = start_inflow(loads[DWARF_INFO]);
         loads[DWARF_INFO].content.size = 0;
         jobs--;

@@ -95,30 +95,30 @@ static uint32_t visit(struct sweep *sweep, const struct abbreviation *abbreviati
     return scope;
 }
 
-// Moves past entries, and returns the abbreviation of the first one that has a role, with the
-// cursor at its values. With `ignores_roles` it goes on. Returns NULL once `depth` has come down to
-// `floor`, at the unit's end, and on damage.
+// Moves past entries, and returns the abbreviation of the first that has one of the `stops`, with
+// the cursor at its values. Returns NULL once the depth has come down to `floor`, at the unit's
+// end, and on damage.
 static inline const struct abbreviation *skip_entries(const struct dwarf_unit *unit,
                                                       const struct abbreviations *table,
                                                       struct cursor *from, size_t *from_depth,
-                                                      size_t floor, bool ignores_roles) {
+                                                      size_t floor, unsigned stops) {
     struct cursor cursor = *from;
     size_t depth = *from_depth;
     const struct abbreviation *found = NULL;
     while (depth > floor && cursor.pos != cursor.end) {
-        uint64_t code = cursor_uleb(&cursor);
-        if (!code) {
-            depth--;
+        struct stride stride = table->strides[(uint8_t)*cursor.pos];
+        if (LIKELY(!(stride.stops & (stops | STOP_IRREGULAR)) &&
+                   stride.bytes <= cursor_left(&cursor))) {
+            cursor.pos += stride.bytes;
+            depth += (size_t)stride.depth_change;
             continue;
         }
-        const struct abbreviation *abbreviation = abbreviations_find(table, code);
+        const struct abbreviation *abbreviation = abbreviations_find(table, cursor_uleb(&cursor));
         if (UNLIKELY(!abbreviation)) {
             cursor_take(&cursor, UINT64_MAX);
             break;
         }
-        // Most functions are only declared, which matters only inside a scope.
-        if (!ignores_roles && abbreviation->role &&
-            (abbreviation->has_addresses || abbreviation->role == ROLE_INLINED_CALL || floor)) {
+        if (abbreviation->stops & stops) {
             found = abbreviation;
             break;
         }
@@ -152,7 +152,9 @@ __attribute__((flatten)) static void walk(struct sweep *sweep) {
     size_t depth = abbreviation->has_children;
     while (depth && cursor_left(&cursor) && (sweep->unclaimed || levels.len)) {
         struct level outer = levels.len ? VECTOR_LAST(&levels) : (struct level){0};
-        abbreviation = skip_entries(unit, table, &cursor, &depth, outer.depth, false);
+        // Most functions are only declared, which matters only in that they end a scope.
+        abbreviation = skip_entries(unit, table, &cursor, &depth, outer.depth,
+                                    outer.scope ? STOP_CODE | STOP_FUNCTION : STOP_CODE);
         if (!abbreviation) {
             levels.len -= levels.len > 0;
             continue;
@@ -168,7 +170,7 @@ __attribute__((flatten)) static void walk(struct sweep *sweep) {
             continue;
         size_t own_depth = depth++;
         if (!scope && !is_function)
-            skip_entries(unit, table, &cursor, &depth, own_depth, true);
+            skip_entries(unit, table, &cursor, &depth, own_depth, 0);
         else if (scope || outer.scope)
             VECTOR_PUSH(&levels, (struct level){own_depth, scope});
     }
