@@ -88,10 +88,16 @@ async function measure(browser, path) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const cpu = async () =>
-    1000 * (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
+  const cpuOf = ({ metrics }) => 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
+  const cpu = async () => cpuOf(await session.send("Performance.getMetrics"));
+  // A time stamp makes the browser report its metrics as of that moment.
+  await page.addInitScript(() => {
+    const mark = performance.mark.bind(performance);
+    performance.mark = (name) => (console.timeStamp(name), mark(name));
+  });
+  const drawn = new Promise((resolve) => session.once("Performance.metrics", resolve));
   await page.goto(pathToFileURL(path).href);
-  const times = { draw: { ms: await waitUntilDrawn(page), cpu_ms: await cpu() } };
+  const times = { draw: { ms: await waitUntilDrawn(page), cpu_ms: cpuOf(await drawn) } };
   // A reader looks before acting, and meanwhile the page works ahead.
   await page.waitForFunction(() => !document.getElementById("mine") || "prepared" in document.body.dataset);
   await page.evaluate(defineInteractions);

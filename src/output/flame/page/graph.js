@@ -170,6 +170,14 @@ export class Graph {
     typedById("show-calls", HTMLButtonElement).disabled = !isFunction(selection.data, frame.func);
     const y = frame.depth * ROW_HEIGHT;
     this.draw(Math.min(Math.max(top, y + (1 + rowsBelow) * ROW_HEIGHT - this.scroller.clientHeight), y));
+    if (frame.depth) this.#uncover(y + ROW_HEIGHT);
+  }
+
+  /** In a small window the page itself scrolls too. @param {number} y In the graph. */
+  #uncover(y) {
+    const inWindow = this.scroller.getBoundingClientRect().top + y - this.scroller.scrollTop;
+    const hidden = inWindow - byId("status").getBoundingClientRect().top + ROW_HEIGHT / 2;
+    if (hidden > ROW_HEIGHT / 2) scrollBy(0, hidden);
   }
 
   /** @param {number} step */

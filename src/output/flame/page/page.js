@@ -58,6 +58,7 @@ export class Page {
     const { data } = this.model;
     const view = (this.view = parseView(data, location.hash));
     this.#underWay = "";
+    this.#matches = new Latest();
     const pointsAtFunction = view.func && !view.zoom.length && view.search === searchForOnly(data.functions[view.func]);
     if (pointsAtFunction && view.tab !== "table" && !history.state) this.stepToMatch(1, true);
     else this.#show(null);
