@@ -4,7 +4,7 @@
 static uint32_t find_call(struct whole_figures *figures, struct id_map *places, uint32_t caller,
                           uint32_t callee) {
     uint32_t *place = id_map_at(places, id_pair(caller, callee));
-    if (!*place || !figures->calls.items) {
+    if (!*place) {
         VECTOR_PUSH(&figures->calls, (struct whole_call){caller, .callee = callee});
         *place = (uint32_t)figures->calls.len;
     }
@@ -112,6 +112,7 @@ struct whole_figures whole_figures_find(const struct flame *flame, const struct 
     if (!has_edges && !will_be_pruned)
         return (struct whole_figures){0};
     struct whole_figures figures = {.totals = NEW_ZEROED(double, flame->functions.len)};
+    VECTOR_RESERVE(&figures.calls, flame->functions.len);
     if (!has_edges)
         add_stacks(&figures, flame, tree, column);
     VECTOR_EACH (run, &flame->runs) {
