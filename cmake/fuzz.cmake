@@ -11,6 +11,8 @@ add_executable(fuzz_replay tests/fuzz/replay.c)
 target_link_libraries(fuzz_replay PRIVATE fuzz_targets profq_core)
 
 if(PROFQ_FUZZ)
+  # Lowers the sizes from which work is split up.
+  target_compile_definitions(profq_core PUBLIC FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   add_executable(fuzzer tests/fuzz/libfuzzer.c)
   target_link_libraries(fuzzer PRIVATE fuzz_targets profq_core -fsanitize=fuzzer)
 endif()

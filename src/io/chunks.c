@@ -4,8 +4,13 @@
 #include "base/words.h"
 #include "base/workers.h"
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { CHUNK_BYTES = 512 }; // so that short inputs have several
+#else
+enum { CHUNK_BYTES = 256 * 1024 };
+#endif
+
 enum {
-    CHUNK_BYTES = 256 * 1024,
     OVERREAD_BYTES = 4096, // usually holds the rest of a chunk's last line
     SLOTS_PER_WORKER = 8,
 };

@@ -4,6 +4,15 @@
 
 enum { FIRST_CAPACITY = 64, BATCH = 32 };
 
+static inline uint64_t hash_of(const struct spellings *spellings, struct text text) {
+    uint64_t head[3], tail[2];
+    if (!spellings->differ_at_ends || text.len < sizeof head)
+        return hash_bytes(text.data, text.len);
+    memcpy(head, text.data, sizeof head);
+    memcpy(tail, text_end(text) - sizeof tail, sizeof tail);
+    return hash_pair(hash_pair(head[0], head[1]) ^ head[2], hash_pair(tail[0], tail[1]) ^ text.len);
+}
+
 static void place(struct spellings *spellings, struct spelling_slot slot) {
     size_t at = slot.hash & (spellings->capacity - 1);
     while (spellings->slots[at].spelling)
@@ -50,7 +59,7 @@ static inline struct spelling *find_or_add(struct spellings *spellings, struct t
 struct spelling *spellings_intern(struct spellings *spellings, struct text text) {
     if (!spellings->slots)
         grow(spellings);
-    return find_or_add(spellings, text, hash_bytes(text.data, text.len));
+    return find_or_add(spellings, text, hash_of(spellings, text));
 }
 
 void spellings_intern_all(struct spellings *spellings, const struct text *texts, size_t count,
@@ -62,7 +71,7 @@ void spellings_intern_all(struct spellings *spellings, const struct text *texts,
         size_t len = MIN(count - first, (size_t)BATCH);
         uint64_t hashes[BATCH];
         for (size_t i = 0; i < len; i++) {
-            hashes[i] = hash_bytes(batch[i].data, batch[i].len);
+            hashes[i] = batch[i].data ? hash_of(spellings, batch[i]) : 0;
             cache_prefetch(slot_at(spellings, hashes[i]));
         }
         for (size_t i = 0; i < len; i++) {

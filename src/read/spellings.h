@@ -13,6 +13,7 @@ struct spelling {
 };
 
 struct spellings {
+    bool differ_at_ends; // nearly always, so that their middles need no hashing
     struct spelling_slot {
         uint64_t hash;
         struct spelling *spelling;

@@ -2,7 +2,6 @@
 
 // Each step down the tree misses the cache, so this many stacks take turns and their waits overlap.
 enum { WALKS_AT_ONCE = 16 };
-enum { BATCH_SAMPLES = 4096, BATCH_FRAMES = 1 << 18 };
 
 static const stack_id STACK_AS_BEFORE = UINT32_MAX;
 
@@ -26,10 +25,28 @@ static bool walk_step(struct walk *walk, struct stack_tree *tree) {
     return true;
 }
 
-static void walk_batch(void *context) {
-    const struct stack_queue *queue = context;
+static void hand_over(struct stack_queue *queue, const struct stack_batch *batch) {
+    enum { RUN_MAX = 256 };
+    struct builder *builder = queue->builder;
+    stack_id last_stack = queue->last_stack;
+    VECTOR_EACH (sample, &batch->samples) {
+        if (sample->stack == STACK_AS_BEFORE)
+            sample->stack = last_stack;
+        last_stack = sample->stack;
+    }
+    queue->last_stack = last_stack;
+    const struct sample *samples = batch->samples.items;
+    for (size_t start = 0, end = 0; start < batch->samples.len; start = end) {
+        while (end < MIN(batch->samples.len, start + RUN_MAX) &&
+               samples[end].column == samples[start].column)
+            end++;
+        builder_add_all(builder, samples + start, end - start);
+    }
+}
+
+static void walk_batch(struct stack_queue *queue, const struct stack_batch *sent) {
     // Copies, because the originals share cache lines with what the decoding thread writes.
-    const struct stack_batch batch = queue->walking;
+    const struct stack_batch batch = *sent;
     struct stack_tree tree = queue->builder->profile->stacks;
     struct walk walks[WALKS_AT_ONCE];
     size_t active = 0;
@@ -47,34 +64,78 @@ static void walk_batch(void *context) {
         }
     }
     queue->builder->profile->stacks = tree;
-}
-
-static bool is_full(const struct stack_batch *batch) {
-    return batch->samples.len == BATCH_SAMPLES || batch->frames.len >= BATCH_FRAMES;
-}
-
-static void advance(struct stack_queue *queue) {
-    task_join(&queue->walker);
-    struct stack_batch walked = queue->walking;
-    queue->walking = queue->filling;
-    bool worth_a_thread = queue->builder->options->input.jobs > 1 && is_full(&queue->walking);
-    if (!worth_a_thread || !task_start(&queue->walker, walk_batch, queue))
-        walk_batch(queue);
-    VECTOR_EACH (sample, &walked.samples) {
-        sample->stack = sample->stack == STACK_AS_BEFORE ? queue->last_stack : sample->stack;
-        queue->last_stack = sample->stack;
-        builder_add(queue->builder, sample);
+    VECTOR_EACH (lesson, &batch.lessons) {
+        lesson->chain.stack = batch.samples.items[lesson->sample].stack;
+        known_chains_add(queue->known, lesson->key, lesson->chain);
     }
-    walked.samples.len = walked.frames.len = walked.ends.len = 0;
+    if (queue->adds_aside)
+        hand_over(queue, &batch);
+}
+
+// A decoder that hands the samples over itself does so one batch behind.
+static struct stack_batch *slot_of(struct stack_queue *queue, size_t number) {
+    return &queue->ring[queue->adds_aside ? number % STACK_QUEUE_BATCHES : 0];
+}
+
+static void walk_until_closed(void *context) {
+    struct stack_queue *queue = context;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->closed) {
+        if (queue->walked == queue->sent) {
+            pthread_cond_wait(&queue->changed, &queue->lock);
+            continue;
+        }
+        const struct stack_batch *batch = slot_of(queue, queue->walked);
+        pthread_mutex_unlock(&queue->lock);
+        walk_batch(queue, batch);
+        pthread_mutex_lock(&queue->lock);
+        queue->walked++;
+        pthread_cond_signal(&queue->changed);
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void await_walker(struct stack_queue *queue, size_t unwalked_max) {
+    if (!queue->walker.running)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->sent - queue->walked > unwalked_max)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void send_batch(struct stack_queue *queue, const struct stack_batch *batch) {
+    if (!queue->sent && queue->builder->options->input.jobs > 1 && stack_batch_is_full(batch)) {
+        queue->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        queue->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+        task_start(&queue->walker, walk_until_closed, queue);
+    }
+    if (!queue->walker.running) {
+        walk_batch(queue, batch);
+        return;
+    }
+    queue->is_idle = false;
+    pthread_mutex_lock(&queue->lock);
+    queue->sent++;
+    pthread_mutex_unlock(&queue->lock);
+    pthread_cond_signal(&queue->changed);
+}
+
+void stack_queue_advance(struct stack_queue *queue) {
+    await_walker(queue, queue->adds_aside ? STACK_QUEUE_BATCHES - 1 : 0);
+    struct stack_batch *slot = slot_of(queue, queue->sent), walked = *slot;
+    *slot = queue->filling;
+    send_batch(queue, slot);
+    if (!queue->adds_aside)
+        hand_over(queue, &walked);
+    walked.lessons.len = walked.samples.len = walked.frames.len = walked.ends.len = 0;
     queue->filling = walked;
 }
 
-void stack_queue_add(struct stack_queue *queue, struct sample sample) {
-    struct stack_batch *batch = &queue->filling;
-    VECTOR_PUSH(&batch->samples, sample);
-    VECTOR_PUSH(&batch->ends, batch->frames.len);
-    if (is_full(batch))
-        advance(queue);
+void stack_queue_pause(struct stack_queue *queue) {
+    if (!queue->is_idle)
+        await_walker(queue, 0);
+    queue->is_idle = true;
 }
 
 void stack_queue_repeat(struct stack_queue *queue, struct sample sample) {
@@ -86,11 +147,21 @@ static void batch_free(struct stack_batch *batch) {
     vector_free(&batch->samples);
     vector_free(&batch->frames);
     vector_free(&batch->ends);
+    vector_free(&batch->lessons);
 }
 
 void stack_queue_finish(struct stack_queue *queue) {
-    advance(queue); // walks the last batch
-    advance(queue); // hands it over
+    stack_queue_advance(queue); // walks the last batch
+    stack_queue_advance(queue); // hands it over
+    stack_queue_pause(queue);
+    if (queue->walker.running) {
+        pthread_mutex_lock(&queue->lock);
+        queue->closed = true;
+        pthread_mutex_unlock(&queue->lock);
+        pthread_cond_signal(&queue->changed);
+        task_join(&queue->walker);
+    }
     batch_free(&queue->filling);
-    batch_free(&queue->walking);
+    for (size_t i = 0; i < STACK_QUEUE_BATCHES; i++)
+        batch_free(&queue->ring[i]);
 }

@@ -1,14 +1,5 @@
 #include "read/perf_data/frames.h"
 
-enum { RECENT_FRAMES = 1 << 15 };
-
-// A cache in front of the mappings and the frame table.
-struct recent_frame {
-    uint64_t address;
-    uint32_t space; // its version, doubled; plus 1 for the kernel's
-    frame_id frame;
-};
-
 static struct builder *builder_of(const struct frames *frames) {
     return frames->machine->recording->builder;
 }
@@ -41,12 +32,24 @@ static library_id library_of(struct frames *frames, struct mapped_code *code) {
     return code->library = profile_add_library(profile, library);
 }
 
+static uint32_t add_boot(const struct frames *frames) {
+    struct builder *builder = builder_of(frames);
+    struct text build_id =
+        profile_text(builder->profile, frames->machine->recording->kernel_build_id);
+    return naming_add_boot(builder->naming, build_id, frames->machine->kernel_anchor);
+}
+
+void frames_expect_kernel(struct frames *frames) {
+    const struct machine *machine = frames->machine;
+    if (!frames->boot && machine->recording->kernel_build_id && machine->kernel_anchor.address)
+        frames->boot = add_boot(frames);
+}
+
 static void meet_kernel(struct frames *frames) {
     struct builder *builder = builder_of(frames);
     string_id name = builder_string(builder, text_of(KERNEL_IMAGE_NAME));
     string_id build_id = frames->machine->recording->kernel_build_id;
-    frames->boot = naming_add_boot(builder->naming, profile_text(builder->profile, build_id),
-                                   frames->machine->kernel_anchor);
+    frames->boot = add_boot(frames);
     struct library image = {.kind = LIBRARY_KERNEL,
                             .name = name,
                             .path = name,
@@ -123,20 +126,21 @@ static frame_id guest_frame(struct frames *frames, enum cpu_mode mode) {
     return builder_frame(builder, frame);
 }
 
-frame_id frames_find(struct frames *frames, const struct frame_context *context, enum cpu_mode mode,
-                     uint64_t address) {
+frame_id frames_find_slowly(struct frames *frames, const struct frame_context *context,
+                            enum cpu_mode mode, uint64_t address) {
     if (UNLIKELY(mode >= MODE_HYPERVISOR))
         return guest_frame(frames, mode);
     bool in_kernel = mode == MODE_KERNEL || (mode == MODE_UNKNOWN && address_is_kernel(address));
     uint32_t space =
         in_kernel ? frames->machine->kernel_space.version * 2 + 1 : context->space.version * 2;
-    struct recent_frame *recent = &frames->recent[hash_pair(address, space) % RECENT_FRAMES];
+    struct recent_frame *recent = frames_recent(frames, address, space);
     if (LIKELY(recent->address == address && recent->space == space && recent->frame))
         return recent->frame;
     bool lasting = true;
     struct frame frame =
         in_kernel ? kernel_frame(frames, address) : user_frame(frames, context, address, &lasting);
     frame_id id = builder_frame(builder_of(frames), frame);
+    frames->met_fleeting |= !lasting;
     if (lasting)
         *recent = (struct recent_frame){address, space, id};
     return id;

@@ -5,8 +5,6 @@ enum {
     SKID_CALLS_MAX = 3, // that code enters between a precise sample and its interrupt
 };
 
-enum no_caller { CALLER_NOT_SKIPPED = -1, CALLER_NOT_SHOWN = -2 };
-
 // Arm signs return addresses in their upper bits.
 static const uint64_t AARCH64_ADDRESS_MASK = ((uint64_t)1 << 48) - 1;
 
@@ -15,7 +13,7 @@ enum frame_state { STATE_UNKNOWN, STATE_FRAMED, STATE_FRAMELESS };
 void leaf_repair_free(struct leaf_repair *repair) {
     vector_free(&repair->states);
     vector_free(&repair->functions);
-    id_map_free(&repair->caller_of_pair);
+    skipped_callers_free(&repair->callers);
 }
 
 static struct builder *builder_of(const struct leaf_repair *repair) {
@@ -77,16 +75,16 @@ static uint64_t link_register(const struct leaf_repair *repair, const struct per
     return cursor_u64(&values) & AARCH64_ADDRESS_MASK;
 }
 
-static uint32_t look_for_caller(struct leaf_repair *repair, frame_id leaf, frame_id next) {
+static frame_id look_for_caller(struct leaf_repair *repair, frame_id leaf, frame_id next) {
     struct code_place return_address = place_of(repair, next);
     return_address.offset++;
     // A walk that has gone astray is cut short, which is another fault.
     if (!builder_of(repair)->profile->frames.items[next].library)
-        return (uint32_t)CALLER_NOT_SKIPPED;
+        return CALLER_NOT_SKIPPED;
     struct skipped_caller skipped =
         call_graph_skipped(repair->graph, place_of(repair, leaf), return_address);
     if (skipped.kind != SKIPPED_FOUND)
-        return (uint32_t)(skipped.kind == SKIPPED_NOTHING ? CALLER_NOT_SKIPPED : CALLER_NOT_SHOWN);
+        return skipped.kind == SKIPPED_NOTHING ? CALLER_NOT_SKIPPED : CALLER_NOT_SHOWN;
     struct frame frame = {.address = skipped.call,
                           .address_kind = ADDRESS_FILE_OFFSET,
                           .library = return_address.library,
@@ -102,17 +100,18 @@ bool leaf_repair_restore_caller(struct leaf_repair *repair, const struct frame_c
         return true;
     frame_id next = user_start + 1 < path->len ? path->items[user_start + 1] : 0;
     uint64_t link = link_register(repair, sample);
-    uint32_t caller = (uint32_t)CALLER_NOT_SKIPPED;
+    frame_id caller = CALLER_NOT_SKIPPED;
     if (link) {
         frame_id linked = frames_find(repair->frames, context, MODE_USER, link - 1);
         caller = linked == next ? caller : linked;
     } else if (next) {
-        uint32_t *known = id_map_at(&repair->caller_of_pair, id_pair(leaf, next));
+        frame_id *known = skipped_callers_answer(&repair->callers, id_pair(leaf, next));
         caller = *known = *known ? *known : look_for_caller(repair, leaf, next);
     }
-    if (caller < (uint32_t)CALLER_NOT_SHOWN)
+    bool is_lacking;
+    if (skipped_caller_frame(caller, &is_lacking))
         splice(path, user_start + 1, 0, caller);
-    return caller != (uint32_t)CALLER_NOT_SHOWN;
+    return !is_lacking;
 }
 
 // How many frames from `first` on did not yet exist at the sampled address, or stand for it.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "read/perf_data/frames.h"
+#include "read/skipped_callers.h"
 
 // Start as {.frames = ...}.
 struct leaf_repair {
@@ -12,9 +13,9 @@ struct leaf_repair {
     // The rest is private.
     struct call_graph *graph; // NULL until it is needed, and under --no-symbols
     bool tried;
-    VECTOR(uint8_t) states;       // by frame
-    u32_vector functions;         // by frame: the graph's number, plus 1
-    struct id_map caller_of_pair; // a frame, or one of enum no_caller
+    VECTOR(uint8_t) states; // by frame
+    u32_vector functions;   // by frame: the graph's number, plus 1
+    struct skipped_callers callers;
 };
 
 // `path` is innermost first, and was walked by frame pointers from `user_start` on. Returns false

@@ -35,6 +35,9 @@ static bool replay_due(struct reading *reading) {
 // Returns the record's time, or 0.
 static uint64_t note_time(struct reading *reading, const struct record *record) {
     const struct event *event = events_owner(&reading->recording.events, record);
+    if (record->type == RECORD_SAMPLE && (record->misc & MISC_MODE) == MODE_KERNEL &&
+        event == reading->recording.events.list.items)
+        frames_expect_kernel(&reading->samples.stacks.frames);
     uint64_t time = event ? event_record_time(event, record) : 0;
     if (time < (uint64_t)INT64_MAX) // else it is a sum of waits, made when the recording ended
         reading->samples.end = MAX(reading->samples.end, time);
@@ -72,7 +75,7 @@ static bool take_record(struct reading *reading, const struct record *record) {
     case RECORD_SWITCH:
     case RECORD_SWITCH_CPU_WIDE:
     case RECORD_EXIT:
-        if (switches_are_kept(&reading->samples.weights.switches))
+        if (reading->samples.keeps_switches)
             return replay_in_turn(reading, record);
         note_time(reading, record);
         return true;
@@ -158,8 +161,8 @@ static bool read_all(struct reading *reading) {
 static bool read_perf_data(struct input *in, struct builder *builder) {
     struct reading reading = {.recording = {.builder = builder, .in = in}};
     reading.machine.recording = &reading.recording;
-    samples_init(&reading.samples, &reading.machine);
     builder_source(builder)->producer = builder_string(builder, text_of("perf"));
+    samples_init(&reading.samples, &reading.machine);
     bool read = read_all(&reading);
     samples_free(&reading.samples);
     machine_free(&reading.machine);

@@ -2,6 +2,7 @@
 
 // Together 256 MiB: two rounds of perf's default buffers on 256 CPUs.
 enum { CHUNK_BYTES = 256 * 1024, CHUNKS_MAX = 1024 };
+enum { PREFETCH_BYTES = 512, PREFETCH_LINES = 3, CACHE_LINE = 64 };
 
 struct queue_chunk {
     struct queue_chunk *next_spare;
@@ -119,6 +120,9 @@ bool queue_pop(struct queue *queue, struct record *record) {
         (struct record){entry.type, entry.misc, cursor_over(body, queue->big_endian), entry.offset};
     run->start += sizeof entry + entry.len;
     if (run->start < run->end) {
+        // Two rounds have passed since it was written, so it has left the cache.
+        for (size_t line = 0; line < PREFETCH_LINES; line++)
+            cache_prefetch(bytes + MIN(run->start + PREFETCH_BYTES + line * CACHE_LINE, run->end));
         memcpy(&run->time, bytes + run->start + offsetof(struct entry, time), sizeof run->time);
     } else {
         release_chunk(queue, run->chunk);

@@ -13,11 +13,14 @@ void samples_init(struct samples *samples, struct machine *machine) {
                                 .weights = {.recording = machine->recording,
                                             .switches.builder = machine->recording->builder}};
     stacks_init(&samples->stacks, machine);
+    samples->weights.queue.known = &samples->stacks.known;
+    samples->keeps_switches = switches_are_kept(&samples->weights.switches);
+    samples->weights.queue.adds_aside = !samples->keeps_switches; // which add samples of their own
 }
 
 void samples_free(struct samples *samples) {
+    weights_free(&samples->weights); // first, since its other thread teaches the stacks
     stacks_free(&samples->stacks);
-    weights_free(&samples->weights);
     vector_free(&samples->counter_values);
     id_map_free(&samples->counter_of_id);
     VECTOR_EACH (records, &samples->deferred) {
@@ -45,7 +48,7 @@ static void add(struct samples *samples, const struct perf_sample *sample,
                          .time = (double)sample->time,
                          .has_time = has_time(sample)};
     find_path(samples, sample, user_chain);
-    weights_add(&samples->weights, row, &samples->stacks.path, samples->stacks.facts);
+    weights_add(&samples->weights, &row, &samples->stacks.found);
 }
 
 static uint64_t counter_growth(struct samples *samples, const struct perf_sample *sample,
@@ -97,16 +100,17 @@ static void follow_sample(struct samples *samples, const struct perf_sample *sam
     news.thread = switches_are_kept(switches)
                       ? machine_thread(samples->machine, sample->pid, sample->tid)
                       : 0;
-    weights_note_switch(&samples->weights, news, needs_stack ? &samples->stacks.path : NULL,
-                        samples->stacks.facts);
+    weights_note_switch(&samples->weights, news, needs_stack ? &samples->stacks.found : NULL);
 }
 
 static void weigh(struct samples *samples, struct event *event, const struct perf_sample *sample,
                   const struct cursor *user_chain) {
+    stacks_prepare(&samples->stacks, sample, user_chain);
     bool admitted = admit(samples, event, sample);
     if (admitted)
         add(samples, sample, user_chain);
-    if (UNLIKELY(samples->weights.has_switches))
+    if (samples->weights.has_switches &&
+        (samples->keeps_switches || event->switch_kind >= SWITCH_STACK))
         follow_sample(samples, sample, user_chain, admitted);
 }
 
@@ -126,7 +130,7 @@ bool samples_follow(struct samples *samples, const struct record *record) {
         return true;
     if (news.kind == SWITCH_OUT || news.kind == SWITCH_PREEMPT)
         news.thread = machine_thread(samples->machine, pid, news.tid);
-    weights_note_switch(weights, news, NULL, (struct chain_facts){0});
+    weights_note_switch(weights, news, NULL);
     return true;
 }
 

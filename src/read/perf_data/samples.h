@@ -8,6 +8,7 @@ struct samples {
     struct machine *machine;
     struct stacks stacks;
     struct weights weights;
+    bool keeps_switches;
     uint64_t seen, without_event;
     uint64_t start, end; // the times of the first sample and of the last record, or 0
 

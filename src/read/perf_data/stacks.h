@@ -2,7 +2,8 @@
 // processor's record of calls, or only its own address.
 #pragma once
 
-#include "read/perf_chain_faults.h"
+#include "read/known_chains.h"
+#include "read/perf_data/found_stack.h"
 #include "read/perf_data/leaf_repair.h"
 #include "read/perf_data/stack_dumps.h"
 
@@ -10,9 +11,10 @@ struct stacks {
     struct frames frames;
     struct stack_dumps dumps;
     struct leaf_repair repair;
+    struct known_chains known;
     // Of the sample at hand.
-    u32_vector path; // innermost first
-    struct chain_facts facts;
+    struct frame_context context;
+    struct found_stack found;
 };
 
 // `stacks` must not move afterwards.
@@ -22,6 +24,9 @@ void stacks_free(struct stacks *stacks);
 // Whether the user part of the call chain follows in a later record, which will have this cookie.
 bool sample_is_deferred(const struct perf_sample *sample, uint64_t *cookie);
 
-// Fills `path` and `facts`. `deferred` is that later part, or NULL.
+// Call both for a sample, with other work between them to hide a wait for memory. The second fills
+// `found`. `deferred` is that later part, or NULL.
+void stacks_prepare(struct stacks *stacks, const struct perf_sample *sample,
+                    const struct cursor *deferred);
 void stacks_find_path(struct stacks *stacks, const struct perf_sample *sample,
                       const struct cursor *deferred);

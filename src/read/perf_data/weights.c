@@ -200,9 +200,14 @@ bool weights_admit(struct weights *weights, struct event *event, uint64_t period
     return admitted;
 }
 
-static void deliver(struct weights *weights, struct sample sample, const u32_vector *path) {
+static ALWAYS_INLINE void deliver(struct weights *weights, struct sample sample,
+                                  const struct found_stack *found) {
     if (!weights->queue.builder) // its other thread reads this
         weights->queue.builder = weights->recording->builder;
+    const u32_vector *path = &found->path;
+    if (found->key)
+        stack_queue_teach(&weights->queue, found->key, known_chain_of(found->facts, 0));
+    sample.stack = found->stack;
     u32_vector *frames = stack_queue_frames(&weights->queue);
     VECTOR_RESERVE(frames, frames->len + path->len);
     for (size_t level = path->len; level-- > 0;)
@@ -211,17 +216,18 @@ static void deliver(struct weights *weights, struct sample sample, const u32_vec
 }
 
 // The queue must be paused.
-static stack_id stack_of(struct weights *weights, const u32_vector *path) {
-    stack_id stack = 0;
+static stack_id stack_of(struct weights *weights, const struct found_stack *found) {
+    const u32_vector *path = &found->path;
+    stack_id stack = found->stack;
     for (size_t level = path->len; level-- > 0;)
         stack = builder_stack(weights->recording->builder, stack, path->items[level]);
     return stack;
 }
 
 static void hold(struct weights *weights, struct event_weight *weight, struct sample sample,
-                 const u32_vector *path) {
+                 const struct found_stack *found) {
     stack_queue_pause(&weights->queue);
-    sample.stack = stack_of(weights, path);
+    sample.stack = stack_of(weights, found);
     VECTOR_PUSH(&weight->held, sample);
 }
 
@@ -230,18 +236,19 @@ static void count_sample_of(struct weights *weights, thread_id thread) {
     weights->samples_of_thread.items[thread]++;
 }
 
-void weights_note_switch(struct weights *weights, struct switch_news news, const u32_vector *path,
-                         struct chain_facts facts) {
+void weights_note_switch(struct weights *weights, struct switch_news news,
+                         const struct found_stack *found) {
     if (switches_are_kept(&weights->switches)) // else it adds no stack
         stack_queue_pause(&weights->queue);
-    news.stack = path ? stack_of(weights, path) : 0;
+    news.stack = found ? stack_of(weights, found) : 0;
     if (default_is_of_switches(weights) && news.thread)
         count_sample_of(weights, news.thread);
-    switches_note(&weights->switches, news, facts);
+    switches_note(&weights->switches, news, found ? found->facts : (struct chain_facts){0});
 }
 
-static struct sample weigh(const struct weights *weights, const struct event_weight *weight,
-                           struct sample sample) {
+static ALWAYS_INLINE struct sample
+weigh(const struct weights *weights, const struct event_weight *weight, const struct sample *row) {
+    struct sample sample = {.thread = row->thread, .time = row->time, .has_time = row->has_time};
     enum event_kind kind = weights->recording->events.list.items[weight->chosen].kind;
     sample.column = weight->column;
     sample.weight = weight->by_count ? 1 : (double)weight->period;
@@ -253,23 +260,22 @@ static struct sample weigh(const struct weights *weights, const struct event_wei
     return sample;
 }
 
-void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
-                 struct chain_facts facts) {
+void weights_add(struct weights *weights, const struct sample *sample,
+                 const struct found_stack *found) {
     if (weights->kept.items[0].is_due)
-        count_sample_of(weights, sample.thread);
+        count_sample_of(weights, sample->thread);
     bool queued = false;
     VECTOR_EACH (weight, &weights->kept) {
         if (!weight->is_due)
             continue;
         weight->is_due = false;
-        chain_faults_add(&weight->faults, facts);
-        struct sample weighed = weigh(weights, weight, sample);
+        chain_faults_add(&weight->faults, found->facts);
         if (weight->chosen != weight->best)
-            hold(weights, weight, weighed, path);
+            hold(weights, weight, weigh(weights, weight, sample), found);
         else if (queued)
-            stack_queue_repeat(&weights->queue, weighed);
+            stack_queue_repeat(&weights->queue, weigh(weights, weight, sample));
         else
-            deliver(weights, weighed, path);
+            deliver(weights, weigh(weights, weight, sample), found);
         queued = queued || weight->chosen == weight->best;
     }
 }
@@ -342,6 +348,7 @@ static struct file_clock clock_of_own_weight(const struct events *events) {
 }
 
 bool weights_finish(struct weights *weights, uint64_t end) {
+    stack_queue_pause(&weights->queue);
     if (!weights_begin(weights) || !offer_weights(weights))
         return false;
     struct builder *builder = weights->recording->builder;

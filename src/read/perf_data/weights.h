@@ -2,7 +2,7 @@
 // events of one family are added together.
 #pragma once
 
-#include "read/perf_chain_faults.h"
+#include "read/perf_data/found_stack.h"
 #include "read/perf_data/recording.h"
 #include "read/stack_queue.h"
 
@@ -19,7 +19,7 @@ struct event_weight {
     struct chain_faults faults;
 };
 
-// Start as {.recording = ..., .switches.builder = ...}.
+// Start as {.recording = ..., .switches.builder = ..., .queue.known = ...}.
 struct weights {
     struct recording *recording;
     struct switches switches;
@@ -40,12 +40,12 @@ bool weights_admit(struct weights *weights, struct event *event, uint64_t period
 static inline bool weights_are_empty(const struct weights *weights) {
     return !weights->samples_of_thread.len;
 }
-// `sample` needs only its thread and time. `path` has its frames, innermost first.
-void weights_add(struct weights *weights, struct sample sample, const u32_vector *path,
-                 struct chain_facts facts);
-// For `wait` and `wall`. `path` is NULL for news without a stack.
-void weights_note_switch(struct weights *weights, struct switch_news news, const u32_vector *path,
-                         struct chain_facts facts);
+// `sample` needs only its thread and time.
+void weights_add(struct weights *weights, const struct sample *sample,
+                 const struct found_stack *found);
+// For `wait` and `wall`. `found` is NULL for news without a stack.
+void weights_note_switch(struct weights *weights, struct switch_news news,
+                         const struct found_stack *found);
 // Offers the weights, describes the source, and warns of what was left out. The recording went on
 // until the time `end`.
 bool weights_finish(struct weights *weights, uint64_t end);

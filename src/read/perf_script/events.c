@@ -89,6 +89,7 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
     uint32_t *number = id_map_at(&events->number_of_name, event.name);
     if (*number)
         return *number;
+    script_events_flush(events); // it may bring a second weight
     *number = (uint32_t)events->list.len + 1;
     join_family(events, &event, *number);
     event.switch_kind = switch_kind_of_event(text_of(family_name(events, &event)));
@@ -111,18 +112,23 @@ uint32_t script_events_add(struct script_events *events, struct text name, bool 
     return *number;
 }
 
-void script_events_weigh(struct script_events *events, uint32_t number, struct sample sample,
+void script_events_flush(struct script_events *events) {
+    builder_add_all(events->builder, events->weighed.items, events->weighed.len);
+    events->weighed.len = 0;
+}
+
+void script_events_weigh(struct script_events *events, uint32_t number, const struct sample *sample,
                          double period, struct chain_facts facts) {
     VECTOR_EACH (weight, &events->weights) {
         if (!script_weight_counts(events, weight, number))
             continue;
         chain_faults_add(&weight->faults, facts);
-        sample.column = weight->column;
-        sample.weight = weight->by_period ? period : 1;
-        if (UNLIKELY(weight->abbreviates))
-            VECTOR_PUSH(&weight->held, sample);
-        else
-            builder_add(events->builder, &sample);
+        sample_vector *list = weight->abbreviates ? &weight->held : &events->weighed;
+        VECTOR_PUSH(list, *sample);
+        VECTOR_LAST(list).column = weight->column;
+        VECTOR_LAST(list).weight = weight->by_period ? period : 1;
+        if (events->weights.len > 1)
+            script_events_flush(events);
     }
 }
 
@@ -221,6 +227,7 @@ void script_events_free(struct script_events *events) {
         vector_free(&weight->held);
     }
     vector_free(&events->list);
+    vector_free(&events->weighed);
     vector_free(&events->weights);
     id_map_free(&events->number_of_name);
     id_map_free(&events->family_of_name);

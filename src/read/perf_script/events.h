@@ -20,6 +20,8 @@ static inline bool script_event_has_cpu(const struct script_event *event) {
     return event->has_period && event->clock == CPU_RUNNING;
 }
 
+typedef VECTOR(struct sample) sample_vector;
+
 struct script_weight {
     weight_id column;
     const char *name; // NULL is the file's own
@@ -29,7 +31,7 @@ struct script_weight {
     bool one_core; // it counts just its event, and not that event's family
     // "cycles" may mean "cycles:u", but only if no event turns up that has just that name.
     bool abbreviates;
-    VECTOR(struct sample) held;
+    sample_vector held;
     struct chain_faults faults;
 };
 
@@ -39,6 +41,7 @@ struct script_events {
     VECTOR(struct script_event) list;
     struct id_map number_of_name, family_of_name;
     VECTOR(struct script_weight) weights; // those that are kept; the default comes first
+    sample_vector weighed;                // of one column, and not yet in the builder
 };
 
 // Returns the event's number.
@@ -50,8 +53,11 @@ static inline bool script_weight_counts(const struct script_events *events,
 }
 
 // Adds a sample of the event to each weight that counts it.
-void script_events_weigh(struct script_events *events, uint32_t number, struct sample sample,
+void script_events_weigh(struct script_events *events, uint32_t number, const struct sample *sample,
                          double period, struct chain_facts facts);
+
+// Hands the builder those that it does not have yet.
+void script_events_flush(struct script_events *events);
 
 // Offers the weights, and warns of the events that each leaves out.
 bool script_events_finish(struct script_events *events, bool has_switches);

@@ -25,12 +25,18 @@ void script_frames_learn(struct script_frames *frames, struct spelling *line) {
     VECTOR_EXTEND(&frames->lines, 1);
     VECTOR_EXTEND(&frames->texts, 1);
     struct text text = spelling_text(line);
+    struct hash_probe probe =
+        hash_index_probe(&frames->text_index, hash_bytes(text.data, text.len));
+    while ((line->meaning = hash_probe_next(&probe)))
+        if (text_equal(frames->texts.items[line->meaning], text))
+            return;
     struct script_place place;
     struct script_frame frame;
     enum script_line_kind kind = script_parse_place(text, &place)   ? SCRIPT_PLACE
                                  : script_parse_frame(text, &frame) ? SCRIPT_FRAME
                                                                     : SCRIPT_UNREADABLE;
     line->meaning = (uint32_t)frames->lines.len;
+    hash_probe_insert(&probe, line->meaning);
     VECTOR_PUSH(&frames->lines, (struct script_line){.kind = (uint8_t)kind});
     VECTOR_PUSH(&frames->texts, text);
 }
@@ -47,8 +53,17 @@ static bool is_kernel(const struct script_frame *frame) {
            text_ends_with(name, ".ko") || text_find(name, ".ko.");
 }
 
-static library_id add_library(struct builder *builder, const struct script_frame *frame) {
+static bool is_in_last_library(const struct script_frames *frames,
+                               const struct script_frame *frame) {
+    return frames->last_library && !address_is_kernel(frame->address) &&
+           text_equal(frame->library, frames->last_path);
+}
+
+static library_id add_library(struct script_frames *frames, const struct script_frame *frame) {
+    struct builder *builder = frames->builder;
     uint32_t pid;
+    if (is_in_last_library(frames, frame))
+        return frames->last_library;
     if (!frame->library.len)
         return 0;
     if (is_jit(frame->library, &pid))
@@ -57,7 +72,12 @@ static library_id add_library(struct builder *builder, const struct script_frame
     struct library library = {.kind = kernel ? LIBRARY_KERNEL : LIBRARY_NATIVE,
                               .name = builder_string(builder, text_base_name(frame->library)),
                               .path = builder_string(builder, frame->library)};
-    return profile_add_library(builder->profile, library);
+    library_id id = profile_add_library(builder->profile, library);
+    if (!is_kernel(frame)) {
+        frames->last_path = frame->library;
+        frames->last_library = id;
+    }
+    return id;
 }
 
 static void set_category(struct builder *builder, const struct script_frame *parsed,
@@ -137,7 +157,7 @@ static struct script_run add_run(struct script_frames *frames, uint32_t line,
     struct frame frame = {.site = {.file = builder_string(builder, place.file)}};
     frame.site.line = place.file.len ? place.line : 0;
     frame.flags = is_inlined(frames, &parsed, setting) ? FRAME_INLINED : 0;
-    frame.library = frame.flags ? setting->caller_library : add_library(builder, &parsed);
+    frame.library = frame.flags ? setting->caller_library : add_library(frames, &parsed);
     set_category(builder, &parsed, &frame);
     struct script_run run = {.first = (uint32_t)frames->run_frames.len};
     if (!parsed.symbol.len) {
@@ -199,6 +219,7 @@ static void descend_in_setting(struct script_frames *frames, const struct script
     for (uint32_t i = 0; i < run.count; i++) {
         frame_id frame = frames->run_frames.items[run.first + i];
         bool timed = run.is_unnamed_jit && chain->has_time;
+        frames->depends_on_time |= run.is_unnamed_jit;
         descend(frames, timed ? name_by_time(frames->builder, frame, chain->time) : frame);
     }
 }
@@ -206,13 +227,13 @@ static void descend_in_setting(struct script_frames *frames, const struct script
 static struct script_spot learn_spot(struct script_frames *frames, uint32_t line) {
     struct script_frame parsed;
     script_parse_frame(frames->texts.items[line], &parsed);
-    library_id library = add_library(frames->builder, &parsed);
+    library_id library = add_library(frames, &parsed);
     bool is_native = frames->builder->profile->libraries.items[library].kind == LIBRARY_NATIVE;
-    return (struct script_spot){.address = parsed.has_library_offset ? parsed.library_offset
-                                                                     : parsed.address,
-                                .library = is_native ? library : 0,
-                                .is_kernel = is_kernel(&parsed),
-                                .is_inlined = parsed.inlined};
+    return (struct script_spot){
+        .address = parsed.has_library_offset ? parsed.library_offset : parsed.address,
+        .library = is_native ? library : 0,
+        .is_kernel = !is_in_last_library(frames, &parsed) && is_kernel(&parsed),
+        .is_inlined = parsed.inlined};
 }
 
 // Valid until the spot of another line is asked for.
@@ -280,6 +301,7 @@ stack_id script_frames_stack(struct script_frames *frames, const struct script_c
     if (chain->count > 1 && !frames->lines.items[chain->entries[0].frame].is_sound_leaf)
         restored = find_skipped(frames, chain, &leaf, &facts->lacks_caller);
     frames->depth = 0;
+    frames->depends_on_time = false;
     for (size_t at = chain->count; at-- > 0;) {
         if (UNLIKELY(restored) && at == leaf)
             descend(frames, restored);
@@ -313,6 +335,7 @@ void script_frames_free(struct script_frames *frames) {
     vector_free(&frames->spot_of_line);
     vector_free(&frames->lines);
     vector_free(&frames->texts);
+    hash_index_free(&frames->text_index);
     vector_free(&frames->runs);
     vector_free(&frames->run_frames);
     id_map_free(&frames->run_of_key);

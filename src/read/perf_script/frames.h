@@ -22,10 +22,14 @@ struct script_frames {
     struct builder *builder;
     bool chains_have_offsets;
     struct script_leaves leaves;
+    bool depends_on_time; // the latest stack may differ for the same lines at another time
 
     // The rest is private.
     VECTOR(struct script_line) lines; // by a spelling's meaning, as is the next
     VECTOR(struct text) texts;
+    struct hash_index text_index; // each worker brings its own spelling of a line
+    struct text last_path;        // of a native library, which most new lines share
+    library_id last_library;
     u32_vector spot_of_line; // counted from 1; 0 until it is needed
     VECTOR(struct script_spot) spots;
     VECTOR(struct script_run) runs;

@@ -1,9 +1,7 @@
 #include "read/perf_script/leaves.h"
 
-enum no_caller { CALLER_NOT_SKIPPED = -1, CALLER_NOT_SHOWN = -2 };
-
 void script_leaves_free(struct script_leaves *leaves) {
-    id_map_free(&leaves->caller_of_pair);
+    skipped_callers_free(&leaves->callers);
     vector_free(&leaves->restored);
     id_map_free(&leaves->frame_of_function);
     id_map_free(&leaves->has_restored);
@@ -38,14 +36,14 @@ static bool is_return_address(struct script_leaves *leaves, const struct script_
     return follows_call;
 }
 
-static uint32_t look_for_caller(struct script_leaves *leaves, const struct script_spot *leaf,
+static frame_id look_for_caller(struct script_leaves *leaves, const struct script_spot *leaf,
                                 const struct script_spot *next) {
     struct skipped_caller skipped =
         call_graph_skipped(leaves->graph, place_of(leaf), place_of(next));
     if (skipped.kind == SKIPPED_UNKNOWN && is_return_address(leaves, next))
-        return (uint32_t)CALLER_NOT_SHOWN;
+        return CALLER_NOT_SHOWN;
     if (skipped.kind != SKIPPED_FOUND)
-        return (uint32_t)CALLER_NOT_SKIPPED;
+        return CALLER_NOT_SKIPPED;
     uint32_t *known = id_map_at(&leaves->frame_of_function, skipped.function);
     if (!*known) {
         struct frame frame = {.address = skipped.call,
@@ -65,10 +63,9 @@ frame_id script_leaves_caller(struct script_leaves *leaves, const struct script_
         return 0;
     uint64_t pair =
         hash_pair(hash_pair(leaf->library, leaf->address), hash_pair(next->library, next->address));
-    uint32_t *known = id_map_at(&leaves->caller_of_pair, pair);
+    frame_id *known = skipped_callers_answer(&leaves->callers, pair);
     *known = *known ? *known : look_for_caller(leaves, leaf, next);
-    *is_lacking = *known == (uint32_t)CALLER_NOT_SHOWN;
-    return *known < (uint32_t)CALLER_NOT_SHOWN ? *known : 0;
+    return skipped_caller_frame(*known, is_lacking);
 }
 
 static void name(struct builder *builder, frame_id id, struct text symbol) {

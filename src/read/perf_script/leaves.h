@@ -4,6 +4,7 @@
 
 #include "read/builder.h"
 #include "read/perf_script/line.h"
+#include "read/skipped_callers.h"
 
 // What a frame line says of its place, in the little room that every sample can afford to read.
 struct script_spot {
@@ -21,7 +22,7 @@ struct script_leaves {
     struct call_graph *graph;
     bool tried;
     unsigned looks, returns_seen;
-    struct id_map caller_of_pair;    // a frame, or one of enum no_caller
+    struct skipped_callers callers;
     u32_vector restored;             // frames that await their names
     struct id_map frame_of_function; // the same, by the graph's numbers
     struct id_map has_restored;      // by library

@@ -1,5 +1,6 @@
 // The text of `perf script`: for each sample a header, then its frames from the leaf down.
-// Workers parse the headers and only look the other lines up; the merge puts samples together.
+// Workers parse the headers, pass over the chains that are known, and only look the other lines up;
+// the merge puts samples together.
 #include "read/reader.h"
 
 #include "base/words.h"
@@ -9,11 +10,13 @@
 #include "read/perf_script/events.h"
 #include "read/perf_script/frames.h"
 #include "read/perf_script/layout.h"
+#include "read/perf_script/paragraphs.h"
 #include "read/perf_script/switch_lines.h"
 
 #include <math.h>
 
 enum { SHORT_HEAD_BYTES = 64 * 1024, LONG_HEAD_BYTES = 8 << 20, PREFETCH_LINES = 24 };
+enum { MODEL_HEADERS = 16, MODEL_KEY_BYTES = 16 };
 
 struct header {
     size_t line; // within its chunk
@@ -21,10 +24,12 @@ struct header {
     struct spelling *frame; // NULL unless the header's line has one
     uint64_t period, time;
     struct switch_line told;
+    struct recalled_chain chain;
     bool has_ids, has_period, has_time, is_record;
 };
 
 struct scanned {
+    struct paragraphs paragraphs;
     VECTOR(struct text) texts;
     VECTOR(struct spelling *) lines; // NULL for a header or a blank line
     VECTOR(struct header) headers;
@@ -40,6 +45,7 @@ struct script {
     const char *path;
     struct script_layout layout;
     struct worker_tables *workers;
+    struct known_chains known;
 
     // The rest belongs to the merge.
     struct script_frames frames;
@@ -52,12 +58,13 @@ struct script {
     struct header header; // of the open sample
     uint64_t header_line;
     VECTOR(struct script_entry) chain;
+    size_t chain_lines;    // that went into `chain`
     uint32_t header_place; // the source line of the header's frame
     double clock_time, counted_samples;
     struct file_clock clock;
 };
 
-// The header that was last parsed in full.
+// The last header that was parsed in full, of those that start alike.
 struct model_header {
     struct text line, time_word;
     struct header header;
@@ -67,17 +74,19 @@ static bool is_comment(struct text line) {
     return text_is(line, "#") || text_starts_with(line, "# ");
 }
 
-// Leaves the line's header in the model.
-static bool scan_header(struct worker_tables *tables, enum header_style style, struct text line,
-                        struct model_header *model) {
+// NULL if the line is no header.
+static const struct header *scan_header(struct worker_tables *tables, enum header_style style,
+                                        struct text line, struct model_header *models) {
+    struct model_header *model =
+        &models[hash_bytes(line.data, MIN(line.len, MODEL_KEY_BYTES)) % MODEL_HEADERS];
     uint64_t time;
     if (script_repeats_header(line, model->line, model->time_word, &time)) {
         model->header.time = time;
-        return true;
+        return &model->header;
     }
     struct script_header parsed;
     if (is_comment(line) || !script_parse_header(line, style, &parsed))
-        return false;
+        return NULL;
     struct spellings *owners = parsed.has_ids ? &tables->owners : &tables->owners_without_ids;
     model->line = line;
     model->time_word = parsed.time_word;
@@ -92,7 +101,7 @@ static bool scan_header(struct worker_tables *tables, enum header_style style, s
         .has_period = parsed.has_period,
         .has_time = parsed.has_time,
         .is_record = parsed.is_record};
-    return true;
+    return &model->header;
 }
 
 static void scan_chunk(void *context, unsigned worker, struct chunk *chunk, void *result) {
@@ -101,11 +110,25 @@ static void scan_chunk(void *context, unsigned worker, struct chunk *chunk, void
     enum header_style style = script->layout.style;
     struct scanned *out = result;
     out->texts.len = out->headers.len = 0;
-    struct model_header model = {0};
+    paragraphs_find(&out->paragraphs, &script->known, chunk);
+    struct model_header models[MODEL_HEADERS] = {0};
+    bool in_chain = false;
     for (struct text line; chunk_line(chunk, &line);) {
-        if (line.len && line.data[0] != '\t' && scan_header(tables, style, line, &model)) {
-            model.header.line = out->texts.len;
-            VECTOR_PUSH(&out->headers, model.header);
+        const struct header *header =
+            line.len && line.data[0] != '\t' ? scan_header(tables, style, line, models) : NULL;
+        // A header, or a line of spaces, may end a sample before its paragraph ends.
+        if (in_chain && (header || !line.len)) {
+            if (line.data[0] != '\n')
+                VECTOR_LAST(&out->headers).chain.key = 0;
+            in_chain = false;
+        }
+        if (header) {
+            in_chain = true;
+            VECTOR_PUSH(&out->headers, *header);
+            VECTOR_LAST(&out->headers).line = out->texts.len;
+            if (!header->is_record)
+                paragraphs_recall(&out->paragraphs, &script->known, chunk,
+                                  &VECTOR_LAST(&out->headers).chain);
             line.len = 0;
         }
         VECTOR_PUSH(&out->texts, (struct text){line.len ? line.data : NULL, line.len});
@@ -139,9 +162,27 @@ static uint32_t event_of(struct script *script, const struct header *header) {
     return event->meaning;
 }
 
+static bool has_chain(const struct script *script) {
+    return script->chain.len || script->header.chain.known.stack;
+}
+
+static void remember_chain(struct script *script, stack_id stack, struct chain_facts facts) {
+    uint64_t key = script->header.chain.key;
+    if (!key || !script->chain.len || script->frames.depends_on_time ||
+        script->chain_lines > KNOWN_CHAIN_LINES_MAX)
+        return;
+    struct known_chain known = known_chain_of(facts, script->chain_lines);
+    known.stack = stack;
+    known_chains_add(&script->known, key, known);
+}
+
 // Where a call chain follows, an address on the header's line is not the sampled one.
 static stack_id stack_of(struct script *script, struct chain_facts *facts) {
     const struct header *header = &script->header;
+    if (header->chain.known.stack) {
+        *facts = known_chain_facts(header->chain.known);
+        return header->chain.known.stack;
+    }
     struct script_chain chain = {script->chain.items, script->chain.len, false, header->has_time,
                                  header->time};
     struct script_entry only;
@@ -152,7 +193,9 @@ static stack_id stack_of(struct script *script, struct chain_facts *facts) {
         chain.count = 1;
         chain.in_header = true;
     }
-    return script_frames_stack(&script->frames, &chain, facts);
+    stack_id stack = script_frames_stack(&script->frames, &chain, facts);
+    remember_chain(script, stack, *facts);
+    return stack;
 }
 
 // perf sums up waits when recording ends, and gives them times far in the future.
@@ -168,7 +211,7 @@ static stack_id add_sample(struct script *script, uint32_t number, struct chain_
     bool has_cpu = script_event_has_cpu(event);
     // The default weight describes the file.
     if (script_weight_counts(&script->events, script->events.weights.items, number)) {
-        script->has_chains |= script->chain.len > 0;
+        script->has_chains |= has_chain(script);
         script->clock_time += has_cpu ? period : 0;
         script->counted_samples++;
     }
@@ -179,7 +222,7 @@ static stack_id add_sample(struct script *script, uint32_t number, struct chain_
                             .has_time = has_real_time(header),
                             .cpu = has_cpu ? period : 0,
                             .state = event->clock};
-    script_events_weigh(&script->events, number, sample, period, *facts);
+    script_events_weigh(&script->events, number, &sample, period, *facts);
     return sample.stack;
 }
 
@@ -198,6 +241,7 @@ static void follow(struct script *script, enum switch_kind kind, stack_id stack,
     script->shows_exits |= kind == SWITCH_EXIT || kind >= SWITCH_TRACED_BLOCK;
     if (!switches_want(&script->switches, kind))
         return;
+    script_events_flush(&script->events);
     bool is_task = kind == SWITCH_FORK || kind == SWITCH_EXIT;
     news.tid = is_task
                    ? header->told.tid
@@ -206,7 +250,7 @@ static void follow(struct script *script, enum switch_kind kind, stack_id stack,
         news.thread = thread_of(script->builder, header);
     if (switches_want_stack(&script->switches, kind)) {
         news.stack = stack ? stack : stack_of(script, &facts);
-        script->has_chains |= script->chain.len && switches_are_asked_for(script->builder);
+        script->has_chains |= has_chain(script) && switches_are_asked_for(script->builder);
     }
     switches_note(&script->switches, news, facts);
 }
@@ -215,7 +259,7 @@ static void follow(struct script *script, enum switch_kind kind, stack_id stack,
 // a header, so it takes ids or a frame to prove one.
 static bool is_sample(const struct script *script) {
     const struct header *header = &script->header;
-    if (script->chain.len || header->frame || (header->event && header->event->len))
+    if (has_chain(script) || header->frame || (header->event && header->event->len))
         return true;
     bool names_events = script->events.list.len && script->events.list.items[0].name;
     return !names_events && (header->has_time || header->has_ids);
@@ -236,7 +280,7 @@ static void close_sample(struct script *script) {
             follow(script, MAX(event->switch_kind, script->header.told.kind), stack, facts);
     }
     script->in_sample = false;
-    script->chain.len = 0;
+    script->chain.len = script->chain_lines = 0;
     script->header_place = 0;
 }
 
@@ -255,6 +299,9 @@ static void merge_line(struct script *script, struct spelling *line, uint64_t li
         script->header = (struct header){0}; // with no fields, the header is a blank line
         script->in_sample = true;
     }
+    script->chain_lines++;
+    if (UNLIKELY(kind == SCRIPT_UNREADABLE))
+        script->header.chain.key = 0;
     if (LIKELY(kind == SCRIPT_FRAME && script->in_sample))
         VECTOR_PUSH(&script->chain, (struct script_entry){.frame = line->meaning});
     else if (kind == SCRIPT_PLACE && script->chain.len)
@@ -283,11 +330,13 @@ static void merge_chunk(void *context, void *result, uint64_t first_line, struct
         if (next_header < scanned->headers.len && scanned->headers.items[next_header].line == at) {
             script->header = scanned->headers.items[next_header++];
             script->header_line = first_line + at;
+            first_line += script->header.chain.known.line_count;
             script->in_sample = !script->header.is_record;
             if (script->header.is_record && script->header.told.kind)
                 follow(script, script->header.told.kind, 0, (struct chain_facts){0});
         }
     }
+    script_events_flush(&script->events);
     if (script->chain.len > depth_limit)
         error_set(err, STATUS_BAD_INPUT,
                   "%s: line %" PRIu64 ": the stack is too deep" LIMIT_HINT("stack-depth"),
@@ -296,6 +345,7 @@ static void merge_chunk(void *context, void *result, uint64_t first_line, struct
 
 static void free_scanned(void *result) {
     struct scanned *scanned = result;
+    vector_free(&scanned->paragraphs.list);
     vector_free(&scanned->texts);
     vector_free(&scanned->lines);
     vector_free(&scanned->headers);
@@ -317,6 +367,7 @@ static bool finish(struct script *script, struct input *in) {
                      script->header_line);
     if (!stops_in_frame && !(input_cut_cause(in) && script->chain.len)) // else callers are missing
         close_sample(script);
+    script_events_flush(&script->events);
     bool has_switches = switches_are_usable(&script->switches);
     if (!script->events.list.len && has_switches)
         script_events_add(&script->events, text_of(""), false);
@@ -353,6 +404,7 @@ static void script_free(struct script *script) {
         spellings_free(&script->workers[i].events);
     }
     memory_free(script->workers);
+    known_chains_free(&script->known);
     script_frames_free(&script->frames);
     script_events_free(&script->events);
     switches_free(&script->switches);
@@ -373,11 +425,14 @@ static bool read_script(struct input *in, struct builder *builder) {
                             .path = in->path,
                             .layout = layout,
                             .workers = NEW_ZEROED(struct worker_tables, CHUNK_WORKERS_MAX),
+                            .known = known_chains_for(in),
                             .frames = {.builder = builder,
                                        .chains_have_offsets = layout.chains_have_offsets,
                                        .leaves.builder = builder},
                             .events = {.builder = builder},
                             .switches = {.builder = builder}};
+    for (size_t i = 0; i < CHUNK_WORKERS_MAX; i++)
+        script.workers[i].lines.differ_at_ends = true; // in the address, or in the line number
     script.follows_running = switches_are_kept(&script.switches);
     builder_source(builder)->producer = builder_string(builder, text_of("perf"));
     struct chunk_handler handler = {&script, sizeof(struct scanned), scan_chunk, merge_chunk,
