@@ -95,7 +95,8 @@ export function comparisonColumns(selection) {
       title: "Verdict",
       className: "words extra",
       cell: (func) => element("td", "", describeVerdict(data, { ...of(func), presence: null })),
-      key: (func) => data.functions.length - func,
+      // A caller that explains a change has no self weight, and so comes late in the diff's order.
+      key: (func) => (of(func).verdict === "same" ? 0 : data.functions.length) - func,
     },
     sideColumn("Before", "before"),
     sideColumn("After", "after"),
