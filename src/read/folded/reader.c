@@ -115,18 +115,31 @@ static struct step descend_slowly(struct folded *folded, struct step step, struc
     return step;
 }
 
-static inline struct step descend(struct folded *folded, struct step step, struct spelling *piece) {
-    if (UNLIKELY(step.held || !piece->meaning || piece->meaning == MAY_GO_ON))
-        return descend_slowly(folded, step, piece);
-    return push(folded, step, piece);
+// Field by field, since copying a step that was just written stalls the processor.
+static inline void descend(struct folded *folded, const struct step *from, struct spelling *piece,
+                           struct step *to) {
+    if (UNLIKELY(from->held || !from->within_code || !piece->meaning ||
+                 piece->meaning == MAY_GO_ON)) {
+        *to = descend_slowly(folded, *from, piece);
+        return;
+    }
+    to->stack = builder_stack(folded->builder, from->stack, piece->meaning);
+    to->owner = from->owner;
+    to->within_code = true;
+    to->joins = 0;
+    to->held = NULL;
 }
 
 // An empty leaf is no frame: the stack ends in a semicolon, or the line has nothing but a count.
-static struct sample locate(struct folded *folded, struct step step, struct spelling *leaf) {
-    if (text_trim(spelling_text(leaf)).len)
-        step = descend(folded, step, leaf);
-    else
+static ALWAYS_INLINE struct sample locate(struct folded *folded, const struct step *callers,
+                                          struct spelling *leaf) {
+    struct step step;
+    if (text_trim_end(spelling_text(leaf)).len) {
+        descend(folded, callers, leaf, &step);
+    } else {
+        step = *callers;
         join(folded, &step, text_of(""));
+    }
     if (UNLIKELY(step.held))
         step = release(folded, step);
     struct owner *owner = &folded->owners.items[step.owner];
@@ -135,7 +148,7 @@ static struct sample locate(struct folded *folded, struct step step, struct spel
     return (struct sample){.thread = owner->id, .stack = step.stack};
 }
 
-static void add_counted(struct folded *folded, struct sample sample, double count) {
+static inline void add_counted(struct folded *folded, struct sample sample, double count) {
     sample.weight = sample.count = count;
     builder_add(folded->builder, &sample);
 }
@@ -163,7 +176,7 @@ static bool split_before(struct text *leaf, double *before) {
 static void settle_as_plain(struct folded *folded) {
     folded->may_be_diff = false;
     VECTOR_EACH (line, &folded->undecided) {
-        add_counted(folded, locate(folded, line->callers, line->leaf), line->count);
+        add_counted(folded, locate(folded, &line->callers, line->leaf), line->count);
     }
     vector_free(&folded->undecided);
 }
@@ -174,7 +187,7 @@ static void visit_line(void *context, const struct folded_line *line) {
     VECTOR_EXTEND(&folded->path, line->shared + line->frame_count);
     struct step *path = folded->path.items + line->shared;
     for (size_t i = 0; i < caller_count; i++)
-        path[i + 1] = descend(folded, path[i], line->frames[i]);
+        descend(folded, &path[i], line->frames[i], &path[i + 1]);
     struct spelling *leaf = line->frames[caller_count];
     if (UNLIKELY(folded->may_be_diff)) {
         struct text name = spelling_text(leaf);
@@ -186,7 +199,7 @@ static void visit_line(void *context, const struct folded_line *line) {
         }
         settle_as_plain(folded);
     }
-    struct sample sample = locate(folded, path[caller_count], leaf);
+    struct sample sample = locate(folded, &path[caller_count], leaf);
     if (folded->metric_count)
         add_austin_sample(folded, sample, line->counts);
     else
@@ -215,7 +228,7 @@ static bool settle_as_diff(struct folded *folded) {
         struct text name = spelling_text(line->leaf);
         double before = 0;
         split_before(&name, &before);
-        struct sample sample = locate(folded, line->callers, spellings_intern(&names, name));
+        struct sample sample = locate(folded, &line->callers, spellings_intern(&names, name));
         VECTOR_EACH (kept, &builder->kept) {
             sample.column = kept->column;
             add_counted(folded, sample, kept->offer == BEFORE ? before : line->count);
