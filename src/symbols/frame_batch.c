@@ -5,6 +5,7 @@ enum { LOOK_AHEAD = 8 };
 struct frame_batch frame_batch_start(struct profile *profile, u32_vector *unnamed,
                                      const struct binary *binary) {
     SCOPED(vector_free) address_ranges order = {0};
+    VECTOR_RESERVE(&order, unnamed->len);
     VECTOR_EACH (id, unnamed) {
         const struct frame *frame = &profile->frames.items[*id];
         uint64_t address = frame->address;
@@ -14,6 +15,9 @@ struct frame_batch frame_batch_start(struct profile *profile, u32_vector *unname
     }
     ranges_sort(&order);
     struct frame_batch batch = {.profile = profile, .unnamed = unnamed};
+    VECTOR_RESERVE(&batch.frames, order.len);
+    VECTOR_RESERVE(&batch.lookup.addresses, order.len);
+    VECTOR_RESERVE(&batch.lookup.answers, order.len);
     VECTOR_EACH (entry, &order) {
         code_lookup_add(&batch.lookup, entry->start);
         VECTOR_PUSH(&batch.frames, (frame_id)entry->value);

@@ -176,12 +176,25 @@ struct need {
     library_id library;
     u32_vector frames; // those that are still unnamed
     struct binary *binary;
+
+    // From its lookup in the binary until that is written into the profile.
+    struct frame_batch batch;
+    const struct object *lines_from;
+    bool met_problem;
+};
+
+// The sidecar that may be beside a profile.
+struct neighbour {
+    struct buffer path; // empty until it has been looked for
+    struct sidecar *sidecar;
+    struct error err;
 };
 
 struct resolving {
     struct symbolizer *symbolizer;
     struct profile *profile;
     VECTOR(struct need) needs;
+    struct neighbour neighbour; // the next one
 };
 
 // samply gives the kernel's addresses from the start of the image or module, and so as in its file.
@@ -265,21 +278,40 @@ static bool was_given(const struct symbolizer *symbolizer, const char *sidecar_p
     return false;
 }
 
-static void use_sidecar_beside(struct resolving *resolving, string_id profile_path) {
-    LOCAL_BUFFER(path);
-    sidecar_path_beside(profile_text(resolving->profile, profile_path), &path);
-    if (!file_is_regular(path.data) || was_given(resolving->symbolizer, path.data))
+static void name_neighbour(struct resolving *resolving, size_t source) {
+    const struct profile *profile = resolving->profile;
+    sidecar_path_beside(profile_text(profile, profile->sources.items[source].path),
+                        &resolving->neighbour.path);
+}
+
+static void read_neighbour(const struct symbolizer *symbolizer, struct neighbour *neighbour) {
+    const char *path = neighbour->path.data;
+    if (!file_is_regular(path) || was_given(symbolizer, path))
         return;
-    struct error err = {0};
     SCOPED(input_drop)
-    struct input *in = input_open_regular(path.data, resolving->symbolizer->input, &err);
-    SCOPED(sidecar_drop) struct sidecar *sidecar = in ? sidecar_read(in) : NULL;
-    if (sidecar)
-        use_sidecar(resolving, sidecar, path.data);
-    else
+    struct input *in = input_open_regular(path, symbolizer->input, &neighbour->err);
+    neighbour->sidecar = in ? sidecar_read(in) : NULL;
+}
+
+static void forget_neighbour(struct neighbour *neighbour) {
+    buffer_free(&neighbour->path);
+    sidecar_drop(&neighbour->sidecar);
+    *neighbour = (struct neighbour){0};
+}
+
+static void use_neighbour(struct resolving *resolving, size_t source) {
+    struct neighbour *neighbour = &resolving->neighbour;
+    if (!neighbour->path.len) {
+        name_neighbour(resolving, source);
+        read_neighbour(resolving->symbolizer, neighbour);
+    }
+    if (neighbour->sidecar)
+        use_sidecar(resolving, neighbour->sidecar, neighbour->path.data);
+    else if (error_is_set(&neighbour->err))
         warnings_add(&resolving->profile->warnings, "bad-sidecar",
                      "%s; no name comes from it, so record it again or pass --symbol-path",
-                     err.message);
+                     neighbour->err.message);
+    forget_neighbour(neighbour);
 }
 
 static void set_problem(struct profile *profile, library_id id, enum symbol_problem problem,
@@ -302,18 +334,45 @@ static void load_binary(void *context, size_t item, unsigned worker) {
         binary_load(need->binary, is_remainder ? LOOKUP_SYMBOLS : resolving->symbolizer->depth);
 }
 
-static void use_binary(struct resolving *resolving, struct need *need) {
+// Returns whether a frame is left without a name.
+static bool look_up(struct resolving *resolving, struct need *need) {
+    if (!need->binary)
+        return need->frames.len;
+    need->batch = frame_batch_start(resolving->profile, &need->frames, need->binary);
+    if (need->batch.frames.len)
+        binary_lookup(need->binary, &need->batch.lookup, resolving->symbolizer->depth);
+    need->lines_from = need->binary->lines_from;
+    need->met_problem = need->binary->problem.len;
+    VECTOR_EACH (answer, &need->batch.lookup.answers) {
+        if (!answer->function)
+            return true;
+    }
+    return false;
+}
+
+static void write_answers(struct resolving *resolving, struct need *need) {
     struct profile *profile = resolving->profile;
-    struct binary *binary = need->binary;
-    struct frame_batch batch = frame_batch_start(profile, &need->frames, binary);
-    if (batch.frames.len)
-        binary_lookup(binary, &batch.lookup, resolving->symbolizer->depth);
     const struct object *file =
-        binary->lines_from ? binary->lines_from : binary_symbols_file(binary);
-    if (frame_batch_finish(&batch, resolving->symbolizer->depth))
-        credit(profile, need->library, binary->lines_from ? SYMBOLS_DEBUG_INFO : SYMBOLS_TABLE,
+        need->lines_from ? need->lines_from : binary_symbols_file(need->binary);
+    if (frame_batch_finish(&need->batch, resolving->symbolizer->depth))
+        credit(profile, need->library, need->lines_from ? SYMBOLS_DEBUG_INFO : SYMBOLS_TABLE,
                file->bytes.path);
-    set_problem(profile, need->library, PROBLEM_UNREADABLE, &binary->problem);
+    if (need->met_problem)
+        set_problem(profile, need->library, PROBLEM_UNREADABLE, &need->binary->problem);
+}
+
+// Only one thread can write into the profile, so another reads the sidecar that will be wanted.
+static void write_or_read_ahead(void *context, size_t item, unsigned worker) {
+    (void)worker;
+    struct resolving *resolving = context;
+    if (item) {
+        read_neighbour(resolving->symbolizer, &resolving->neighbour);
+        return;
+    }
+    VECTOR_EACH (need, &resolving->needs) {
+        if (need->binary)
+            write_answers(resolving, need);
+    }
 }
 
 static void use_binaries(struct resolving *resolving) {
@@ -328,10 +387,16 @@ static void use_binaries(struct resolving *resolving) {
     workers_run(MIN(symbolizer->input->jobs, LOOKUP_WORKERS_MAX), resolving->needs.len, load_binary,
                 resolving);
     prefetch_stop(&symbolizer->prefetch);
+    bool leaves_unnamed = false;
     VECTOR_EACH (need, &resolving->needs) {
-        if (need->binary)
-            use_binary(resolving, need);
+        leaves_unnamed |= look_up(resolving, need);
     }
+    if (leaves_unnamed && resolving->profile->sources.len &&
+        has_unnamed_relative_address(resolving))
+        name_neighbour(resolving, 0);
+    bool reads_ahead =
+        resolving->neighbour.path.len && file_is_regular(resolving->neighbour.path.data);
+    workers_run(symbolizer->input->jobs, 1 + reads_ahead, write_or_read_ahead, resolving);
 }
 
 void symbolizer_resolve(struct symbolizer *symbolizer, struct profile *profile) {
@@ -340,7 +405,8 @@ void symbolizer_resolve(struct symbolizer *symbolizer, struct profile *profile) 
     use_given_sidecars(&resolving);
     use_binaries(&resolving);
     for (size_t i = 0; i < profile->sources.len && has_unnamed_relative_address(&resolving); i++)
-        use_sidecar_beside(&resolving, profile->sources.items[i].path);
+        use_neighbour(&resolving, i);
+    forget_neighbour(&resolving.neighbour);
     VECTOR_EACH (need, &resolving.needs) {
         if (need->binary && need->frames.len) {
             struct frame_batch batch = frame_batch_start(profile, &need->frames, need->binary);

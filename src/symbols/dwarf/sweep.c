@@ -2,12 +2,18 @@
 
 enum { RANGES_MAX = 1 << 26 }; // in one unit
 
+// Indexes of addresses.
+struct span {
+    size_t first, end;
+};
+
 // A function or an inlined call that holds some of the addresses. Scope 0 is none.
 struct scope {
     const struct code_function *function;
     const struct code_site *call; // NULL unless it is inlined
     uint32_t outermost;
     uint32_t depth;
+    struct span span; // of its addresses
 };
 
 struct sweep {
@@ -25,19 +31,24 @@ struct sweep {
 // Assigns to the next scope those wanted addresses that the entry covers and that belong to the
 // function `outermost` (0: to no function yet). Returns how many. If the linker folded identical
 // functions into one, the first of them keeps the addresses.
-static size_t claim_addresses(struct sweep *sweep, struct dwarf_entry *entry, uint32_t outermost) {
+static size_t claim_addresses(struct sweep *sweep, struct dwarf_entry *entry, uint32_t outermost,
+                              struct span *taken) {
     size_t claimed = 0;
+    struct span within = sweep->scopes.items[outermost].span;
+    *taken = (struct span){SIZE_MAX, 0};
     struct range_list list = entry_ranges(entry);
     for (struct address_range range; sweep->steps_left && range_list_next(&list, &range);) {
         sweep->steps_left--;
         if (!range_holds(sweep->reader->code, range.start))
             continue; // discarded by the linker
-        size_t i = addresses_search(sweep->addresses, sweep->count, range.start);
-        for (; i < sweep->count && sweep->addresses[i] < range.end && sweep->steps_left; i++) {
+        size_t i = within.first + addresses_search(sweep->addresses + within.first,
+                                                   within.end - within.first, range.start);
+        for (; i < within.end && sweep->addresses[i] < range.end && sweep->steps_left; i++) {
             uint32_t owner = sweep->innermost[i];
             sweep->steps_left--;
             if (owner < sweep->scopes.len && sweep->scopes.items[owner].outermost == outermost) {
                 sweep->innermost[i] = (uint32_t)sweep->scopes.len;
+                *taken = (struct span){MIN(taken->first, i), MAX(taken->end, i + 1)};
                 claimed++;
             }
         }
@@ -47,14 +58,16 @@ static size_t claim_addresses(struct sweep *sweep, struct dwarf_entry *entry, ui
 }
 
 static uint32_t enter_function(struct sweep *sweep, struct dwarf_entry *entry) {
-    size_t claimed = claim_addresses(sweep, entry, 0);
+    struct span span;
+    size_t claimed = claim_addresses(sweep, entry, 0, &span);
     if (!claimed)
         return 0;
     sweep->unclaimed -= claimed;
     struct code_site no_call;
     struct scope scope = {.function =
                               dwarf_reader_function(sweep->reader, sweep->unit, entry, &no_call),
-                          .outermost = (uint32_t)sweep->scopes.len};
+                          .outermost = (uint32_t)sweep->scopes.len,
+                          .span = span};
     VECTOR_PUSH(&sweep->scopes, scope);
     return scope.outermost;
 }
@@ -64,14 +77,15 @@ static uint32_t enter_inlined(struct sweep *sweep, struct dwarf_entry *entry,
     static const struct code_function unnamed = {.name = "[inlined]"};
     struct scope caller = sweep->scopes.items[caller_index];
     sweep->damaged = sweep->damaged || caller.depth == INLINE_DEPTH_MAX;
-    if (caller.depth == INLINE_DEPTH_MAX || !claim_addresses(sweep, entry, caller.outermost))
+    struct span span;
+    if (caller.depth == INLINE_DEPTH_MAX || !claim_addresses(sweep, entry, caller.outermost, &span))
         return 0;
     struct code_site call = {.function = caller.function, .caller = caller.call};
     const struct code_function *function =
         dwarf_reader_function(sweep->reader, sweep->unit, entry, &call);
     VECTOR_PUSH(&sweep->scopes, (struct scope){function ? function : &unnamed,
                                                code_site_new(sweep->reader->memory, call),
-                                               caller.outermost, caller.depth + 1});
+                                               caller.outermost, caller.depth + 1, span});
     return (uint32_t)sweep->scopes.len - 1;
 }
 
@@ -205,7 +219,7 @@ bool dwarf_sweep_unit(struct dwarf_reader *reader, const struct dwarf_unit *unit
                           .unclaimed = count,
                           .innermost = innermost,
                           .steps_left = (uint64_t)count * INLINE_DEPTH_MAX + RANGES_MAX};
-    VECTOR_EXTEND(&sweep.scopes, 1);
+    VECTOR_PUSH(&sweep.scopes, (struct scope){.span = {0, count}});
     walk(&sweep);
     give_answers(&sweep, dwarf_reader_lines(reader, unit), answers);
     vector_free(&sweep.scopes);
