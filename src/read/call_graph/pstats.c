@@ -35,7 +35,7 @@ static bool failed(const struct pstats *pstats) {
 }
 
 // After a failure the bytes are none, and read as zeros.
-static struct cursor take(struct pstats *pstats, size_t len) {
+static ALWAYS_INLINE struct cursor take(struct pstats *pstats, size_t len) {
     struct input *in = pstats->in;
     if (UNLIKELY(!input_need(in, len))) {
         input_fail_at(in, input_offset(in) + input_available(in),
@@ -46,7 +46,7 @@ static struct cursor take(struct pstats *pstats, size_t len) {
     return cursor_over((struct text){in->pos - len, len}, false);
 }
 
-static uint64_t take_unsigned(struct pstats *pstats, size_t size) {
+static ALWAYS_INLINE uint64_t take_unsigned(struct pstats *pstats, size_t size) {
     struct cursor bytes = take(pstats, size);
     return cursor_unsigned(&bytes, size);
 }
