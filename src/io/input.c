@@ -180,6 +180,14 @@ static void report_progress(struct input *in, uint64_t file_bytes) {
     in->progress_reported = file_bytes;
 }
 
+void input_adopt(struct input *in, const struct input_options *options, struct error *err) {
+    uint64_t file_bytes = in->progress_reported;
+    in->options = options;
+    in->err = err;
+    in->progress_reported = 0;
+    report_progress(in, file_bytes);
+}
+
 bool input_more(struct input *in) {
     if (in->ended)
         return false;

@@ -44,6 +44,8 @@ struct input *input_open_regular(const char *path, const struct input_options *o
 // Borrows `bytes`.
 struct input *input_from_memory(const char *path, struct text bytes,
                                 const struct input_options *options, struct error *err);
+// Gives it other options, and another place for errors.
+void input_adopt(struct input *in, const struct input_options *options, struct error *err);
 void input_drop(struct input **in); // *in may be NULL
 
 // Adds bytes to the window, which may move: only `pos` and `end` stay valid. False at the end.

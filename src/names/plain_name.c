@@ -165,6 +165,8 @@ static void append_java(struct buffer *out, struct text name, const char *genera
 
 struct text plain_name(struct text name, struct buffer *out) {
     buffer_truncate(out, 0);
+    if (!memchr(name.data, ':', name.len) && !memchr(name.data, '$', name.len))
+        return name;
     const char *generated = text_find(name, "$$Lambda");
     generated = generated ? generated : text_find(name, "LambdaForm$");
     struct text untiered = name;

@@ -1,5 +1,6 @@
 #include "read/load.h"
 
+#include "io/input_queue.h"
 #include "names/tiers.h"
 #include "read/call_graph/graph.h"
 #include "read/reader.h"
@@ -75,10 +76,12 @@ struct profile *profile_load(const char *const *paths, size_t count,
     struct builder builder = profile_load_begin(options, naming, err);
     builder.several_files = count > 1;
     bool read = true;
+    struct input_queue *queue = input_queue_new(paths, count, &options->input);
     for (size_t i = 0; i < count && read; i++) {
-        SCOPED(input_drop) struct input *in = input_open(paths[i], &options->input, err);
+        SCOPED(input_drop) struct input *in = input_queue_next(queue, err);
         read = in && read_file(in, &builder);
     }
+    input_queue_drop(&queue);
     return profile_load_finish(&builder, read);
 }
 

@@ -68,7 +68,7 @@ struct opening {
     uint64_t offset;
 };
 
-static struct opening open_object(struct pstats *pstats) {
+static ALWAYS_INLINE struct opening open_object(struct pstats *pstats) {
     uint64_t offset = input_offset(pstats->in);
     uint64_t byte = take_unsigned(pstats, 1);
     if (byte & TAKES_SLOT)
@@ -77,8 +77,8 @@ static struct opening open_object(struct pstats *pstats) {
                             byte & TAKES_SLOT ? pstats->slots.len : 0, offset};
 }
 
-static struct object close_object(struct pstats *pstats, struct opening opening,
-                                  struct object object, enum object_kind wanted) {
+static ALWAYS_INLINE struct object close_object(struct pstats *pstats, struct opening opening,
+                                                struct object object, enum object_kind wanted) {
     static const char *const names[] = {"", "a number", "a string", "a function's key",
                                         "a call's four figures"};
     // That module names its root by a code object, and has only a count for each caller.
