@@ -32,9 +32,15 @@ def report(inputs: Inputs, scratch: Path) -> list[Result]:
 
 def samply(inputs: Inputs, scratch: Path) -> list[Result]:
     path = inputs.packed_samply()
+    require_symbols(inputs.binary(), [path])
     peer = program("`igzip -dc`", ["igzip", "-dc", path], 21, "it is in Debian's isal")
-    job = f"`top {path.name} --no-symbols`"
-    return race(job, ["top", path, "--no-symbols"], peer)
+    return [
+        result
+        for command, *options in (["summary"], ["report"], ["top", "--no-symbols"])
+        for result in race(
+            "`" + " ".join([command, path.name, *options]) + "`", [command, path, *options], peer
+        )
+    ]
 
 
 def beside_line_count(path: Path) -> list[Result]:

@@ -1,5 +1,6 @@
 """The rows that hold profq against itself, on generated inputs of growing size."""
 
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -120,6 +121,16 @@ def many_files(inputs: Inputs, scratch: Path) -> list[Result]:
     return [merge(binary, kind, scratch) for kind in ("samply", "perf-data")]
 
 
+def small_files(inputs: Inputs, scratch: Path) -> list[Result]:
+    """Packed, as samply leaves them."""
+    paths = [scratch / f"{run:03}.json.gz" for run in range(300)]
+    for path, plain in zip(paths, recordings(inputs.binary(), "samply")):
+        path.write_bytes(gzip.compress(plain.read_bytes()))
+    one, two = (Runs([PROFQ, "top", "--jobs", jobs, *paths]) for jobs in "12")
+    job = f"`top --jobs 2` on {len(paths)} small samply files"
+    return [growth(job, two, "`--jobs 1`", one, rounds=9)]
+
+
 def unlike_runs(inputs: Inputs, scratch: Path) -> list[Result]:
     """No two runs share a function, so a table of every run and row would be nearly empty."""
     functions = 200
@@ -134,4 +145,4 @@ def unlike_runs(inputs: Inputs, scratch: Path) -> list[Result]:
     return [growth(job, comparing, "`top`", adding, rounds=3)]
 
 
-ROWS = [timeline, tenfold, many_files, unlike_runs, huge]
+ROWS = [timeline, tenfold, many_files, small_files, unlike_runs, huge]

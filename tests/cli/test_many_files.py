@@ -1,5 +1,7 @@
 """Merging many recordings of one program, in one process and in shards."""
 
+import gzip
+import json
 import os
 import re
 import subprocess
@@ -10,7 +12,19 @@ import pytest
 from fixtures import native
 from fixtures import perf_data as perf
 from generator import generate, sampling
-from harness import PROFQ, ROOT, SANITIZED, codes, environment, run, run_json, stacks, top, weights
+from harness import (
+    BAD_INPUT,
+    PROFQ,
+    ROOT,
+    SANITIZED,
+    codes,
+    environment,
+    run,
+    run_json,
+    stacks,
+    top,
+    weights,
+)
 from test_perf_data import in_kernel
 
 from bench.opens import count_opens
@@ -104,3 +118,44 @@ def test_warnings_come_in_the_order_of_their_files(tmp_path):
     paths[0].write_text("main;a 1000 2000\nmain;b 3000 4000\n")
     paths[1].write_text("main;a 1000\n" * 50 + "no count here\n")
     assert codes(run_json("top", *paths)) == ["two-columns", "skipped-lines"]
+
+
+def packed_runs(folder, count):
+    paths = [folder / f"{number}.gz" for number in range(count)]
+    for number, path in enumerate(paths):
+        path.write_bytes(gzip.compress(f"main;run{number} {number + 1}\n".encode() * 50))
+    return paths
+
+
+@pytest.mark.parametrize("jobs", [2, 9])
+def test_files_that_other_jobs_unpack_are_read_whole_and_in_order(tmp_path, jobs):
+    paths = packed_runs(tmp_path, 30)
+    paths[3].write_text("main;plain 7\n")
+    paths[5].write_bytes(gzip.compress(b"main;long 1\n" * 300_000))
+    paths[9].write_bytes(paths[9].read_bytes()[:-6])
+    words = ["top", "--top", 0, "--json", *paths[:20], "-", *paths[20:]]
+    alone, shared = (run(*words, "--jobs", each, stdin=b"main;piped 3\n") for each in (1, jobs))
+    assert shared.stdout == alone.stdout
+    answer = json.loads(shared.stdout)
+    assert answer["total"] == 50 * (sum(range(1, 31)) - 4 - 6) + 7 + 300_000 + 3
+    assert "cut-short" in codes(answer)
+
+
+@pytest.mark.parametrize("jobs", [1, 9])
+def test_the_first_fault_is_told_whatever_the_jobs_have_met_ahead(tmp_path, jobs):
+    paths = packed_runs(tmp_path, 30)
+    whole = paths[4].read_bytes()
+    paths[4].write_bytes(whole[:-8] + bytes(4) + whole[-4:])
+    paths[6].unlink()
+    errors = run("top", "--jobs", jobs, *paths, status=BAD_INPUT).stderr
+    assert "4.gz" in errors and "checksum" in errors and "6.gz" not in errors
+
+
+def test_large_threads_that_keep_stacks_of_their_own_count_as_merged_ones_do(tmp_path):
+    path = tmp_path / "threads.json"
+    generate(path, "samply", samples=60_000, stacks=30_000, threads=3)
+    tables = [thread["stackTable"]["length"] for thread in json.loads(path.read_text())["threads"]]
+    assert sorted(tables)[1] > 20_000
+    # The tables of several files are always merged.
+    once, twice = (weights(top(*paths), "total") for paths in ([path], [path, path]))
+    assert twice == {name: 2 * total for name, total in once.items()}
