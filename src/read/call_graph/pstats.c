@@ -108,7 +108,7 @@ static struct object string_object(struct pstats *pstats, size_t length_size) {
 }
 
 // Anything but a container, of which it reads only a repeat.
-static struct object read_simple(struct pstats *pstats, char type) {
+static ALWAYS_INLINE struct object read_simple(struct pstats *pstats, char type) {
     struct object object = {.kind = OBJECT_NUMBER};
     uint64_t bits;
     switch (type) {
@@ -152,7 +152,7 @@ static struct object read_simple(struct pstats *pstats, char type) {
     }
 }
 
-static struct object read_item(struct pstats *pstats, enum object_kind wanted) {
+static ALWAYS_INLINE struct object read_item(struct pstats *pstats, enum object_kind wanted) {
     struct opening opening = open_object(pstats);
     return close_object(pstats, opening, read_simple(pstats, opening.type), wanted);
 }
@@ -166,7 +166,8 @@ static double read_number(struct pstats *pstats) {
     return 0;
 }
 
-static bool opens_tuple(struct pstats *pstats, struct opening opening, uint64_t items) {
+static ALWAYS_INLINE bool opens_tuple(struct pstats *pstats, struct opening opening,
+                                      uint64_t items) {
     if (opening.type != ')' && opening.type != '(')
         return false;
     return take_unsigned(pstats, opening.type == ')' ? 1 : 4) == items ||
