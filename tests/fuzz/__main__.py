@@ -51,6 +51,7 @@ SOURCES = {
     "kallsyms": "symbols/kernel/kallsyms.c",
     "binary": "symbols/elf/* symbols/mach_pe/*",
     "dwarf": "symbols/dwarf/*",
+    "request": "mcp/message.c mcp/tool.c cli/tools.c",
 }
 
 
