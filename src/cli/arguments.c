@@ -154,9 +154,9 @@ static bool check_operands(const struct invocation *invocation) {
     size_t count = invocation->operands.len;
     if (count > command->max_operands)
         return error_set(invocation->err, STATUS_USAGE,
-                         "%s: did not expect '%s'; usage: profq %s %s", command->name,
+                         "%s: did not expect '%s'; usage: profq %s%s%s", command->name,
                          invocation->operands.items[command->max_operands], command->name,
-                         command->operands);
+                         *command->operands ? " " : "", command->operands);
     return count >= command->min_operands ||
            error_set(invocation->err, STATUS_USAGE, "usage: profq %s %s; see 'profq %s --help'",
                      command->name, command->operands, command->name);

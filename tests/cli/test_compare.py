@@ -307,3 +307,13 @@ def test_the_gate_judges_wall_time_that_no_cpu_time_explains():
     words = ["compare", "sleep 0.05", "sleep 0.6", "--runs=5", "--warmup=0", "--fail-above=20"]
     text = run(*words, status=GATE_FAILED).stdout
     assert "the wall time is slower" in text and "--weight wall" in text
+
+
+def test_a_command_gets_the_cpus_that_profq_left_to_the_one_before(folder):
+    cpus = len(os.sched_getaffinity(0))
+    if cpus < 2:
+        pytest.skip("there is only one CPU")
+    # Each stays on one CPU, and for long enough that profq moves off it.
+    line = f"nproc >>seen; taskset -pc {min(os.sched_getaffinity(0))} $$; sleep 0.05; sleep 0.05"
+    run("compare", "--runs", 3, "--warmup", 0, "--shell", line, line)
+    assert (folder / "seen").read_text().split() == [str(cpus)] * 6

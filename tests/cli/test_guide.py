@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 
-from harness import ROOT, run
+from harness import ROOT, USAGE, run
 
 GUIDE = (ROOT / "docs" / "agents.md").read_text()
 
@@ -29,3 +29,7 @@ def test_its_options_exist():
     helps = "".join(run(command, "--help").stdout for command in ("diff", "compare"))
     options = set(re.findall(r"--[a-z][a-z-]+", GUIDE)) - {"--help"}
     assert options - set(re.findall(r"--[a-z-]+", helps)) == set()
+
+
+def test_it_takes_no_operand():
+    assert run("guide", "x", status=USAGE).stderr.endswith("'x'; usage: profq guide\n")
