@@ -3,6 +3,7 @@
 #include "io/json.h"
 #include "platform/child.h"
 #include "platform/host.h"
+#include "symbols/lacks.h"
 
 #include <errno.h>
 
@@ -47,7 +48,7 @@ static const char *run_program(const struct llvm_question *question, const u64_v
     int code = child_filter((struct child_command){arguments, variables.items}, buffer_text(&lines),
                             output);
     if (code > 0)
-        return code == ENOENT ? "it is not installed (the package llvm has it)" : strerror(code);
+        return code == ENOENT ? LACKS_PROGRAM : strerror(code);
     return code == CHILD_FAILED || !output->len ? "it failed" : NULL;
 }
 

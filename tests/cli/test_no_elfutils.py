@@ -46,7 +46,8 @@ def test_a_recording_says_so(tmp_path):
 def test_without_llvm_symbolizer_names_remain(tmp_path):
     result = top_of(build(tmp_path), "^work$", env={"PATH": str(tmp_path)})
     assert set(weights(result)) == {"work"}
-    assert "llvm-symbolizer: it is not installed" in warning(result, "no-debug-info")
+    said = warning(result, "no-debug-info")
+    assert said.endswith("llvm-symbolizer: it is not installed (the package llvm has it)")
 
 
 def test_dwarf_that_dwz_shared(tmp_path):
@@ -54,7 +55,8 @@ def test_dwarf_that_dwz_shared(tmp_path):
     tool("dwz -m shared.debug app sibling", cwd=tmp_path)
     result = top_of(tmp_path / "app", "^work$")
     assert set(weights(result)) == {"work"}
-    assert "dwz moved part of its DWARF" in warning(result, "no-debug-info")
+    said = warning(result, "no-debug-info")
+    assert "dwz moved part of its DWARF" in said and "intact copy" not in said
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

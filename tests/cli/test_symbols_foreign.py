@@ -69,7 +69,8 @@ def test_the_uuid_chooses_among_architectures(mac_app, tmp_path):
 
 def test_without_llvm_symbolizer(mac_app, tmp_path):
     result = top(mach_o_profile(mac_app, mac_app), env={"PATH": str(tmp_path)})
-    assert "llvm-symbolizer: it is not installed" in warning(result, "unresolved")
+    said = warning(result, "unresolved")
+    assert said.endswith("llvm-symbolizer: it is not installed (the package llvm has it)")
 
 
 def test_the_child_is_not_told_of_debuginfod_servers(mac_app, tmp_path):

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "names/ownership.h"
+#include "symbols/lacks.h"
 
 #include <math.h>
 
@@ -157,6 +158,11 @@ static bool runs_java(const struct profile *profile) {
     return false;
 }
 
+static const char *advice_for_file(const struct profile *profile, const struct library *library,
+                                   const char *advice) {
+    return problem_is_a_lack(profile_string(profile, library->problem_detail)) ? "" : advice;
+}
+
 static void warn_unnamed(const struct profile *profile, const struct concern *concern,
                          const char *share, struct warnings *warnings) {
     const struct library *library = &profile->libraries.items[concern->library];
@@ -172,9 +178,9 @@ static void warn_unnamed(const struct profile *profile, const struct concern *co
                                           "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
                                         : "");
     else if (library->problem && !*used)
-        warnings_add(warnings, "unresolved",
-                     "%s %s, which has no symbols: %s; give its folder with --symbol-path DIR",
-                     share, name, detail);
+        warnings_add(warnings, "unresolved", "%s %s, which has no symbols: %s%s", share, name,
+                     detail,
+                     advice_for_file(profile, library, "; give its folder with --symbol-path DIR"));
     else
         warnings_add(warnings, "unresolved", "%s parts of %s that have no symbol in %s; %s", share,
                      name, *used ? used : "the profile",
@@ -192,7 +198,8 @@ static void warn_no_debug_info(const struct profile *profile, const struct libra
                  "callers; %s%s",
                  share, name, sidecar ? "only a sidecar's names" : "no usable debug info",
                  unreadable ? profile_string(profile, library->problem_detail) : "",
-                 unreadable ? "; give an intact copy with --symbol-path DIR"
+                 unreadable ? advice_for_file(profile, library,
+                                              "; give an intact copy with --symbol-path DIR")
                  : sidecar  ? "give the binary's folder with --symbol-path DIR instead"
                             : "build with -g (Cargo: debug = true), or add --symbol-path DIR");
 }
@@ -204,8 +211,9 @@ static void warn_partial_debug_info(const struct profile *profile, const struct 
                  "callers; %s%s",
                  share, profile_string(profile, library->name),
                  profile_string(profile, library->problem_detail),
-                 library->problem ? "; restore the files of that build"
-                                  : "build all of it with -g (Cargo: debug = true)");
+                 library->problem
+                     ? advice_for_file(profile, library, "; restore the files of that build")
+                     : "build all of it with -g (Cargo: debug = true)");
 }
 
 static void warn_unverified(const struct profile *profile, const struct library *library,

@@ -3,6 +3,7 @@
 #include "symbols/dwarf/debug_info.h"
 
 #include "base/hash.h"
+#include "symbols/lacks.h"
 #include "symbols/llvm_symbolizer.h"
 #include "symbols/no_elfutils/dwarf_copy.h"
 #include "symbols/source_path.h"
@@ -20,8 +21,8 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct elf_
     const char *path = elf->bytes.path ? elf->bytes.path : "[vdso]";
     if (shared) {
         buffer_printf(problem,
-                      "%s: dwz moved part of its DWARF to another file, which a profq built "
-                      "without elfutils cannot read",
+                      "%s: dwz moved part of its DWARF to another file, which " LACKS_ELFUTILS
+                      " cannot read",
                       path);
         return NULL;
     }
@@ -115,8 +116,7 @@ static void note_missing_units(const struct debug_info *info, struct code_lookup
     VECTOR_EACH (answer, &lookup->answers) {
         answer->is_partial = answer->innermost && !answer->function;
         if (answer->is_partial && !problem->len)
-            buffer_printf(problem, "%s: a profq built without elfutils reads no split DWARF",
-                          info->path);
+            buffer_printf(problem, "%s: " LACKS_ELFUTILS " reads no split DWARF", info->path);
     }
 }
 
