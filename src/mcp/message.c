@@ -105,6 +105,9 @@ static void read_arguments(struct parser *parser) {
         const char *name = keep_text(parser, key);
         struct argument argument = {.name = name ? name : ""};
         read_value(parser, &argument);
+        // Some models fill in every argument, and an empty pattern would match every function.
+        if (argument.kind == VALUE_SCALAR && !*argument.values.items[0])
+            argument.kind = VALUE_NULL;
         VECTOR_PUSH(&parser->message->arguments, argument);
     }
 }

@@ -1,6 +1,8 @@
 #include "mcp/pool.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -151,9 +153,34 @@ static void drain(struct slot *slot, enum worker_channel channel) {
     }
 }
 
+// A caller does not see the server's folder, and may expect what a shell does.
+static void explain_paths(const struct buffer *paths, struct buffer *note) {
+    for (size_t at = 0; at < paths->len && !note->len; at += strlen(paths->data + at) + 1) {
+        const char *path = paths->data + at;
+        struct stat status;
+        char folder[PATH_MAX];
+        if (stat(path, &status) == 0) {
+            if (S_ISDIR(status.st_mode))
+                buffer_add_string(note, "profq: a folder is not read; list the profiles in it\n");
+        } else if (*path == '~' || strpbrk(path, "*?")) {
+            buffer_add_string(note, "profq: no shell expands '*' or '~'; list each path in full\n");
+        } else if (*path != '/' && getcwd(folder, sizeof folder)) {
+            buffer_printf(note, "profq: a relative path starts at the server's folder, %s\n",
+                          folder);
+        }
+    }
+}
+
 static void answer(struct pool *pool, struct call *call, int status, int signal_number) {
+    LOCAL_BUFFER(note);
+    if (status == STATUS_BAD_INPUT)
+        explain_paths(&call->asked.profiles, &note);
+    else if (!status && !signal_number && !call->capture.total && call->asked.output.len)
+        buffer_printf(&note, "profq: the output is in %s\n", call->asked.output.data);
+    capture_errors(&call->capture, buffer_text(&note));
     reply_output(&call->target, &call->capture,
-                 (struct command_end){status, signal_number, !call->tool->runs_programs});
+                 (struct command_end){status, signal_number, !call->tool->runs_programs,
+                                      tool_way_to_less(call->tool)});
     remove_call(pool, call);
 }
 

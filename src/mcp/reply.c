@@ -113,13 +113,13 @@ void reply_tool_error(const struct reply_target *target, const char *message) {
     reply_content(target, text_of(""), buffer_text(&remarks), true);
 }
 
-static void add_cut_notice(const struct capture *capture, uint64_t next, bool can_repeat,
+static void add_cut_notice(const struct capture *capture, uint64_t next, struct command_end end,
                            struct buffer *remarks) {
     buffer_printf(remarks,
                   "profq: the output is cut after byte %" PRIu64 " of %" PRIu64
-                  "; ask for less with a smaller 'top' or a filter",
-                  next, capture->total);
-    if (can_repeat)
+                  "; ask for less with %s or a filter",
+                  next, capture->total, end.way_to_less);
+    if (end.can_repeat)
         buffer_printf(remarks,
                       ", or for the rest with the same call and \"" OFFSET_PARAMETER "\": %" PRIu64,
                       next);
@@ -139,7 +139,7 @@ void reply_output(const struct reply_target *target, struct capture *capture,
     else if (end.status && !remarks.len)
         buffer_printf(&remarks, "profq: the command ended with exit code %d\n", end.status);
     if (next)
-        add_cut_notice(capture, next, end.can_repeat, &remarks);
+        add_cut_notice(capture, next, end, &remarks);
     bool is_past_end = !failed && capture->offset && capture->offset >= capture->total;
     if (is_past_end)
         buffer_printf(&remarks, "profq: the output has only %" PRIu64 " bytes\n", capture->total);

@@ -45,6 +45,7 @@ void reply_tool_error(const struct reply_target *target, const char *message);
 struct command_end {
     int status, signal;
     bool can_repeat; // asking again for the rest of its output does no harm
+    const char *way_to_less;
 };
 
 void reply_output(const struct reply_target *target, struct capture *capture,

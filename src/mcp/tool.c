@@ -99,6 +99,16 @@ void tool_describe(const struct tool *tool, struct json_writer *json) {
     json_end_object(json);
 }
 
+const char *tool_way_to_less(const struct tool *tool) {
+    VECTOR_EACH (parameter, &tool->parameters) {
+        if (strcmp(parameter->option->name, "min-pct") == 0)
+            return "a larger 'min-pct'";
+        if (strcmp(parameter->option->name, "context") == 0)
+            return "a smaller 'context'";
+    }
+    return "a smaller 'top'";
+}
+
 // An underscore will do for a dash.
 static bool is_named(const struct argument *argument, const char *name) {
     const char *given = argument->name;
@@ -107,7 +117,13 @@ static bool is_named(const struct argument *argument, const char *name) {
     return !*given && !*name;
 }
 
-static bool refuse_unknown(const struct tool *tool, const char *name, struct error *err) {
+static bool refuse_unknown(const struct tool *tool, const struct argument *argument,
+                           struct error *err) {
+    const char *name = argument->name;
+    // A command's own advice names these.
+    if (is_named(argument, "max-memory") || is_named(argument, "jobs"))
+        return error_set(err, STATUS_USAGE,
+                         "no call can change '%s'; it is set where 'profq mcp' is started", name);
     struct nearest nearest = {.wanted = name};
     VECTOR_EACH (parameter, &tool->parameters) {
         if (!parameter->is_forbidden)
@@ -117,6 +133,14 @@ static bool refuse_unknown(const struct tool *tool, const char *name, struct err
     nearest_describe(&nearest, &advice);
     return error_set(err, STATUS_USAGE, "%s: unknown argument '%s'%s", tool->name, name,
                      buffer_string(&advice));
+}
+
+// Clients quote a boolean where the schema also allows a list.
+static enum value_kind kind_meant(const struct option *option, const struct argument *argument) {
+    if (argument->kind != VALUE_SCALAR || !option_stands_alone(option))
+        return argument->kind;
+    struct text word = text_of(argument->values.items[0]);
+    return text_is(word, "true") ? VALUE_TRUE : text_is(word, "false") ? VALUE_FALSE : VALUE_SCALAR;
 }
 
 // One value will do for a list, and a string for a number: the command checks what they say.
@@ -145,13 +169,14 @@ static bool check_argument(struct tool_call *call, const struct tool *tool,
     VECTOR_EACH (parameter, &tool->parameters) {
         if (!is_named(argument, parameter->option->name))
             continue;
-        if (parameter->is_forbidden && argument->kind != VALUE_FALSE)
+        enum value_kind kind = kind_meant(parameter->option, argument);
+        if (parameter->is_forbidden && kind != VALUE_FALSE)
             return error_set(err, STATUS_USAGE,
                              "'%s' needs a server that was started with --allow-run",
                              parameter->option->name);
-        return check_kind(parameter->option, argument->kind, err);
+        return check_kind(parameter->option, kind, err);
     }
-    return refuse_unknown(tool, argument->name, err);
+    return refuse_unknown(tool, argument, err);
 }
 
 static bool value_is(const struct option *option, const char *word) {
@@ -171,6 +196,8 @@ static void add_value(struct tool_call *call, const struct parameter *parameter,
     buffer_printf(&call->words, "%.*s%c", TEXT_ARG(word), 0);
     if (is_profile)
         buffer_printf(&call->profiles, "%s%c", value, 0);
+    if (strcmp(option->name, "output") == 0)
+        buffer_add_string(&call->output, value);
 }
 
 static bool add_parameter(struct tool_call *call, const struct parameter *parameter,
@@ -182,8 +209,11 @@ static bool add_parameter(struct tool_call *call, const struct parameter *parame
             continue;
         if (uses++)
             return error_set(err, STATUS_USAGE, "'%s' is given twice", name);
-        if (argument->kind == VALUE_TRUE)
+        enum value_kind kind = kind_meant(parameter->option, argument);
+        if (kind == VALUE_TRUE)
             buffer_printf(&call->words, "--%s%c", name, 0);
+        if (kind == VALUE_TRUE || kind == VALUE_FALSE)
+            continue;
         VECTOR_EACH (value, &argument->values) {
             add_value(call, parameter, *value);
             values++;
@@ -215,4 +245,5 @@ bool tool_call_make(struct tool_call *call, const struct tool *tool, const struc
 void tool_call_free(struct tool_call *call) {
     buffer_free(&call->words);
     buffer_free(&call->profiles);
+    buffer_free(&call->output);
 }

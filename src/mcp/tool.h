@@ -28,10 +28,14 @@ struct tool {
 // Writes the tool's object for tools/list.
 void tool_describe(const struct tool *tool, struct json_writer *json);
 
+// What shortens its output, such as "a smaller 'top'".
+const char *tool_way_to_less(const struct tool *tool);
+
 // What a call asks for. Each word and path ends in a NUL.
 struct tool_call {
     struct buffer words;
     struct buffer profiles; // the paths among them, which choose the worker
+    struct buffer output;   // the file that it is to write, if it names one
     uint64_t offset;
 };
 

@@ -176,6 +176,25 @@ def test_other_spellings_of_an_argument_will_do(server):
     assert server.call("tree", loose) == assert_as_command(server, "tree", strict)
 
 
+def test_empty_text_is_no_argument_and_a_boolean_may_be_quoted(server):
+    loose = {"ignore": "", "time": "", "output": "", "mine": "true", "no-inline": "false"}
+    strict = assert_as_command(server, "top", {"profiles": [EXAMPLE], "mine": True})
+    assert server.call("top", {"profiles": [EXAMPLE]} | loose) == strict
+    assert "--mine=true" in texts(server.call("top", {"profiles": [EXAMPLE], "mine": ["true"]}))[0]
+
+
+def test_a_path_that_fails_is_explained(server, tmp_path):
+    folded(tmp_path, "a")
+    for path, ending in [
+        ("b", f"the server's folder, {tmp_path.resolve()}"),
+        ("*.folded", "list each path in full"),
+        ("~/a", "list each path in full"),
+        (".", "list the profiles in it"),
+        (tmp_path / "b", "No such file or directory"),
+    ]:
+        assert refusal(server, "top", {"profiles": ["a", path]}).endswith(ending + "\n")
+
+
 def test_a_bad_argument_is_an_error_that_the_model_sees(server):
     for arguments, message in [
         ({"focuss": "a"}, "unknown argument 'focuss'; did you mean 'focus'"),
@@ -186,6 +205,7 @@ def test_a_bad_argument_is_an_error_that_the_model_sees(server):
         ({"root": "a\0b"}, "'root' must be"),
         ({"on-cpu": True, "on_cpu": True}, "given twice"),
         ({"profiles": []}, "'profiles' is missing"),
+        ({"max-memory": "9G"}, "where 'profq mcp' is started"),
         ({"offset": "x"}, "whole number"),
         ({"offset": 10**9}, "the output has only"),
     ]:
@@ -196,7 +216,8 @@ def test_nothing_runs_or_is_written_without_allow_run(server, tmp_path):
     for more in ({"output": "out.txt"}, {"debuginfod": True}):
         assert "--allow-run" in refusal(server, "top", {"profiles": [EXAMPLE]} | more)
     for tool in ("record", "compare"):
-        assert "error" in server.ask("tools/call", name=tool, arguments={"command": ["touch", "x"]})
+        response = server.ask("tools/call", name=tool, arguments={"command": ["touch", "x"]})
+        assert "--allow-run" in response["error"]["message"]
     assert list(tmp_path.iterdir()) == []
 
 
@@ -212,6 +233,13 @@ def test_long_output_comes_in_pages(tmp_path):
             page, *notice = texts(server.call("top", arguments | {"offset": offset}))
     assert "".join(pages) + page == run(*command_line("top", arguments)).stdout
     assert len(pages) > 5 and all(len(each.encode()) <= 1024 for each in pages)
+
+
+def test_a_cut_tree_names_an_argument_that_shortens_it(tmp_path):
+    (tmp_path / "a").write_text("".join(f"main;function{n} 10\n" for n in range(80)))
+    with Server("--max-reply", "1K", cwd=tmp_path) as server:
+        assert "a larger 'min-pct'" in texts(server.call("tree", {"profiles": ["a"]}))[1]
+        assert len(texts(server.call("tree", {"profiles": ["a"], "min-pct": 5}))) == 1
 
 
 def test_the_profile_used_longest_ago_goes_first(server, tmp_path):
@@ -307,7 +335,8 @@ def test_allow_run_records_compares_and_writes(tmp_path):
         summary, printed = texts(result)
         assert summary.startswith("run.json.gz") and not result["isError"]
         assert printed.endswith("100000\n") and len(printed) < 9000
-        server.call("top", {"profiles": ["run.json.gz"], "output": "top.txt"})
+        result = server.call("top", {"profiles": ["run.json.gz"], "output": "top.txt"})
+        assert texts(result)[-1].endswith("the output is in top.txt\n")
         assert (tmp_path / "top.txt").read_text() == run("top", tmp_path / "run.json.gz").stdout
         arguments = {"commands": ["seq 3000"] * 2, "runs": 3, "warmup": 0, "format": "json"}
         assert json.loads(texts(server.call("compare", arguments))[0])["pairs"] == 3
