@@ -6,6 +6,7 @@ install(TARGETS profq)
 install(FILES LICENSE packaging/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES docs/agents.md DESTINATION ${CMAKE_INSTALL_DATADIR}/profq/skills/profq RENAME SKILL.md)
+install(FILES examples/spark_merge.py DESTINATION ${CMAKE_INSTALL_DATADIR}/profq)
 
 # The man page and the completions are written by a program that holds the option tables.
 if(PROFQ_SANITIZE)

@@ -17,6 +17,7 @@ SHARED_FILES = [
     "fish/vendor_completions.d/profq.fish",
     "doc/profq/install.md",
     "profq/skills/profq/SKILL.md",
+    "profq/spark_merge.py",
 ]
 
 
