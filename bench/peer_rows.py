@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from . import dwarf_recording, heap_recording
-from .inputs import Inputs
+from .inputs import Inputs, generated
 from .race import Peer, builds, program, race, script
 from .table import Result
 from .timing import PROFQ, Command, Failure, execute
@@ -54,6 +54,11 @@ def perf_script(inputs: Inputs, scratch: Path) -> list[Result]:
 
 def folded(inputs: Inputs, scratch: Path) -> list[Result]:
     return beside_line_count(inputs.folded())
+
+
+def trace(inputs: Inputs, scratch: Path) -> list[Result]:
+    """500 MB of Chrome's trace events. The corpus has none of that size."""
+    return beside_line_count(generated("chrome.json", "trace", samples=570_000, threads=24))
 
 
 def perf_data(inputs: Inputs, scratch: Path) -> list[Result]:
@@ -142,4 +147,4 @@ def unwind(inputs: Inputs, scratch: Path) -> list[Result]:
 
 
 ROWS = [report, samply, perf_script, folded, perf_data, pprof, cpuprofile, match, start]
-ROWS += [tables, analyze, jitmap, unwind, heaptrack]
+ROWS += [tables, analyze, jitmap, unwind, heaptrack, trace]

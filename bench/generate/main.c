@@ -7,7 +7,7 @@
 static const char usage[] =
     "usage: profq_generate FORMAT [--OPTION VALUE]... >PROFILE 2>TOTALS.json\n"
     "\n"
-    "FORMAT: samply, folded, perf-script, perf-data, speedscope, cpuprofile or pprof\n"
+    "FORMAT: samply, folded, perf-script, perf-data, speedscope, cpuprofile, pprof or trace\n"
     "  --seed N        chooses the program\n"
     "  --run N         chooses one recording of that program\n"
     "  --samples N\n"
@@ -28,7 +28,7 @@ static const struct format {
 } formats[] = {
     {"samply", put_samply},       {"folded", put_folded},         {"perf-script", put_perf_script},
     {"perf-data", put_perf_data}, {"speedscope", put_speedscope}, {"cpuprofile", put_cpuprofile},
-    {"pprof", put_pprof},
+    {"pprof", put_pprof},         {"trace", put_trace},
 };
 
 struct settings {

@@ -13,6 +13,7 @@ void put_folded(const struct run *run);
 void put_perf_script(const struct run *run);
 void put_perf_data(const struct run *run);
 void put_pprof(const struct run *run);
+void put_trace(const struct run *run);
 
 static inline void put_text(const char *text) {
     fputs_unlocked(text, stdout);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "io/file_watch.h"
 #include "io/files.h"
+#include "io/input_seek.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -305,6 +306,18 @@ bool input_read_at(const struct input *in, uint64_t offset, void *out, size_t le
     if (in->options->progress)
         atomic_fetch_add(in->options->progress, len);
     return true;
+}
+
+void input_seek_forward(struct input *in, uint64_t offset) {
+    if (offset <= in->delivered || in->ended || in->stream->peeked_len ||
+        lseek(in->fd, (off_t)offset, SEEK_SET) < 0) {
+        input_skip(in, offset - input_offset(in));
+        return;
+    }
+    in->pos = in->end = memset(place_for(in, offset), 0, INPUT_PADDING);
+    in->delivered = offset;
+    atomic_store(&in->state.file_bytes_read, offset);
+    report_progress(in, offset);
 }
 
 void input_finish(struct input *in) {

@@ -236,6 +236,38 @@ def test_other_async_spans_are_left_out(events, left_out):
     assert f": {left_out};" in warning(top(trace), "async-spans")
 
 
+def test_an_async_end_without_a_beginning_is_reported():
+    result = top([span("task", 0, 10), event("e", "fetch", 2, id=1)])
+    assert "never began: 1;" in warning(result, "async-spans")
+
+
+def long_trace():
+    """Over three chunks, with what could pass for events inside events."""
+    decoys = [span("decoy", 0, 5)] * 3
+    odd = [{}, {"list": decoys}, {"text": json.dumps(decoys)}, {"data": {"startTime": 1}}]
+    events = []
+    for at in range(6000):
+        events.append(span("inner", 10 * at + 1, 2.5, tid=at % 3, args=odd[at % 4]))
+        events.append(span("outer" if at % 7 else 'out"er', 10 * at, 5, tid=at % 3))
+    events.insert(7000, event("I", "long", 0, args={"list": decoys * 3000}))
+    return {"traceEvents": events, "others": decoys * 3000}
+
+
+@pytest.mark.parametrize("indent", [None, 0])
+def test_jobs_read_a_long_trace_alike(tmp_path, indent):
+    path = tmp_path / "trace.json"
+    text = json.dumps(long_trace(), indent=indent)
+    path.write_text(text)
+    outer = {"outer": 5142 * 2.5, 'out"er': 858 * 2.5}
+    expected = outer | {f"{name};inner": weight for name, weight in outer.items()}
+    for jobs in (1, 3):
+        assert microseconds(path, "--jobs", jobs) == expected
+    place = text.index('"dur": 2.5', len(text) * 2 // 3) + len('"dur": ')
+    path.write_text(text[:place] + "?" + text[place:])
+    for jobs in (1, 3):
+        assert f"byte {place}:" in run("top", path, "--jobs", jobs, status=3).stderr
+
+
 def test_args_are_tags_that_inner_spans_inherit():
     inner = {"n": 2, "data": {"url": "u", "deep": {"x": 1}}, "list": [1], "path": None, "ok": True}
     trace = [

@@ -38,31 +38,13 @@ double trace_thread_time(struct trace_thread *thread, struct instant time) {
     return trace_nanoseconds(time, thread->origin);
 }
 
-static bool at_end_of_input(struct json *json) {
-    return !json_peek(json) && json_ok(json) && !input_available(json->in);
-}
-
-// Tracers append events as they go, so the last may have a comma after it, and a bare array may
-// lack its bracket. Returns whether any event was whole.
-static bool parse_events(struct trace *trace, struct node_parser *parser, bool bare) {
-    struct json *json = &parser->json;
-    bool any = false;
-    for (json_enter_array(json); !(bare && at_end_of_input(json)) && json_next_item(json);) {
-        if (json_peek(json) == ']' || (bare && at_end_of_input(json)))
-            continue;
-        trace_parse_event(trace, parser);
-        any = any || json_ok(json);
-    }
-    return any;
-}
-
 static bool parse_object(struct trace *trace, struct node_parser *parser) {
     struct json *json = &parser->json;
     bool any = false;
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
         if (text_is(key, "traceEvents"))
-            any = parse_events(trace, parser, false) || any;
+            any = trace_parse_events(trace, parser, false) || any;
         else if (text_is(key, "stackFrames"))
             trace_parse_stack_frames(trace, json);
         else if (text_is(key, "samples"))
@@ -83,7 +65,7 @@ static void assign_frames(struct trace *trace, struct node_parser *parser) {
 static bool parse(struct trace *trace) {
     SCOPED(node_parser_free)
     struct node_parser parser = {.json = {.in = trace->in}, .builder = trace->builder};
-    bool any = json_peek(&parser.json) == '[' ? parse_events(trace, &parser, true)
+    bool any = json_peek(&parser.json) == '[' ? trace_parse_events(trace, &parser, true)
                                               : parse_object(trace, &parser);
     assign_frames(trace, &parser);
     if (json_ok(&parser.json))
@@ -163,6 +145,7 @@ static void trace_free(struct trace *trace) {
     vector_free(&trace->threads);
     id_map_free(&trace->thread_numbers);
     id_map_free(&trace->process_names);
+    id_map_free(&trace->frames);
     buffer_free(&trace->arguments.text);
     vector_free(&trace->arguments.tags);
     vector_free(&trace->async_edges);
@@ -174,7 +157,9 @@ static void trace_free(struct trace *trace) {
 }
 
 static bool read_trace(struct input *in, struct builder *builder) {
-    SCOPED(trace_free) struct trace trace = {.in = in, .builder = builder, .origin = NO_INSTANT};
+    SCOPED(trace_free)
+    struct trace trace = {
+        .in = in, .builder = builder, .origin = NO_INSTANT, .piece = trace_empty_piece()};
     if (!parse(&trace) || !add_kept_weights(&trace))
         return false;
     trace_add_markers(&trace);

@@ -7,6 +7,29 @@
 #include "read/call_events.h"
 #include "read/chrome/cpu_profile.h"
 
+enum { EVENT_TEXT_COUNT = 7 };
+
+// One item of the array of events.
+struct trace_event {
+    struct instant time;
+    double duration, thread_duration;
+    union {
+        struct {
+            string_id name, category, pid, tid, id;
+            string_id named, file; // these and the next two lines are from `args`
+        };
+        string_id texts[EVENT_TEXT_COUNT];
+    };
+    uint32_t line;
+    bool has_average, has_function_line;
+    bool has_tags;   // they are in the trace's `arguments`
+    bool lists_tags; // else its arguments were read only in case it is a counter
+    char phase, scope;
+};
+
+#define EMPTY_TRACE_EVENT                                                                          \
+    { .time = {.rest = NAN}, .duration = NAN, .thread_duration = NAN }
+
 // An X event, or a b with its e.
 struct trace_span {
     double start, end;
@@ -79,6 +102,11 @@ struct trace_sample {
     string_id stack_frame;
 };
 
+static inline struct profile_piece trace_empty_piece(void) {
+    return (struct profile_piece){
+        .start = NO_INSTANT, .end = NO_INSTANT, .profile = cpu_profile_empty()};
+}
+
 struct trace {
     struct input *in;
     struct builder *builder;
@@ -88,12 +116,15 @@ struct trace {
     struct instant origin;
 
     struct trace_arguments arguments;
+    struct profile_piece piece; // this and `deltas` are from the `args` of the event being read
+    double_vector deltas;
+    struct id_map frames;                  // by name and category
     VECTOR(struct async_edge) async_edges; // those that are not yet paired
     struct id_map async_frames;            // of spans that are known not to stay on one thread
     bool has_spans;
     bool spans_are_sampled; // a sampler made them
     bool spans_may_overlap; // by their producer's design
-    uint64_t unusable_spans, async_left_out;
+    uint64_t unusable_spans, async_left_out, async_unopened;
 
     VECTOR(struct trace_mark) marks;
     VECTOR(struct profile_piece) pieces;
@@ -101,8 +132,12 @@ struct trace {
     VECTOR(struct trace_sample) samples;
 };
 
-// Reads one item of the array of events.
+// Reads the array of events, which is `bare` if it is the whole file. Returns whether any was
+// whole.
+bool trace_parse_events(struct trace *trace, struct node_parser *parser, bool bare);
+// Reads one of its items.
 void trace_parse_event(struct trace *trace, struct node_parser *parser);
+void trace_keep_event(struct trace *trace, const struct trace_event *event);
 // The values of `stackFrames` and `samples`.
 void trace_parse_stack_frames(struct trace *trace, struct json *json);
 void trace_parse_samples(struct trace *trace, struct json *json);
@@ -119,6 +154,8 @@ static inline double trace_nanoseconds(struct instant time, struct instant origi
     return round(instant_since(time, origin) * NANOSECONDS_PER_MICROSECOND);
 }
 
+// Whether an event that has `args` would be kept differently without them. Not with KEEP_TAGS.
+bool trace_arguments_matter(const struct trace *trace, char phase);
 // Whether to collect this event's `args`. Forgets those of the last.
 bool trace_arguments_begin(struct trace *trace);
 // Adds the key of a tag, which `prefix` and a dot precede unless it is empty. One of the next
@@ -134,8 +171,10 @@ tag_set_id trace_arguments_tags(struct trace *trace);
 void trace_async_add(struct trace *trace, struct async_edge edge);
 // Once the trace is parsed.
 void trace_async_pair(struct trace *trace);
-// Moves those of the thread's async spans that nest to its `spans`. Its edges must be paired.
-void trace_async_admit(struct trace *trace, struct trace_thread *thread, const double_vector *ends);
+// Moves those of the thread's async spans that nest to its `spans`, and returns how many do not.
+// Its edges must be paired.
+uint64_t trace_async_admit(const struct trace *trace, struct trace_thread *thread,
+                           const double_vector *ends);
 
 // A C event's values are in the trace's `arguments`, and its `id` is part of their names.
 void trace_keep_mark(struct trace *trace, struct trace_mark mark, string_id id);
@@ -145,8 +184,10 @@ void trace_add_markers(struct trace *trace);
 // Leaves one PIECE_WHOLE for each profile that has samples.
 void trace_join_profiles(struct trace *trace);
 
-// By start, and outer before inner.
+// Both are stable. Spans go by start, and outer before inner.
 void trace_sort_spans(trace_span_vector *spans);
+void trace_sort_edges(call_event_vector *edges);
+
 bool trace_add_spans(struct trace *trace, weight_id column);
 bool trace_add_profiles(struct trace *trace, struct tick_weights weights);
 bool trace_add_samples(struct trace *trace, struct tick_weights weights);

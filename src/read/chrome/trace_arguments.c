@@ -2,7 +2,16 @@
 #include "read/chrome/trace.h"
 
 // Where tags are not kept, these few are enough to show which there are.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { EVENTS_LISTED = 2 };
+#else
 enum { EVENTS_LISTED = 2000 };
+#endif
+
+bool trace_arguments_matter(const struct trace *trace, char phase) {
+    return trace->arguments.events_read < EVENTS_LISTED ||
+           (phase == 'C' && builder_keeps(trace->builder, KEEP_MARKERS));
+}
 
 bool trace_arguments_begin(struct trace *trace) {
     buffer_truncate(&trace->arguments.text, 0);

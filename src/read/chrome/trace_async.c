@@ -55,6 +55,8 @@ void trace_async_pair(struct trace *trace) {
             open[depth++] = *edge;
         else if (depth && open[depth - 1].key == edge->key)
             add_pair(trace, &open[--depth], edge);
+        else
+            trace->async_unopened++;
     }
     trace->async_left_out += depth;
     vector_free(&trace->async_edges);
@@ -91,10 +93,10 @@ static trace_span_vector list_all_spans(const struct trace_thread *thread,
 }
 
 // If one span of a name does not nest, the others do so only by chance.
-void trace_async_admit(struct trace *trace, struct trace_thread *thread,
-                       const double_vector *ends) {
+uint64_t trace_async_admit(const struct trace *trace, struct trace_thread *thread,
+                           const double_vector *ends) {
     if (!thread->async_spans.len)
-        return;
+        return 0;
     SCOPED(id_map_free) struct id_map crossed = {0};
     SCOPED(vector_free) trace_span_vector all = list_all_spans(thread, ends);
     mark_outlasted(&all, &crossed);
@@ -102,11 +104,13 @@ void trace_async_admit(struct trace *trace, struct trace_thread *thread,
         *span = (struct trace_span){.start = -span->end, .end = -span->start, .frame = span->frame};
     }
     mark_outlasted(&all, &crossed);
+    uint64_t left_out = 0;
     VECTOR_EACH (span, &thread->async_spans) {
         if (id_map_get(&crossed, span->frame) || id_map_get(&trace->async_frames, span->frame))
-            trace->async_left_out++;
+            left_out++;
         else
             VECTOR_PUSH(&thread->spans, *span);
     }
     vector_free(&thread->async_spans);
+    return left_out;
 }

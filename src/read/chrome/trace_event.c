@@ -4,22 +4,6 @@
 
 #include <math.h>
 
-struct event {
-    char phase, scope;
-    string_id name, category, pid, tid, id;
-    struct instant time;
-    double duration, thread_duration;
-
-    // From `args`.
-    bool has_tags;   // they are in the trace's `arguments`
-    bool lists_tags; // else its arguments were read only in case it is a counter
-    bool has_average, has_function_line;
-    string_id named, file;
-    uint32_t line;
-    struct profile_piece piece;
-    double_vector deltas;
-};
-
 static bool is_number_next(struct json *json) {
     char first = json_peek(json);
     return first == '-' || char_is_digit(first);
@@ -38,7 +22,7 @@ static bool enter_if_object(struct json *json) {
 }
 
 // Passes over a value that means nothing but a tag.
-static void take_as_tag(struct trace *trace, const struct event *event, struct json *json) {
+static void take_as_tag(struct trace *trace, const struct trace_event *event, struct json *json) {
     if (event->has_tags)
         trace_arguments_read_value(trace, json);
     else
@@ -46,7 +30,7 @@ static void take_as_tag(struct trace *trace, const struct event *event, struct j
 }
 
 // An object within `args`. V8's profiles are in the one called `data`.
-static void parse_inner_arguments(struct trace *trace, struct event *event,
+static void parse_inner_arguments(struct trace *trace, struct trace_event *event,
                                   struct node_parser *parser, struct text prefix, bool is_data) {
     struct json *json = &parser->json;
     struct text key;
@@ -55,17 +39,17 @@ static void parse_inner_arguments(struct trace *trace, struct event *event,
         bool is_profile = is_data && text_is(key, "cpuProfile");
         bool is_deltas = is_data && text_is(key, "timeDeltas");
         struct instant *time = !is_data                    ? NULL
-                               : text_is(key, "startTime") ? &event->piece.start
-                               : text_is(key, "endTime")   ? &event->piece.end
+                               : text_is(key, "startTime") ? &trace->piece.start
+                               : text_is(key, "endTime")   ? &trace->piece.end
                                                            : NULL;
         if (!is_profile && !is_deltas && !time) {
             if (event->has_tags)
                 trace_arguments_add_key(trace, prefix, key);
             take_as_tag(trace, event, json);
         } else if (is_profile && json_peek(json) == '{') {
-            cpu_profile_parse(&event->piece.profile, parser);
+            cpu_profile_parse(&trace->piece.profile, parser);
         } else if (is_deltas && json_peek(json) == '[') {
-            cpu_profile_parse_deltas(json, &event->deltas);
+            cpu_profile_parse_deltas(json, &trace->deltas);
         } else if (time && is_number_next(json)) {
             *time = json_instant(json);
         } else {
@@ -74,8 +58,8 @@ static void parse_inner_arguments(struct trace *trace, struct event *event,
     }
 }
 
-static void parse_argument(struct trace *trace, struct event *event, struct node_parser *parser,
-                           struct text key) {
+static void parse_argument(struct trace *trace, struct trace_event *event,
+                           struct node_parser *parser, struct text key) {
     struct json *json = &parser->json;
     bool is_data = text_is(key, "data");
     bool is_line = text_is(key, "line");
@@ -105,7 +89,8 @@ static void parse_argument(struct trace *trace, struct event *event, struct node
     }
 }
 
-static void parse_arguments(struct trace *trace, struct event *event, struct node_parser *parser) {
+static void parse_arguments(struct trace *trace, struct trace_event *event,
+                            struct node_parser *parser) {
     bool may_be_counter =
         builder_keeps(trace->builder, KEEP_MARKERS) && (!event->phase || event->phase == 'C');
     event->lists_tags = trace_arguments_begin(trace);
@@ -145,7 +130,8 @@ static char parse_scope(struct json *json) {
     return '\0';
 }
 
-static void parse_members(struct trace *trace, struct event *event, struct node_parser *parser) {
+static void parse_members(struct trace *trace, struct trace_event *event,
+                          struct node_parser *parser) {
     struct json *json = &parser->json;
     struct text key;
     for (json_enter_object(json); json_next_key(json, &key);) {
@@ -178,41 +164,48 @@ static void parse_members(struct trace *trace, struct event *event, struct node_
     }
 }
 
-static frame_id add_frame(struct builder *builder, const struct event *event) {
-    struct function function = {
-        .name = event->name ? event->name : builder_string(builder, text_of("(unnamed)"))};
-    // With other tracers a `filename` is what the code worked on, not where it is.
-    if (text_is(profile_text(builder->profile, event->category), "py-spy")) {
-        function.file = event->file;
-        function.line = event->line;
-    }
+static frame_id make_frame(struct builder *builder, const struct trace_event *event, bool placed) {
+    struct function function = {.name = event->name ? event->name
+                                                    : builder_string(builder, text_of("(unnamed)")),
+                                .file = placed ? event->file : 0,
+                                .line = placed ? event->line : 0};
     struct site site = {profile_add_function(builder->profile, function), function.file,
                         function.line};
     return builder_frame(builder, (struct frame){.site = site, .category = event->category});
 }
 
-static struct trace_thread *thread_of(struct trace *trace, const struct event *event) {
+static frame_id add_frame(struct trace *trace, const struct trace_event *event) {
+    // With other tracers a `filename` is what the code worked on, not where it is.
+    if (text_is(profile_text(trace->builder->profile, event->category), "py-spy"))
+        return make_frame(trace->builder, event, true);
+    uint32_t *frame = id_map_at(&trace->frames, id_pair(event->name, event->category));
+    if (!*frame)
+        *frame = make_frame(trace->builder, event, false);
+    return *frame;
+}
+
+static struct trace_thread *thread_of(struct trace *trace, const struct trace_event *event) {
     uint32_t index = trace_thread_index(trace, event->pid, event->tid);
     return &trace->threads.items[index];
 }
 
-static tag_set_id tags_of(struct trace *trace, const struct event *event) {
+static tag_set_id tags_of(struct trace *trace, const struct trace_event *event) {
     return event->lists_tags ? trace_arguments_tags(trace) : 0;
 }
 
 // After its spans, LLVM adds up those of each name, and writes the sum as one more.
-static bool is_summary(const struct event *event, struct text name) {
+static bool is_summary(const struct trace_event *event, struct text name) {
     return event->has_average && text_starts_with(name, "Total ");
 }
 
 // py-spy, dotnet-trace and the converter of Hermes profiles turn samples into B and E events.
-static bool is_from_sampler(const struct trace *trace, const struct event *event) {
+static bool is_from_sampler(const struct trace *trace, const struct trace_event *event) {
     struct text category = profile_text(trace->builder->profile, event->category);
     return text_is(category, "py-spy") || text_is(category, "sampleEvent") ||
            event->has_function_line;
 }
 
-static void keep_span(struct trace *trace, const struct event *event) {
+static void keep_span(struct trace *trace, const struct trace_event *event) {
     double duration = isnan(event->duration) ? event->thread_duration : event->duration;
     if (!instant_is_known(event->time) || (event->phase == 'X' && !(duration >= 0))) {
         trace->unusable_spans++;
@@ -221,7 +214,7 @@ static void keep_span(struct trace *trace, const struct event *event) {
     trace->has_spans = true;
     trace->spans_are_sampled = trace->spans_are_sampled || is_from_sampler(trace, event);
     struct trace_thread *thread = thread_of(trace, event);
-    frame_id frame = event->phase == 'E' ? 0 : add_frame(trace->builder, event);
+    frame_id frame = event->phase == 'E' ? 0 : add_frame(trace, event);
     double start = trace_thread_time(thread, event->time);
     tag_set_id tags = tags_of(trace, event);
     if (event->phase == 'X') {
@@ -234,11 +227,11 @@ static void keep_span(struct trace *trace, const struct event *event) {
         VECTOR_PUSH(&thread->edge_tags, (struct call_event){start, frame, tags});
 }
 
-static uint64_t async_key(const struct event *event) {
+static uint64_t async_key(const struct trace_event *event) {
     return hash_pair(id_pair(event->pid, event->id), id_pair(event->category, event->name));
 }
 
-static void keep_async_edge(struct trace *trace, const struct event *event) {
+static void keep_async_edge(struct trace *trace, const struct trace_event *event) {
     if (!instant_is_known(event->time)) {
         trace->unusable_spans++;
         return;
@@ -246,7 +239,7 @@ static void keep_async_edge(struct trace *trace, const struct event *event) {
     struct async_edge edge = {.time = event->time,
                               .key = async_key(event),
                               .thread = trace_thread_index(trace, event->pid, event->tid),
-                              .frame = event->phase == 'b' ? add_frame(trace->builder, event) : 0,
+                              .frame = event->phase == 'b' ? add_frame(trace, event) : 0,
                               .tags = tags_of(trace, event),
                               .is_llvm =
                                   event->category == event->name &&
@@ -254,13 +247,13 @@ static void keep_async_edge(struct trace *trace, const struct event *event) {
     trace_async_add(trace, edge);
 }
 
-static void keep_piece(struct trace *trace, struct event *event, enum piece_kind kind) {
-    struct profile_piece piece = event->piece;
-    event->piece.profile = cpu_profile_empty();
-    if (event->deltas.len) {
+static void keep_piece(struct trace *trace, const struct trace_event *event, enum piece_kind kind) {
+    struct profile_piece piece = trace->piece;
+    trace->piece.profile = cpu_profile_empty();
+    if (trace->deltas.len) {
         vector_free(&piece.profile.deltas);
-        piece.profile.deltas = event->deltas;
-        event->deltas = (double_vector){0};
+        piece.profile.deltas = trace->deltas;
+        trace->deltas = (double_vector){0};
     }
     piece.kind = kind;
     piece.pid = event->pid;
@@ -270,9 +263,9 @@ static void keep_piece(struct trace *trace, struct event *event, enum piece_kind
     VECTOR_PUSH(&trace->pieces, piece);
 }
 
-static void keep_mark(struct trace *trace, const struct event *event) {
+static void keep_mark(struct trace *trace, const struct trace_event *event) {
     if (!event->phase || !strchr("XBEbeSFiInRC", event->phase) ||
-        event->piece.profile.tree.nodes.len)
+        trace->piece.profile.tree.nodes.len)
         return;
     struct trace_mark mark = {.time = event->time,
                               .key = async_key(event),
@@ -286,9 +279,9 @@ static void keep_mark(struct trace *trace, const struct event *event) {
         trace_keep_mark(trace, mark, event->id);
 }
 
-static void keep_event(struct trace *trace, struct event *event) {
+void trace_keep_event(struct trace *trace, const struct trace_event *event) {
     struct text name = profile_text(trace->builder->profile, event->name);
-    const struct cpu_profile *profile = &event->piece.profile;
+    const struct cpu_profile *profile = &trace->piece.profile;
     if (is_summary(event, name))
         return;
     if (builder_keeps(trace->builder, KEEP_MARKERS))
@@ -300,7 +293,7 @@ static void keep_event(struct trace *trace, struct event *event) {
     else if (event->phase == 'b' || event->phase == 'e')
         keep_async_edge(trace, event);
     else if (text_is(name, "Profile") &&
-             (event->phase == 'P' || instant_is_known(event->piece.start)))
+             (event->phase == 'P' || instant_is_known(trace->piece.start)))
         keep_piece(trace, event, PIECE_START);
     else if (text_is(name, "ProfileChunk"))
         keep_piece(trace, event, PIECE_CHUNK);
@@ -311,14 +304,11 @@ static void keep_event(struct trace *trace, struct event *event) {
 }
 
 void trace_parse_event(struct trace *trace, struct node_parser *parser) {
-    struct event event = {
-        .time = NO_INSTANT,
-        .duration = NAN,
-        .thread_duration = NAN,
-        .piece = {.start = NO_INSTANT, .end = NO_INSTANT, .profile = cpu_profile_empty()}};
+    struct trace_event event = EMPTY_TRACE_EVENT;
     parse_members(trace, &event, parser);
     if (json_ok(&parser->json))
-        keep_event(trace, &event);
-    cpu_profile_free(&event.piece.profile);
-    vector_free(&event.deltas);
+        trace_keep_event(trace, &event);
+    cpu_profile_free(&trace->piece.profile);
+    trace->piece = trace_empty_piece();
+    vector_free(&trace->deltas);
 }
