@@ -26,7 +26,7 @@ def test_its_questions_can_be_asked(tmp_path):
 
 
 def test_its_options_exist():
-    helps = "".join(run(command, "--help").stdout for command in ("diff", "compare"))
+    helps = "".join(run(command, "--help").stdout for command in ("diff", "compare", "mcp"))
     options = set(re.findall(r"--[a-z][a-z-]+", GUIDE)) - {"--help"}
     assert options - set(re.findall(r"--[a-z-]+", helps)) == set()
 
