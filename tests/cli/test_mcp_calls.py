@@ -87,6 +87,7 @@ def test_every_tool_prints_what_its_command_does(server):
         ("summary", {}),
         ("top", {"by": "line", "format": "csv"}),
         ("top", {"weight": "cpu", "sort": "count", "format": "json"}),
+        ("top", {"weight": "wall", "format": "json"}),
         ("top", {"budget": ["same_path=1"]}),
         ("top", {"no-inline": True, "hide": ["same_path", "find_page"]}),
         ("top", {"mine": ["logdigest.c"]}),

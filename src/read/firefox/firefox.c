@@ -125,8 +125,7 @@ static void describe_source(const struct reading *reading) {
         source->duration = meta->extension.duration;
         builder_set_clock(builder, (struct file_clock){true, 0, source->duration});
     }
-    struct text weight = profile_text(builder->profile, builder_weight(builder, 0)->name);
-    source->needs_times = source->duration == 0 && !text_is(weight, "wall");
+    source->needs_times = source->duration == 0 && reading->adder.asked != FIREFOX_WALL;
     if (!source->producer && meta->from_samply)
         source->producer = builder_string(builder, text_of("samply"));
     if (reading->deltas.verdict == DELTAS_ARE_PERIODS)

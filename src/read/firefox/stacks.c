@@ -328,10 +328,10 @@ static void append_stack_rows(struct converter *converter, size_t count, struct 
 // saves, since each thread has rows of its own anyway. Files share their rows, and in a huge table
 // it is memory that counts.
 static bool is_worth_merging(const struct converter *converter, size_t count) {
-    enum { LARGE = 20000, HUGE = 2000000 };
+    enum { LARGE_ROWS = 20000, HUGE_ROWS = 2000000 };
     const struct builder *builder = converter->builder;
     bool is_first = builder->profile->stacks.nodes.len == 1;
-    return builder->several_files || (count < LARGE && !is_first) || count > HUGE ||
+    return builder->several_files || (count < LARGE_ROWS && !is_first) || count > HUGE_ROWS ||
            converter->context->meta->version < FIRST_WITH_ADJUSTED_CALLERS;
 }
 
