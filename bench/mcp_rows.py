@@ -66,12 +66,23 @@ def one_round(path: Path) -> dict[str, tuple[float, float]]:
     }
     for tool, arguments in tools.items():
         found[f"Then `{tool}`"] = server.time(tool, arguments)
-    # A pattern of its own for each tool, so that none finds the subset of another.
-    for tool, arguments in tools.items():
-        for option in ("focus", "hide"):
-            pattern = f"alloc|{tool}$" if option == "focus" else f"^core::|{tool}$"
+    # A value of its own for each tool, so that none finds the subset of another.
+    for number, (tool, arguments) in enumerate(tools.items()):
+        filters: Arguments = {
+            "focus": [f"alloc|{tool}$"],
+            "hide": [f"^core::|{tool}$"],
+            "thread": ["parse"] * (number + 1),
+            "mine": True,
+            "time": f"{10 + number}s..{30 + number}s",
+        }
+        for option, value in filters.items():
+            unique = {"hide": ["^malloc$"] * (number + 1)} if option == "mine" else {}
             job = f"`{tool}` with a new `{option}`"
-            found[job] = server.time(tool, arguments | {option: [pattern]})
+            found[job] = server.time(tool, arguments | {option: value} | unique)
+    server.process.communicate()
+    server = Server(path)
+    server.ask("top", {})
+    found["`summary` after a first `top`"] = server.time("summary", {})
     server.process.communicate()
     return found
 

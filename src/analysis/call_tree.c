@@ -17,13 +17,15 @@ struct call_tree *call_tree_new(const struct subset *subset, bool inverted) {
     struct call_tree *tree = NEW(struct call_tree);
     tree->subset = subset;
     tree->walk.inverted = inverted;
-    tree->own_weights = subset_own_weights(subset);
+    if (inverted || !subset->is_plain)
+        tree->own_weights = subset_own_weights(subset);
     if (!inverted && subset->magnitude != fabs(subset->total))
         tree->magnitudes = subtree_magnitudes(subset, tree->own_weights);
     const double *weights = inverted ? tree->own_weights : subset_subtree_weights(subset);
     VECTOR_PUSH(&tree->walk.runs,
                 (struct walk_run){subset, .scale = 1, .weights = weights,
-                                  .magnitudes = tree->magnitudes, .own = tree->own_weights});
+                                  .magnitudes = tree->magnitudes, .own = tree->own_weights,
+                                  .derives_own = !tree->own_weights});
     struct branch root = walk_begin(&tree->walk, subset->profile->functions.len);
     VECTOR_PUSH(&tree->nodes, (struct call_node){.total = subset->total,
                                                  .magnitude = subset->magnitude,

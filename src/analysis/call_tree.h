@@ -25,7 +25,7 @@ struct call_tree {
 
     // The rest is private.
     struct walk walk;
-    double *own_weights; // by stack id
+    double *own_weights; // by stack id; NULL where the walk derives them
     double *magnitudes;  // of subtrees, by stack id; NULL unless weights have both signs
 };
 

@@ -63,12 +63,12 @@ struct calls calls_compute(const struct subset *subset, function_id function) {
     SCOPED(edge_sums_free) struct edge_sums callers = edge_sums_new(function_count);
     SCOPED(edge_sums_free) struct edge_sums callees = edge_sums_new(function_count);
     OWNED bool *holds = frames_holding(subset, function);
-    const struct ordered_node *order = subset_order(subset);
+    const struct stack_order *order = subset_order(subset);
     const double *weights = subset_subtree_weights(subset);
     struct calls calls = {0};
     uint32_t open_until = 0;
     for (uint32_t position = 1; position < subset->node_count; position++) {
-        struct ordered_node node = order[position];
+        struct ordered_node node = stack_order_at(order, position);
         if (position >= open_until && !holds[node.frame])
             continue;
         if (position >= open_until) {

@@ -5,16 +5,19 @@
 
 struct payers payers_find(const struct subset *subset, const bool *chosen) {
     struct payers payers = {subset, NEW_ZEROED(const struct site *, subset->frame_count),
-                            NEW_ZEROED(frame_id, subset->node_count)};
-    for (frame_id id = 1; id < subset->frame_count; id++)
+                            NEW_ARRAY(frame_id, subset->node_count)};
+    OWNED bool *pays = NEW_ZEROED(bool, subset->frame_count); // small enough for the cache
+    for (frame_id id = 1; id < subset->frame_count; id++) {
         for (uint32_t level = 0; level < subset_depth(subset, id); level++)
             if (chosen[subset_site(subset, id, level)->function])
                 payers.of_frame[id] = subset_site(subset, id, level);
-    for (size_t id = 1; id < subset->node_count; id++) {
-        struct stack_node node = subset->nodes[id];
-        payers.of_stack[id] =
-            payers.of_frame[node.frame] ? node.frame : payers.of_stack[node.parent];
+        pays[id] = payers.of_frame[id];
     }
+    const struct stack_node *nodes = subset->nodes;
+    frame_id *of_stack = payers.of_stack;
+    of_stack[0] = 0;
+    for (size_t id = 1; id < subset->node_count; id++)
+        of_stack[id] = pays[nodes[id].frame] ? nodes[id].frame : of_stack[nodes[id].parent];
     return payers;
 }
 

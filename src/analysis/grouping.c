@@ -13,12 +13,16 @@ struct grouping grouping_begin(const struct subset *subset, enum group_by by,
             totals->groups.items[id].function = id;
         }
     }
-    return (struct grouping){.subset = subset, .by = by, .totals = totals};
+    struct grouping grouping = {.subset = subset, .by = by, .totals = totals};
+    if (by == BY_CRATE)
+        grouping.last_of_function = NEW_ZEROED(struct known_group, profile->functions.len);
+    return grouping;
 }
 
 void grouping_free(struct grouping *grouping) {
     string_pool_free(&grouping->names);
     id_map_free(&grouping->known);
+    memory_free(grouping->last_of_function);
     buffer_free(&grouping->scratch);
 }
 
@@ -105,14 +109,20 @@ uint32_t grouping_assign(void *context, frame_id id, uint32_t level) {
     const struct site *site = subset_site(grouping->subset, id, level);
     if (grouping->by == BY_FUNCTION)
         return site->function;
-    string_id file =
-        site->file ? site->file : grouping->subset->profile->functions.items[site->function].file;
-    if (grouping->by != BY_CRATE)
-        return find_group(grouping, frame, site, file);
+    if (grouping->by != BY_CRATE) {
+        const struct function *functions = grouping->subset->profile->functions.items;
+        return find_group(grouping, frame, site,
+                          site->file ? site->file : functions[site->function].file);
+    }
     // Finding a package parses a name, so it is done once for each function.
-    uint64_t key = id_pair(site->function, frame->library << FRAME_FLAG_BITS | frame->flags);
+    uint32_t traits = frame->library << FRAME_FLAG_BITS | frame->flags;
+    struct known_group *last = &grouping->last_of_function[site->function];
+    if (LIKELY(last->number && last->traits == traits))
+        return last->number - 1;
+    uint64_t key = id_pair(site->function, traits);
     uint32_t known = id_map_get(&grouping->known, key);
     if (!known)
-        *id_map_at(&grouping->known, key) = known = find_group(grouping, frame, site, file) + 1;
+        *id_map_at(&grouping->known, key) = known = find_group(grouping, frame, site, 0) + 1;
+    *last = (struct known_group){traits, known};
     return known - 1;
 }

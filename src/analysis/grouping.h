@@ -10,6 +10,9 @@ struct grouping {
     struct totals *totals; // gains a named group for each one met
     struct string_pool names;
     struct id_map known; // group + 1, by whatever decides the group
+    struct known_group {
+        uint32_t traits, number;
+    } * last_of_function; // in front of `known`
     struct buffer scratch;
 };
 

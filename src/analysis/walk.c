@@ -59,26 +59,35 @@ static struct strand new_strand(const struct walk_run *run, uint32_t run_index, 
                            .magnitude = run->magnitudes ? run->magnitudes[stack] : fabs(weight)};
 }
 
+static double own_weight(const struct walk_run *run, uint32_t position, struct ordered_node node) {
+    if (run->own)
+        return run->own[node.id];
+    double weight = run->weights[node.id];
+    for (uint32_t at = position + 1; at < node.end; at = stack_order_at(run->order, at).end)
+        weight -= run->weights[stack_order_at(run->order, at).id];
+    return weight;
+}
+
 static inline void reach_callee(struct walk *walk, const struct walk_run *run,
                                 struct strand strand) {
-    struct ordered_node node = run->order[strand.at];
+    struct ordered_node node = stack_order_at(run->order, strand.at);
     struct branch *child = join_child(walk, run, node.frame, strand);
-    if (!run->own)
+    if (!run->own && !run->derives_own)
         return;
     bool is_innermost = strand.level + 1 == subset_depth(run->subset, node.frame);
     child->goes_on |= !is_innermost || node.end > strand.at + 1;
-    child->ending += is_innermost ? run->own[node.id] * run->scale : 0;
+    child->ending += is_innermost ? own_weight(run, strand.at, node) * run->scale : 0;
 }
 
 static void step_down(struct walk *walk, struct strand strand) {
     const struct walk_run *run = &walk->runs.items[strand.run];
-    struct ordered_node node = run->order[strand.at];
+    struct ordered_node node = stack_order_at(run->order, strand.at);
     if (++strand.level < subset_depth(run->subset, node.frame)) {
         reach_callee(walk, run, strand);
         return;
     }
-    for (uint32_t at = strand.at + 1; at < node.end; at = run->order[at].end) {
-        struct strand callee = new_strand(run, strand.run, at, run->order[at].id);
+    for (uint32_t at = strand.at + 1; at < node.end; at = stack_order_at(run->order, at).end) {
+        struct strand callee = new_strand(run, strand.run, at, stack_order_at(run->order, at).id);
         if (callee.magnitude != 0)
             reach_callee(walk, run, callee);
     }

@@ -30,9 +30,10 @@ struct walk_run {
     const double *weights;
     const double *magnitudes; // NULL where they are the absolute values of `weights`
     const double *own;        // without descendants; if NULL, `ending` is not computed top-down
+    bool derives_own; // in its place: the weights are plain, so taking the callees' off is exact
 
     // The rest is private.
-    const struct ordered_node *order;
+    const struct stack_order *order;
     struct shared_callers shared;
 };
 
@@ -71,6 +72,6 @@ struct strand {
 // Top-down: the stack whose samples end in the strand's branch, or 0.
 static inline stack_id walk_stack_ending(const struct walk *walk, const struct strand *strand) {
     const struct walk_run *run = &walk->runs.items[strand->run];
-    struct ordered_node node = run->order[strand->at];
+    struct ordered_node node = stack_order_at(run->order, strand->at);
     return strand->level + 1 == subset_depth(run->subset, node.frame) ? node.id : 0;
 }

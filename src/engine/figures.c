@@ -19,10 +19,7 @@ struct figures *figures_open(const struct session *session, const struct selecti
     figures->profile = query.profile;
     for (size_t part = 0; part < PART_COUNT; part++)
         pthread_mutex_init(&figures->locks[part], NULL);
-    // The subset makes these on first use, which two threads must not do at once.
     subset_share_order(query.subset, &session->cache->stack_order);
-    subset_order(query.subset);
-    subset_subtree_weights(query.subset);
     return figures;
 }
 

@@ -33,7 +33,7 @@ bool query_open(struct query *query, const struct session *session, const struct
                             .full_labels = needs.full_labels || request->full_names};
     if (session->is_stored && subset->nodes == session->profile->stacks.nodes.items)
         subset_share_order(subset, &session->cache->stack_order);
-    else if (needs.totals)
+    if (needs.totals)
         subset_work_ahead(subset, input->jobs);
     check_subset(query);
     return true;

@@ -1,5 +1,6 @@
 #include "engine/session.h"
 
+#include "analysis/findings/findings.h"
 #include "read/load.h"
 
 static void decide_what_to_keep(struct request *request, unsigned keep) {
@@ -8,13 +9,14 @@ static void decide_what_to_keep(struct request *request, unsigned keep) {
     bool later_times_matter = keep & KEEP_TIMES || !selection->time.spelled || selection->weight;
     request->read.weight = selection->weight;
     request->read.own_prefixes = selection->own_prefixes;
-    request->read.keep = keep | selection_needs(selection);
+    request->read.keep = (keep & ~(unsigned)KEEP_ROUGH_UNDER_FILTERS) | selection_needs(selection);
     if (selection_uses_stacks(selection) || keep & KEEP_CAUSES) // a cost goes by the whole stack
         request->read.keep &= ~(unsigned)KEEP_NO_STACKS;
     // A thinned log would make estimates of the sums over time that a filter on stacks leaves.
-    request->read.times_may_be_thinned =
-        keep & KEEP_ROUGH_TIMES && !(request->read.keep & KEEP_TIMES) && !selection->focus.len &&
-        !selection->ignore.len && !selection->root;
+    bool filters_stacks = selection->focus.len || selection->ignore.len || selection->root;
+    request->read.times_may_be_thinned = keep & KEEP_ROUGH_TIMES &&
+                                         !(request->read.keep & KEEP_TIMES) &&
+                                         (!filters_stacks || keep & KEEP_ROUGH_UNDER_FILTERS);
     request->read.keep |= keep & KEEP_ROUGH_TIMES ? KEEP_TIMES : 0U;
     request->read.keep_times_until = later_times_matter ? 0 : selection->time.to;
     request->symbols.keep_places = request->read.keep & KEEP_PLACES;
@@ -89,7 +91,7 @@ static void cache_free(struct session_cache *cache) {
     labels_free(&cache->labels[false]);
     labels_free(&cache->labels[true]);
     file_labels_free(&cache->file_labels);
-    memory_free(cache->stack_order);
+    stack_order_drop(&cache->stack_order);
     memory_free(cache);
 }
 

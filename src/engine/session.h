@@ -4,6 +4,7 @@
 
 #include "engine/request.h"
 #include "names/labels.h"
+#include "select/stack_order.h"
 #include "symbols/naming.h"
 
 // The files that add up to one profile. The paths must outlive the session.
@@ -27,7 +28,7 @@ struct session {
     struct session_cache {
         struct labels labels[2]; // short and full
         struct file_labels file_labels;
-        struct ordered_node *stack_order;
+        struct stack_order *stack_order;
     } * cache;
 };
 

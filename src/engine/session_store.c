@@ -1,6 +1,7 @@
 #include "engine/session_store.h"
 
 #include "engine/session_view.h"
+#include "engine/summary/summary.h"
 #include "platform/host.h"
 
 #include <stdio.h>
@@ -71,8 +72,9 @@ static struct stored_session *load(struct session_store *store, const struct req
 }
 
 // What the summary and the timeline need, and so nearly every other question.
-static unsigned usual_keep(struct profile_files files) {
-    return KEEP_CPU | KEEP_CAUSES | (files.count > 1 ? 0U : KEEP_ROUGH_TIMES | KEEP_MARKERS);
+static unsigned usual_keep(struct profile_files files, const struct read_options *wanted) {
+    unsigned keep = findings_keep(files.count) | (files.count > 1 ? 0U : KEEP_MARKERS);
+    return wanted->keep & KEEP_TIMES ? keep & ~(unsigned)KEEP_ROUGH_UNDER_FILTERS : keep;
 }
 
 static struct stored_session *find_or_load(struct session_store *store,
@@ -98,8 +100,9 @@ static struct stored_session *find_or_load(struct session_store *store,
     }
     // An error of this load may lie in a part that the question does not read.
     struct stored_session *wide =
-        loads_more ? load(store, request, files, keep | usual_keep(files), &(struct error){0})
-                   : NULL;
+        loads_more
+            ? load(store, request, files, keep | usual_keep(files, &wanted), &(struct error){0})
+            : NULL;
     if (wide && session_can_show(wide->session, &wanted))
         return wide;
     return load(store, request, files, keep, err);
@@ -134,14 +137,8 @@ static void release_query(void *value) {
     arena_free(&stored->arena);
 }
 
-bool session_store_query(struct session_store *store, struct query *query,
-                         const struct request *request, struct profile_files files,
-                         struct needs needs, struct error *err) {
-    if (!selection_check(&request->selection, &request->read.input.limits, err))
-        return false;
-    struct stored_session *stored = find_or_load(store, request, files, needs.keep, err);
-    if (!stored)
-        return false;
+static bool find_or_open(struct stored_session *stored, struct query *query,
+                         const struct request *request, struct needs needs, struct error *err) {
     // Nothing reads these after the load, so questions that differ only in them share a query.
     unsigned keep = session_read_options(request, needs.keep).keep &
                     ~(unsigned)(KEEP_NO_STACKS | KEEP_LINES | KEEP_ROUGH_TIMES);
@@ -165,6 +162,32 @@ bool session_store_query(struct session_store *store, struct query *query,
     }
     *query = known->query;
     return true;
+}
+
+// A summary leaves in the memo most of what any next question needs, and is little beside a load.
+static void prepare(struct stored_session *stored, const struct request *request) {
+    struct needs needs = summary_needs(stored->session->files.count);
+    struct read_options wanted = session_read_options(request, needs.keep);
+    struct query query;
+    if (!session_can_show(stored->session, &wanted) ||
+        !find_or_open(stored, &query, request, needs, &(struct error){0}))
+        return;
+    SCOPED(summary_result_free)
+    struct summary_result summary = summary_answer(&query, (struct summary_question){.limit = 1});
+}
+
+bool session_store_query(struct session_store *store, struct query *query,
+                         const struct request *request, struct profile_files files,
+                         struct needs needs, struct error *err) {
+    if (!selection_check(&request->selection, &request->read.input.limits, err))
+        return false;
+    struct stored_session *stored = find_or_load(store, request, files, needs.keep, err);
+    if (!stored)
+        return false;
+    bool is_summary = needs.keep & KEEP_CAUSES;
+    if (!memo_size(stored->memo) && !store->is_frugal && !is_summary)
+        prepare(stored, request);
+    return find_or_open(stored, query, request, needs, err);
 }
 
 static uint64_t measure_tightly(void) {

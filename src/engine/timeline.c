@@ -118,6 +118,37 @@ static void drop_empty_lines(struct ranking *ranking) {
         ranking->order.len--;
 }
 
+static void release_episodes(void *episodes) {
+    episodes_free(episodes);
+}
+
+static struct episodes copy_episodes(const struct episodes *episodes) {
+    struct episodes copy = {0};
+    VECTOR_EACH (phase, &episodes->phases) {
+        VECTOR_PUSH(&copy.phases, *phase);
+    }
+    VECTOR_EACH (spike, &episodes->spikes) {
+        VECTOR_PUSH(&copy.spikes, *spike);
+    }
+    VECTOR_EACH (repeats, &episodes->repeats) {
+        VECTOR_PUSH(&copy.repeats, *repeats);
+    }
+    return copy;
+}
+
+// The summary and the timeline both keep all that episodes depend on.
+struct episodes query_episodes(const struct query *query, const struct totals *functions) {
+    if (!query->memo)
+        return episodes_find(query->subset, functions);
+    struct episodes *known = memo_find(query->memo, query->filters, "episodes");
+    if (!known) {
+        known = NEW(struct episodes);
+        *known = episodes_find(query->subset, functions);
+        memo_add(query->memo, query->filters, "episodes", known, release_episodes);
+    }
+    return copy_episodes(known);
+}
+
 enum { PART_EPISODES, PART_SERIES, PART_LABELS, PART_COUNT };
 
 struct answering {
@@ -133,7 +164,7 @@ static void compute_part(void *context, size_t part, unsigned worker) {
     const struct totals *totals = &result->ranking.totals;
     struct grouping_key key = question->ranking.key;
     if (part == PART_EPISODES)
-        result->episodes = episodes_find(subset, key.by == BY_FUNCTION ? totals : NULL);
+        result->episodes = query_episodes(result->query, key.by == BY_FUNCTION ? totals : NULL);
     else if (part == PART_LABELS) // the other core would have nothing left to do
         query_labels(result->query);
     else

@@ -36,6 +36,9 @@ bool timeline_answer(struct timeline_result *result, const struct query *query,
                      const struct timeline_question *question, struct error *err);
 void timeline_result_free(struct timeline_result *result);
 
+// As episodes_find, but only once for a query from a session store. The caller frees them.
+struct episodes query_episodes(const struct query *query, const struct totals *functions);
+
 // The range that selects a span of the subset, as --time takes it. Its text lives in `arena`.
 struct time_range timeline_range(const struct subset *subset, struct time_span span,
                                  struct arena *arena);

@@ -138,6 +138,8 @@ static bool select_by_content(struct filter *filter, const char *pattern, bool k
 }
 
 static void drop_idle(struct subset *subset) {
+    for (size_t i = 0; i < subset->row_count; i++)
+        subset->states |= 1U << row_state(&subset->rows[i]);
     SCOPED(idle_free) struct idle idle = idle_find(subset);
     for (size_t i = 0; idle.rows && i < subset->row_count; i++)
         idle.rows[i] = !idle.rows[i];

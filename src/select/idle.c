@@ -256,8 +256,18 @@ static bool may_hold_waits(const struct subset *subset) {
            !text_is(profile_text(subset->profile, subset->weight->name), "cpu");
 }
 
+static bool may_idle(const struct subset *subset) {
+    for (thread_id id = 0; id < subset->profile->threads.len; id++)
+        if (idle_is_swapper(subset->profile, id))
+            return true;
+    return subset_has_state(subset, CPU_WAITING) ||
+           (subset_has_state(subset, CPU_UNKNOWN) && may_hold_waits(subset));
+}
+
 struct idle idle_find(const struct subset *subset) {
     const struct profile *profile = subset->profile;
+    if (!may_idle(subset))
+        return (struct idle){0};
     SCOPED(finder_free)
     struct finder finder = {.subset = subset,
                             .profile = profile,

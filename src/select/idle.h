@@ -14,7 +14,7 @@ struct idle {
 };
 
 // Goes by the stacks as they were recorded, whatever --mine or --hide made of them.
-// It costs one look at each row if no thread waits.
+// It costs at most one look at each row if no thread waits.
 struct idle idle_find(const struct subset *subset);
 void idle_free(struct idle *idle);
 

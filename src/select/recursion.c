@@ -71,9 +71,9 @@ stack_id *recursion_fold(const struct subset *subset, const bool *own, const fra
     stack_id *translated = NEW_ZEROED(stack_id, subset->node_count);
     SCOPED(vector_free) VECTOR(struct open_node) open = {0};
     VECTOR_PUSH(&open, (struct open_node){subset->node_count, 0});
-    const struct ordered_node *order = subset_order(subset);
+    const struct stack_order *order = subset_order(subset);
     for (uint32_t position = 1; position < subset->node_count; position++) {
-        struct ordered_node node = order[position];
+        struct ordered_node node = stack_order_at(order, position);
         while (position >= VECTOR_LAST(&open).end)
             open.len--;
         undo_calls(&folder, VECTOR_LAST(&open).changes);

@@ -194,14 +194,10 @@ static struct frame_change change_frame(struct reshaper *reshaper, frame_id id) 
     return change;
 }
 
-// Stacks that have become equal are not merged: looking each node up would take most of the time.
-static stack_id append_frame(struct reshaper *reshaper, stack_id stack, frame_id frame) {
-    return frame ? stack_tree_append(&reshaper->filter->subset->own->stacks, stack, frame) : stack;
-}
-
 static const stack_id ABOVE_ROOT = UINT32_MAX;
 
 // By old stack id: the new one, or ABOVE_ROOT. Stacks that no row uses are not translated.
+// Those that have become equal are not merged: looking each node up would take most of the time.
 static stack_id *translate_stacks(struct reshaper *reshaper) {
     const struct subset *subset = reshaper->filter->subset;
     stack_id *translated = NEW_ZEROED(stack_id, subset->node_count);
@@ -210,17 +206,23 @@ static stack_id *translate_stacks(struct reshaper *reshaper) {
     for (size_t id = subset->node_count - 1; id > 0; id--)
         translated[subset->nodes[id].parent] |= translated[id];
     translated[0] = reshaper->filter->selection->root ? ABOVE_ROOT : 0;
+    struct stack_tree *tree = &subset->own->stacks;
+    VECTOR_RESERVE(&tree->nodes, subset->node_count + 1);
+    struct stack_node *nodes = tree->nodes.items;
+    stack_id len = (stack_id)tree->nodes.len;
     for (size_t id = 1; id < subset->node_count; id++) {
         if (!translated[id])
             continue;
         const struct frame_change *change = &reshaper->changes[subset->nodes[id].frame];
-        stack_id parent = translated[subset->nodes[id].parent];
-        if (parent != ABOVE_ROOT)
-            translated[id] = append_frame(reshaper, parent, change->whole);
-        else
-            translated[id] =
-                change->has_root ? append_frame(reshaper, 0, change->from_root) : ABOVE_ROOT;
+        struct stack_node node = {translated[subset->nodes[id].parent], change->whole};
+        if (node.parent == ABOVE_ROOT)
+            node = (struct stack_node){change->has_root ? 0 : ABOVE_ROOT, change->from_root};
+        nodes[len] = node;
+        uint32_t adds = node.frame != 0; // which is too random to branch on
+        translated[id] = node.parent + adds * (len - node.parent);
+        len += adds;
     }
+    tree->nodes.len = len;
     return translated;
 }
 
@@ -236,14 +238,27 @@ static void drop_hidden_calls(struct reshaper *reshaper) {
             store->counts[i] = 0;
 }
 
+// Unless a root drops some, the rows keep their places, and so need no copy of their sums.
+static struct row *take_rows(struct reshaper *reshaper, const stack_id *translated) {
+    struct subset *subset = reshaper->filter->subset;
+    struct row_store *store = &subset->own->filtered;
+    if (!reshaper->filter->selection->root) {
+        if (!store->rows)
+            subset->rows = store->rows =
+                memory_copy(subset->rows, subset->row_count * sizeof *subset->rows);
+        return store->rows;
+    }
+    OWNED bool *keep = NEW_ARRAY(bool, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        keep[i] = translated[subset->rows[i].stack] != ABOVE_ROOT;
+    return filter_keep_rows(subset, keep);
+}
+
 static struct row *translate_rows(struct reshaper *reshaper) {
     struct subset *subset = reshaper->filter->subset;
     OWNED stack_id *translated = translate_stacks(reshaper);
     stack_id other = stack_tree_child(&subset->own->stacks, 0, reshaper->other_frame);
-    OWNED bool *keep = NEW_ARRAY(bool, subset->row_count);
-    for (size_t i = 0; i < subset->row_count; i++)
-        keep[i] = translated[subset->rows[i].stack] != ABOVE_ROOT;
-    struct row *rows = filter_keep_rows(subset, keep);
+    struct row *rows = take_rows(reshaper, translated);
     if (subset->weight->count_kind == COUNT_CALLS && subset->row_count)
         drop_hidden_calls(reshaper);
     for (size_t i = 0; i < subset->row_count; i++)
@@ -284,8 +299,7 @@ static void collapse_recursion(struct subset *subset, struct row *rows) {
     OWNED stack_id *translated = recursion_fold(subset, is_own, first_frames, &folded);
     for (size_t i = 0; i < subset->row_count; i++)
         rows[i].stack = translated[rows[i].stack];
-    memory_free(own->order); // it is that of the stacks before
-    own->order = NULL;
+    stack_order_drop(&own->order); // it is that of the stacks before
     vector_free(&own->frames);
     stack_tree_free(&own->stacks);
     own->frames = levels;

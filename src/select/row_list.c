@@ -1,7 +1,7 @@
 #include "select/row_list.h"
 
 static void allocate(struct row_store *store, struct row_list from, const bool *keep) {
-    size_t len = 0;
+    size_t len = 1; // a row is written before it is known to be kept
     for (size_t i = 0; i < from.len; i++)
         len += !keep || keep[i];
     store->rows = NEW_ARRAY(struct row, len);
@@ -17,8 +17,6 @@ struct row_list row_store_take(struct row_store *store, struct row_list from, co
         allocate(store, from, keep);
     size_t len = 0;
     for (size_t i = 0; i < from.len; i++) {
-        if (keep && !keep[i])
-            continue;
         store->rows[len] = from.rows[i];
         store->weights[len] = from.weights[i];
         if (store->counts)
@@ -28,7 +26,7 @@ struct row_list row_store_take(struct row_store *store, struct row_list from, co
         if (store->squares && from.squares)
             store->squares[len] = from.squares[i];
         store->origins[len] = from.origins ? from.origins[i] : (uint32_t)i;
-        len++;
+        len += !keep || keep[i];
     }
     return (struct row_list){
         store->rows,   store->weights, store->counts ? store->counts : store->weights,

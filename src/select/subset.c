@@ -5,16 +5,24 @@
 #include <math.h>
 
 enum { BACKGROUND_NODES_MIN = 50000 };
+static const double WHOLE_FROM = 0x1p52; // doubles have no fraction from here on
 
 static void add_up(struct subset *subset) {
     double total = 0, count = 0, magnitude = 0;
+    double roughness = 0; // stays 0 while weights are whole and not negative
     bool differs = false;
+    unsigned states = 0;
     for (size_t i = 0; i < subset->row_count; i++) {
-        total += subset->weights[i];
+        double weight = subset->weights[i];
+        total += weight;
         count += subset->counts[i];
-        magnitude += fabs(subset->weights[i]);
-        differs |= subset->counts[i] != subset->weights[i];
+        magnitude += fabs(weight);
+        roughness += fabs(fabs(weight) + WHOLE_FROM - WHOLE_FROM - weight);
+        differs |= subset->counts[i] != weight;
+        states |= 1U << row_state(&subset->rows[i]);
     }
+    subset->is_plain = roughness == 0 && magnitude < WHOLE_FROM;
+    subset->states = states;
     subset->total = total;
     subset->count = count;
     subset->magnitude = magnitude;
@@ -52,6 +60,9 @@ struct subset *subset_new(const struct profile *profile, const struct selection 
                               .node_count = profile->stacks.nodes.len,
                               .thread_selected = NEW_ZEROED(bool, profile->threads.len),
                               .own = NEW(struct subset_storage)};
+    pthread_mutex_init(&subset->own->order_lock, NULL);
+    pthread_mutex_init(&subset->own->subtree_lock, NULL);
+    pthread_mutex_init(&subset->own->self_lock, NULL);
     if (!apply(&(struct filter){profile, subset, selection, limits, err}))
         subset_drop(&subset);
     return subset;
@@ -69,8 +80,12 @@ void subset_drop(struct subset **subset) {
     row_store_free(&own->weighed);
     row_store_free(&own->filtered);
     if (!own->borrows_order)
-        memory_free(own->order);
+        stack_order_drop(&own->order);
     memory_free(own->subtree_weights);
+    memory_free(own->self_sums);
+    pthread_mutex_destroy(&own->order_lock);
+    pthread_mutex_destroy(&own->subtree_lock);
+    pthread_mutex_destroy(&own->self_lock);
     memory_free(own);
     windows_free(&(*subset)->during);
     memory_free((*subset)->thread_selected);
@@ -86,27 +101,6 @@ bool weight_is_of_waits(const struct subset *subset) {
            text_is(name, "delay");
 }
 
-// Two passes in id order, with no pointers to chase: subtree sizes, then positions.
-static void make_order(const struct subset *subset) {
-    const struct stack_node *nodes = subset->nodes;
-    uint32_t count = (uint32_t)subset->node_count;
-    // Holds a node's number of descendants until it is placed, then its next child's position.
-    OWNED uint32_t *slots = NEW_ZEROED(uint32_t, count);
-    for (stack_id id = count - 1; id > 0; id--)
-        slots[nodes[id].parent] += slots[id] + 1;
-    struct ordered_node *order = NEW_ARRAY(struct ordered_node, count);
-    order[0] = (struct ordered_node){.end = count};
-    slots[0] = 1;
-    for (stack_id id = 1; id < count; id++) {
-        uint32_t position = slots[nodes[id].parent];
-        uint32_t end = position + slots[id] + 1;
-        slots[nodes[id].parent] = end;
-        slots[id] = position + 1;
-        order[position] = (struct ordered_node){id, nodes[id].frame, end};
-    }
-    subset->own->order = order;
-}
-
 void subset_roll_up(const struct subset *subset, double *amounts) {
     for (size_t id = subset->node_count - 1; id > 0; id--)
         amounts[subset->nodes[id].parent] += amounts[id];
@@ -119,51 +113,60 @@ double *subset_own_weights(const struct subset *subset) {
     return weights;
 }
 
-static void make_subtree_weights(const struct subset *subset) {
-    double *weights = subset_own_weights(subset);
-    subset_roll_up(subset, weights);
-    subset->own->subtree_weights = weights;
+const struct stack_order *subset_order(const struct subset *subset) {
+    struct subset_storage *own = subset->own;
+    pthread_mutex_lock(&own->order_lock);
+    if (!own->order)
+        own->order = stack_order_new(subset->nodes, subset->node_count);
+    pthread_mutex_unlock(&own->order_lock);
+    return own->order;
 }
 
-static void make_both(void *subset) {
-    make_order(subset);
-    make_subtree_weights(subset);
-}
-
-void subset_work_ahead(struct subset *subset, unsigned jobs) {
-    if (jobs > 1 && subset->node_count >= BACKGROUND_NODES_MIN)
-        task_start(&subset->own->ahead, make_both, subset);
-}
-
-const struct ordered_node *subset_order(const struct subset *subset) {
-    task_join(&subset->own->ahead);
-    if (!subset->own->order)
-        make_order(subset);
-    return subset->own->order;
-}
-
-void subset_share_order(struct subset *subset, struct ordered_node **shared) {
+void subset_share_order(struct subset *subset, struct stack_order **shared) {
     task_join(&subset->own->ahead);
     if (subset->nodes != subset->profile->stacks.nodes.items || subset->own->order)
         return;
-    if (!*shared) {
-        make_order(subset);
-        *shared = subset->own->order;
-    }
+    if (!*shared)
+        *shared = stack_order_new(subset->nodes, subset->node_count);
     subset->own->order = *shared;
     subset->own->borrows_order = true;
 }
 
 const double *subset_subtree_weights(const struct subset *subset) {
-    task_join(&subset->own->ahead);
-    if (!subset->own->subtree_weights)
-        make_subtree_weights(subset);
-    return subset->own->subtree_weights;
+    struct subset_storage *own = subset->own;
+    pthread_mutex_lock(&own->subtree_lock);
+    if (!own->subtree_weights) {
+        own->subtree_weights = subset_own_weights(subset);
+        subset_roll_up(subset, own->subtree_weights);
+    }
+    pthread_mutex_unlock(&own->subtree_lock);
+    return own->subtree_weights;
+}
+
+const struct self_sums *subset_self_sums(const struct subset *subset) {
+    struct subset_storage *own = subset->own;
+    pthread_mutex_lock(&own->self_lock);
+    if (!own->self_sums) {
+        struct self_sums *sums = own->self_sums = NEW_ZEROED(struct self_sums, subset->frame_count);
+        for (size_t i = 0; i < subset->row_count; i++)
+            subset_add_row(subset, i, &sums[subset->nodes[subset->rows[i].stack].frame]);
+    }
+    pthread_mutex_unlock(&own->self_lock);
+    return own->self_sums;
+}
+
+// Whoever waits for the weights can make the order meanwhile.
+static void work_ahead(void *subset) {
+    subset_subtree_weights(subset);
+    subset_order(subset);
+}
+
+void subset_work_ahead(struct subset *subset, unsigned jobs) {
+    if (subset_share(subset, jobs) > 1)
+        task_start(&subset->own->ahead, work_ahead, subset);
 }
 
 unsigned subset_share(const struct subset *subset, unsigned jobs) {
-    subset_order(subset);
-    subset_subtree_weights(subset);
     return subset->node_count >= BACKGROUND_NODES_MIN ? jobs : 1;
 }
 

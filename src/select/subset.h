@@ -6,13 +6,12 @@
 #include "model/profile.h"
 #include "select/row_list.h"
 #include "select/selection.h"
+#include "select/stack_order.h"
 #include "select/windows.h"
 
-// A stack node in depth-first order. Its descendants are the entries between it and `end`.
-struct ordered_node {
-    stack_id id;
-    frame_id frame;
-    uint32_t end;
+// Of the samples that end in one frame.
+struct self_sums {
+    double weight, count, cpu;
 };
 
 struct subset {
@@ -41,6 +40,9 @@ struct subset {
     double magnitude;     // the sum of absolute weights
     double base;          // what a file of differences subtracted, whatever the selection; or 0
     bool count_is_weight; // in every row
+    // All weights are whole and none is negative, so that any way to add them up gives the same.
+    bool is_plain;
+    unsigned states; // a bit for each enum cpu_state that a row has
 
     // The rows before threads and stacks were filtered, with the profile's own stacks.
     struct row_list weighed;
@@ -59,9 +61,11 @@ struct subset {
         VECTOR(struct site) inlined;
         struct stack_tree stacks;
         struct task ahead;
-        struct ordered_node *order;
+        struct stack_order *order;
         bool borrows_order;
         double *subtree_weights;
+        struct self_sums *self_sums;
+        pthread_mutex_t order_lock, subtree_lock, self_lock;
     } * own;
 };
 
@@ -74,6 +78,10 @@ void subset_drop(struct subset **subset); // *subset may be NULL
 // The row's index in the profile, where it has its stack as that was recorded.
 static inline size_t subset_origin(const struct subset *subset, size_t row) {
     return subset->origins ? subset->origins[row] : row;
+}
+
+static inline bool subset_has_state(const struct subset *subset, enum cpu_state state) {
+    return subset->states >> state & 1;
 }
 
 // Whether the weight measures nothing but waiting, as `wait` and `lock` do.
@@ -105,20 +113,26 @@ static inline double subset_percent(const struct subset *subset, double weight) 
     return whole > 0 ? 100 * weight / whole : 0;
 }
 
-// These two are made on first use, and kept. Both have `node_count` entries: the first starts with
-// the empty stack, and the second is by stack id.
-const struct ordered_node *subset_order(const struct subset *subset);
+static inline void subset_add_row(const struct subset *subset, size_t row, struct self_sums *sums) {
+    sums->weight += subset->weights[row];
+    sums->count += subset->counts[row];
+    sums->cpu += subset->cpu ? subset->cpu[row] : 0;
+}
+
+// These three are made on first use, by any thread, and kept. The second is by stack id, and the
+// third by frame.
+const struct stack_order *subset_order(const struct subset *subset);
 const double *subset_subtree_weights(const struct subset *subset);
+const struct self_sums *subset_self_sums(const struct subset *subset);
 
 // The order depends only on the stacks, so subsets that left the profile's stacks alone can share
 // one. `*shared` is made if it is NULL; the caller frees it, after those subsets.
-void subset_share_order(struct subset *subset, struct ordered_node **shared);
+void subset_share_order(struct subset *subset, struct stack_order **shared);
 
-// Lets another core start on both, in a subset that is new.
+// Lets another core start on the first two, in a subset that is new.
 void subset_work_ahead(struct subset *subset, unsigned jobs);
 
-// Makes both, after which several threads may read the subset. Returns how many of `jobs` are worth
-// starting on it.
+// How many of `jobs` are worth starting on it.
 unsigned subset_share(const struct subset *subset, unsigned jobs);
 
 // By stack id: the weight of the samples that end there. The caller frees it.

@@ -49,7 +49,10 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
     const struct time_log *log = &table->columns.items[subset->weight_id].log;
     struct timed_samples samples = {
         .cut = {.subset = subset, .rows = table->keys.rows.items, .log = {.log = log}},
-        .row_numbers = NEW_ZEROED(uint32_t, table->keys.rows.len)};
+    };
+    if (!subset->origins) // the subset has every row that the log can give
+        return samples;
+    samples.row_numbers = NEW_ZEROED(uint32_t, table->keys.rows.len);
     for (uint32_t row = 0; log->bytes.len && row < subset->row_count; row++)
         samples.row_numbers[subset_origin(subset, row)] = row + 1;
     return samples;
@@ -57,6 +60,8 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
 
 bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample) {
     while (cut_samples_next(&samples->cut, sample)) {
+        if (!samples->row_numbers)
+            return true;
         uint32_t number = samples->row_numbers[sample->row];
         sample->row = number - 1;
         if (number)

@@ -38,11 +38,11 @@ static uint32_t group_by_line(void *context, frame_id frame, uint32_t level) {
 
 // Adds up the outermost subtrees whose frame is marked.
 static double weight_under(const struct subset *subset, const bool *marked_frames) {
-    const struct ordered_node *order = subset_order(subset);
+    const struct stack_order *order = subset_order(subset);
     const double *weights = subset_subtree_weights(subset);
     double sum = 0;
     for (uint32_t position = 1; position < subset->node_count;) {
-        struct ordered_node node = order[position];
+        struct ordered_node node = stack_order_at(order, position);
         sum += marked_frames[node.frame] ? weights[node.id] : 0;
         position = marked_frames[node.frame] ? node.end : position + 1;
     }

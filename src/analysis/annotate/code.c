@@ -40,7 +40,7 @@ static uint32_t calling_instruction(const struct code_places *places, frame_id c
 // Adds the subtree at `position` to the call that its parent made, unless recursion already has.
 static void charge_call(struct weighing *weighing, uint32_t position, frame_id caller) {
     const struct subset *subset = weighing->places->subset;
-    struct ordered_node node = subset_order(subset)[position];
+    struct ordered_node node = stack_order_at(subset_order(subset), position);
     struct instruction_weight *weight =
         &weighing
              ->weights[calling_instruction(weighing->places, caller, &subset->frames[node.frame])];
@@ -54,7 +54,7 @@ static void charge_call(struct weighing *weighing, uint32_t position, frame_id c
 // Adds the samples that end at `position`.
 static void charge_own(struct weighing *weighing, uint32_t position, double amount) {
     const struct subset *subset = weighing->places->subset;
-    struct ordered_node node = subset_order(subset)[position];
+    struct ordered_node node = stack_order_at(subset_order(subset), position);
     struct frame_place place = weighing->places->of_frame[weighing->holder[node.id]];
     struct instruction_weight *weight = &weighing->weights[place.instruction];
     weight->site = place.site;
@@ -71,9 +71,9 @@ static struct instruction_weight *weigh_instructions(const struct code_places *p
     struct weighing weighing = {
         places, NEW_ZEROED(struct instruction_weight, places->listing->instructions.len + 1),
         holder};
-    const struct ordered_node *order = subset_order(subset);
+    const struct stack_order *order = subset_order(subset);
     for (uint32_t position = 1; position < subset->node_count; position++) {
-        struct ordered_node node = order[position];
+        struct ordered_node node = stack_order_at(order, position);
         frame_id caller = holder[subset->nodes[node.id].parent];
         if (caller && is_inlined_into(&subset->frames[node.frame], &subset->frames[caller]))
             holder[node.id] = caller;

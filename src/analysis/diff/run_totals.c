@@ -116,14 +116,14 @@ void run_totals_measure(struct diff_run *run, const struct subset *subset,
     find_families(&walk);
     if (!walk.family_of_entry.items)
         return;
-    const struct ordered_node *order = subset_order(subset);
+    const struct stack_order *order = subset_order(subset);
     const uint32_t *first = frames->first.items;
     for (uint32_t position = 1; position < subset->node_count; position++) {
         while (walk.openings.len && VECTOR_LAST(&walk.openings).end <= position) {
             struct opening closed = walk.openings.items[--walk.openings.len];
             walk.innermost.items[closed.family] = closed.outer;
         }
-        struct ordered_node node = order[position];
+        struct ordered_node node = stack_order_at(order, position);
         for (uint32_t at = first[node.frame]; at < first[node.frame + 1]; at++)
             if (position >= walk.open_until.items[frames->entries.items[at]])
                 open_entry(&walk, frames->entries.items[at], node.end, by_stack[node.id]);

@@ -93,8 +93,8 @@ static void tallies_free(struct tallies *tallies) {
         memory_free(tallies->kinds[kind].of_frame);
 }
 
-static void tally_row(struct tallies *tallies, enum cost kind, const struct ledger *ledger,
-                      size_t row) {
+static inline void tally_row(struct tallies *tallies, enum cost kind, const struct ledger *ledger,
+                             size_t row) {
     const struct subset *subset = ledger->subset;
     struct tally_of_cost *tally = &tallies->kinds[kind];
     if (!tally->of_frame)
@@ -219,6 +219,8 @@ static bool *find_held_up_threads(const struct ledger *shown, const struct ledge
 static struct tallies tally_waits(const struct ledger *shown, const struct ledger *waits,
                                   double scale) {
     struct tallies tallies = {0};
+    if (!waits->is_of_waits && !subset_has_state(waits->subset, CPU_WAITING))
+        return tallies;
     OWNED bool *is_held_up = NULL;
     for (size_t row = 0; row < waits->subset->row_count; row++) {
         if (!row_waits(waits, row))

@@ -28,26 +28,17 @@ static void keep_heaviest_of_each_code(finding_list *list) {
     list->len = kept;
 }
 
-static void inquire(void *inquiries, size_t part, unsigned worker) {
-    (void)worker;
-    (part ? inquire_into_costs : inquire_into_times)((struct inquiry *)inquiries + part);
+finding_list findings_of_costs(const struct findings_input *input) {
+    struct inquiry inquiry = {input, *input->costs, {0}};
+    if (!is_difference(input->subset))
+        inquire_into_costs(&inquiry);
+    return inquiry.found;
 }
 
-finding_list findings_find(const struct findings_input *input) {
-    const struct subset *subset = input->subset;
-    bool is_difference = subset->base > 0 || subset->total != subset->magnitude;
-    if (is_difference)
-        return (finding_list){0};
-    SCOPED(function_costs_free)
-    struct function_costs costs = function_costs_find(subset->profile, input->own);
-    struct inquiry inquiries[] = {{input, costs, {0}}, {input, costs, {0}}};
-    workers_run(subset_share(subset, input->jobs), COUNT_OF(inquiries), inquire, inquiries);
-    finding_list found = inquiries[0].found;
-    VECTOR_EACH (finding, &inquiries[1].found) {
-        VECTOR_PUSH(&found, *finding);
-    }
-    vector_free(&inquiries[1].found);
-    VECTOR_SORT(&found, compare_findings, NULL);
-    keep_heaviest_of_each_code(&found);
-    return found;
+void findings_conclude(finding_list *found, const struct findings_input *input) {
+    struct inquiry inquiry = {input, *input->costs, *found};
+    inquire_into_times(&inquiry);
+    *found = inquiry.found;
+    VECTOR_SORT(found, compare_findings, NULL);
+    keep_heaviest_of_each_code(found);
 }

@@ -45,19 +45,28 @@ struct findings_input {
     const struct selection *selection; // that gave it
     const struct limits *limits;
     const struct totals *functions; // the subset's, with TOTALS_TOTAL
-    const bool *own;                // by function id
-    const struct charges *charged;  // the subset's weight, to own functions
+    const struct function_costs *costs;
+    const struct charges *charged;   // the subset's weight, to own functions
+    const struct episodes *episodes; // the subset's if findings_use_episodes, else empty
     struct usage usage;
-    unsigned jobs;
 };
+
+// Beside KEEP_ROUGH_TIMES: no sums over time are shown, so the log may be thinned even under a
+// filter on stacks.
+enum { KEEP_ROUGH_UNDER_FILTERS = 1 << 16 };
 
 // What the profile must have kept, as enum keep. The times of several files tell no one story.
 static inline unsigned findings_keep(size_t file_count) {
-    return KEEP_CPU | KEEP_CAUSES | (file_count == 1 ? KEEP_ROUGH_TIMES : 0U);
+    return KEEP_CPU | KEEP_CAUSES |
+           (file_count == 1 ? (unsigned)KEEP_ROUGH_TIMES | KEEP_ROUGH_UNDER_FILTERS : 0U);
 }
 
-// Heaviest first.
-finding_list findings_find(const struct findings_input *input);
+// Findings come from two inquiries, which may run at once. The one into costs reads only `subset`,
+// `selection`, `limits`, `costs` and `usage`.
+finding_list findings_of_costs(const struct findings_input *input);
+bool findings_use_episodes(const struct subset *subset);
+// Adds those from the course of the recording, and leaves the heaviest, in order.
+void findings_conclude(finding_list *found, const struct findings_input *input);
 
 // "allocation", "waiting", "spike" and so on.
 const char *finding_code(const struct finding *finding);

@@ -1,4 +1,4 @@
-// What the parts of findings_find share. Nothing outside this folder uses it.
+// What the inquiries share. Nothing outside this folder uses it.
 #pragma once
 
 #include "analysis/findings/findings.h"
@@ -8,6 +8,10 @@ struct inquiry {
     struct function_costs costs;
     finding_list found;
 };
+
+static inline bool is_difference(const struct subset *subset) {
+    return subset->base > 0 || subset->total != subset->magnitude;
+}
 
 // Cost kinds, waiting and the collector's pauses.
 void inquire_into_costs(struct inquiry *inquiry);

@@ -88,16 +88,18 @@ static void add_interruptions(struct inquiry *inquiry, const episode_list *phase
     }
 }
 
-void inquire_into_times(struct inquiry *inquiry) {
-    const struct subset *subset = inquiry->input->subset;
+bool findings_use_episodes(const struct subset *subset) {
     struct time_span span = subset_time_span(subset);
+    return !is_difference(subset) && subset->profile->sources.len == 1 &&
+           subset->profile->kept & KEEP_TIMES && !subset_times_are_estimated(subset) &&
+           span.end - span.start > 0 && subset->weight->unit != UNIT_BYTES;
+}
+
+void inquire_into_times(struct inquiry *inquiry) {
+    const struct episodes *episodes = inquiry->input->episodes;
+    struct time_span span = subset_time_span(inquiry->input->subset);
     double elapsed = span.end - span.start;
-    if (subset->profile->sources.len > 1 || !(subset->profile->kept & KEEP_TIMES) ||
-        subset_times_are_estimated(subset) || !(elapsed > 0) || subset->weight->unit == UNIT_BYTES)
-        return;
-    SCOPED(episodes_free)
-    struct episodes episodes = episodes_find(subset, inquiry->input->functions);
-    add_serial(inquiry, &episodes.phases, elapsed);
-    add_spike(inquiry, &episodes, elapsed);
-    add_interruptions(inquiry, &episodes.phases, elapsed);
+    add_serial(inquiry, &episodes->phases, elapsed);
+    add_spike(inquiry, episodes, elapsed);
+    add_interruptions(inquiry, &episodes->phases, elapsed);
 }

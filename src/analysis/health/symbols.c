@@ -110,6 +110,18 @@ static void find_concerns(struct survey *survey, const struct symbol_options *sy
     }
 }
 
+static void weigh_self(struct survey *survey) {
+    const struct subset *subset = survey->subset;
+    struct concern *concerns = survey->concerns.items;
+    const struct self_sums *sums = subset->is_plain ? subset_self_sums(subset) : NULL;
+    for (size_t frame = 1; sums && frame < subset->frame_count; frame++)
+        concerns[survey->concern_of_frame[frame]].self += sums[frame].weight;
+    for (size_t i = 0; !sums && i < subset->row_count; i++) {
+        frame_id frame = subset->nodes[subset->rows[i].stack].frame;
+        concerns[survey->concern_of_frame[frame]].self += fabs(subset->weights[i]);
+    }
+}
+
 // Every stack passes through libc, so a system library counts only where the time is spent in it.
 // The program's own binaries count wherever they are on the stack.
 static void weigh_on_stack(struct survey *survey) {
@@ -286,10 +298,7 @@ void health_check_symbols(const struct subset *subset, const struct symbol_optio
     find_concerns(&survey, symbols);
     if (survey.concerns.len == 1)
         return;
-    for (size_t i = 0; i < subset->row_count; i++) {
-        frame_id frame = subset->nodes[subset->rows[i].stack].frame;
-        survey.concerns.items[survey.concern_of_frame[frame]].self += fabs(subset->weights[i]);
-    }
+    weigh_self(&survey);
     weigh_on_stack(&survey);
     VECTOR_SORT(&survey.concerns, compare_concerns, NULL);
     VECTOR_EACH (concern, &survey.concerns) {

@@ -9,6 +9,7 @@
 
 enum {
     DRAWS = 1 << 16,
+    DRAWS_AT_ONCE = 32, // so that the waits for their stacks overlap
     TRACKS_MAX = 512,
     OWN_PREFERENCE =
         8, // an own function gets a track before any other of this many times its weight
@@ -122,13 +123,30 @@ static void add_to_bin(struct gathering *gathering, const struct placed_sample *
         vote(&evidence->leads[bin * evidence_lead_count(evidence) / evidence->grid.count],
              sample->row->thread, part);
     const u32_vector *found = &gathering->groups.found;
-    for (size_t height = 0; height < found->len; height++) {
-        struct track *track = &evidence->tracks.items[found->items[height]];
+    struct track *tracks = evidence->tracks.items;
+    bool runs_apart = runs && gathering->any_waits;
+    for (uint32_t height = 0; height < found->len; height++) {
+        struct track *track = &tracks[found->items[height]];
         track->drawn[bin] += (float)part;
-        if (runs && gathering->any_waits)
+        if (runs_apart)
             track->running[bin] += (float)part;
         track->weight += part;
-        track->heights += part * (double)height;
+        track->heights += part * height;
+    }
+}
+
+static void add_draws(struct gathering *gathering, const struct placed_sample *draws,
+                      size_t count) {
+    const struct stack_node *nodes = gathering->subset->nodes;
+    for (size_t i = 0; i < count; i++)
+        cache_prefetch(&nodes[draws[i].row->stack]);
+    for (size_t i = 0; i < count; i++)
+        cache_prefetch(&nodes[nodes[nodes[draws[i].row->stack].parent].parent]);
+    for (const struct placed_sample *draw = draws; draw < draws + count; draw++) {
+        double weight = fmax(fabs(draw->weight) / gathering->magnitude, 1.0 / DRAWS);
+        stack_groups_find(&gathering->groups, draw->row->stack);
+        for (size_t bin = draw->first; bin <= draw->last; bin++)
+            add_to_bin(gathering, draw, bin, weight);
     }
 }
 
@@ -140,6 +158,8 @@ static void add_samples(struct gathering *gathering) {
     struct placed_samples samples = placed_samples_begin(gathering->subset, evidence->grid);
     evidence->knows_busy = samples.knows_busy;
     uint64_t chance = 0;
+    struct placed_sample draws[DRAWS_AT_ONCE];
+    size_t pending = 0;
     for (struct placed_sample sample; placed_samples_next(&samples, &sample);) {
         placed_add(&sample, sample.weight, evidence->before[MEASURE_WEIGHT] + 1);
         placed_add(&sample, sample.busy, evidence->before[MEASURE_BUSY] + 1);
@@ -150,10 +170,13 @@ static void add_samples(struct gathering *gathering) {
         double weight = fabs(sample.weight) / gathering->magnitude;
         if (!(weight * DRAWS > (double)(hash_number(hash_number(++chance)) >> 11) * 0x1p-53))
             continue;
-        stack_groups_find(&gathering->groups, sample.row->stack);
-        for (size_t bin = sample.first; bin <= sample.last; bin++)
-            add_to_bin(gathering, &sample, bin, fmax(weight, 1.0 / DRAWS));
+        draws[pending++] = sample;
+        if (pending == DRAWS_AT_ONCE) {
+            add_draws(gathering, draws, pending);
+            pending = 0;
+        }
     }
+    add_draws(gathering, draws, pending);
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
         for (size_t bin = 0; bin < evidence->grid.count; bin++)
             evidence->before[measure][bin + 1] += evidence->before[measure][bin];
@@ -229,10 +252,15 @@ bool evidence_is_marginal(const struct evidence *evidence, struct stretch stretc
 }
 
 double track_sum(const float *bins, struct stretch stretch) {
-    double sum = 0;
-    for (size_t bin = stretch.from; bin < stretch.to; bin++)
-        sum += (double)bins[bin];
-    return sum;
+    enum { LANES = 4 }; // sums that do not wait for each other
+    double sums[LANES] = {0};
+    size_t bin = stretch.from;
+    for (; bin + LANES <= stretch.to; bin += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            sums[lane] += (double)bins[bin + lane];
+    for (; bin < stretch.to; bin++)
+        sums[0] += (double)bins[bin];
+    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
 static double divergence_term(double seen, double expected) {

@@ -39,13 +39,6 @@ struct time_grid time_grid_even(struct time_span span, size_t count) {
     return (struct time_grid){span, fmax(span.end - span.start, 1) / (double)count, count};
 }
 
-static bool any_runs(const struct subset *subset) {
-    for (size_t i = 0; i < subset->row_count; i++)
-        if (row_state(&subset->rows[i]) != CPU_WAITING)
-            return true;
-    return false;
-}
-
 struct placed_samples placed_samples_begin(const struct subset *subset, struct time_grid grid) {
     const struct weight *weight = subset->weight;
     bool by_clock = weight->count_kind == COUNT_SAMPLES && weight->unit != UNIT_BYTES;
@@ -53,7 +46,7 @@ struct placed_samples placed_samples_begin(const struct subset *subset, struct t
     bool has_lengths = weight->unit == UNIT_NANOSECONDS && weight->parts.items[0].has_states;
     return (struct placed_samples){
         .knows_busy = (subset->cpu || (by_clock && (has_interval || has_lengths))) &&
-                      !subset_times_are_estimated(subset) && any_runs(subset),
+                      !subset_times_are_estimated(subset) && subset->states & ~(1U << CPU_WAITING),
         .subset = subset,
         .timed = timed_samples_begin(subset),
         .grid = grid,

@@ -37,13 +37,18 @@ static double pooled_share(struct tally a, struct tally b) {
     return tally_share((struct tally){.part = a.part + b.part, .whole = a.whole + b.whole});
 }
 
+// The variance of the difference between two segments' shares, over that of one observation. NAN
+// if either says nothing.
+static double spread_between(const struct segment *first, const struct segment *second) {
+    double a = tally_size(tally_of(first, 0)), b = tally_size(tally_of(second, 0));
+    return a == 0 || b == 0 ? (double)NAN : 1 / a + 1 / b;
+}
+
 // Pearson's statistic, which is about 1 by chance. NAN if neither tally says anything.
-static double chi_squared(struct tally a, struct tally b) {
+static inline double chi_squared(struct tally a, struct tally b, double spread) {
     double share = pooled_share(a, b), change = tally_share(a) - tally_share(b);
     double variance = share * (1 - share);
-    if (variance < 1e-6 || tally_size(a) == 0 || tally_size(b) == 0)
-        return (double)NAN;
-    return change * change / (variance * (1 / tally_size(a) + 1 / tally_size(b)));
+    return variance < 1e-6 ? (double)NAN : change * change / (variance * spread);
 }
 
 // Samples are not independent: a call that lasts 20 intervals gives 20 at once. How much that adds
@@ -53,7 +58,8 @@ static double estimate_dispersion(const struct cutting *cutting, size_t track) {
     double largest[EVIDENCE_CELLS / CELLS_PER_CHANGE + 1] = {0}, sum = 0;
     size_t left_out = cutting->segments.len / CELLS_PER_CHANGE + 1, pairs = 0;
     for (size_t i = 0; i + 1 < cutting->segments.len; i++) {
-        double value = chi_squared(tally_of(&cells[i], track), tally_of(&cells[i + 1], track));
+        double value = chi_squared(tally_of(&cells[i], track), tally_of(&cells[i + 1], track),
+                                   spread_between(&cells[i], &cells[i + 1]));
         if (isnan(value))
             continue;
         for (size_t rank = 0; rank < left_out; rank++) {
@@ -71,6 +77,7 @@ static struct contrast compare(const struct cutting *cutting, const struct segme
                                const struct segment *second) {
     double least = fmax(evidence_least_change(cutting->evidence, first->bins),
                         evidence_least_change(cutting->evidence, second->bins));
+    double spread = spread_between(first, second);
     struct contrast best = {0};
     for (size_t track = 0; track < cutting->evidence->tracks.len; track++) {
         struct tally a = tally_of(first, track), b = tally_of(second, track);
@@ -79,7 +86,8 @@ static struct contrast compare(const struct cutting *cutting, const struct segme
         bool is_large =
             high - low >= least && high >= evidence_least_factor(cutting->evidence) * low;
         // The surprise is at most twice Pearson's statistic, which takes no logarithm.
-        if (!is_large && !(2 * chi_squared(a, b) > best.surprise * cutting->dispersions[track]))
+        if (!is_large &&
+            !(2 * chi_squared(a, b, spread) > best.surprise * cutting->dispersions[track]))
             continue;
         double share = pooled_share(a, b);
         double surprise =

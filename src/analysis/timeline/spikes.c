@@ -79,10 +79,12 @@ static void find_bursts(const struct search *search, const float *track, double 
     double few = OBSERVATIONS_THAT_END_A_BURST * level * search->grain, gain = 0, peak = 0;
     struct stretch burst = {0};
     for (size_t bin = search->phase.from; bin < search->phase.to; bin++) {
-        if (peak == 0 && track[bin] == 0)
+        double above =
+            (double)track[bin] - level * whole_of(search, (struct stretch){bin, bin + 1});
+        if (peak == 0 && above <= 0)
             continue;
         burst.from = peak == 0 ? bin : burst.from;
-        gain += (double)track[bin] - level * whole_of(search, (struct stretch){bin, bin + 1});
+        gain += above;
         if (gain > peak) {
             peak = gain;
             burst.to = bin + 1;
@@ -153,8 +155,9 @@ static bool spills_over(const struct search *search, const float *track, struct 
 
 static void search_track(struct search *search, const float *track, bursts *all) {
     struct stretch phase = search->phase;
+    double sum = 0;
     for (size_t i = 0; i < stretch_len(phase); i++)
-        search->before[i + 1] = search->before[i] + (double)track[phase.from + i];
+        search->before[i + 1] = sum += (double)track[phase.from + i];
     double level = tally_share(tally_of(search, phase)) + search->least_change;
     SCOPED(vector_free) bursts found = {0};
     find_bursts(search, track, level, &found);

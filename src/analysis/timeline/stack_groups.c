@@ -2,6 +2,9 @@
 
 #include "analysis/grouping.h"
 
+// Places are copied this many at a time, since a loop for each frame's few would be mispredicted.
+enum { STRIDE = 8 };
+
 struct stack_groups stack_groups_make(const struct subset *subset, enum group_by by,
                                       const u32_vector *chosen, bool only_self) {
     struct stack_groups groups = {.subset = subset,
@@ -16,30 +19,48 @@ struct stack_groups stack_groups_make(const struct subset *subset, enum group_by
     // Groups are numbered as they are met, so this goes through the frames as the totals did.
     SCOPED(totals_free) struct totals names = {0};
     SCOPED(grouping_free) struct grouping grouping = grouping_begin(subset, by, &names);
+    SCOPED(vector_free) u32_vector of_frame = {0};
     for (frame_id frame = 1; frame < subset->frame_count; frame++) {
         uint32_t depth = subset_depth(subset, frame);
         for (uint32_t level = 0; level < depth; level++) {
-            uint32_t group = grouping_assign(&grouping, frame, level);
+            uint32_t group = by == BY_FUNCTION ? subset_site(subset, frame, level)->function
+                                               : grouping_assign(&grouping, frame, level);
             if (group < places.len && places.items[group] && (!only_self || level + 1 == depth))
-                VECTOR_PUSH(&groups.of_frames, places.items[group] - 1);
+                VECTOR_PUSH(&of_frame, places.items[group] - 1);
         }
+        while (of_frame.len)
+            VECTOR_PUSH(&groups.of_frames, of_frame.items[--of_frame.len]);
         groups.first[frame + 1] = (uint32_t)groups.of_frames.len;
     }
-    VECTOR_RESERVE(&groups.found, chosen->len + 1);
+    size_t padded = groups.of_frames.len + STRIDE;
+    VECTOR_EXTEND(&groups.of_frames, padded);
     return groups;
 }
 
-void stack_groups_find(struct stack_groups *groups, stack_id stack) {
+// Puts the places of all the stack's frames in `found`, repeats too, and returns their number.
+static size_t list_places(struct stack_groups *groups, stack_id stack) {
     const struct stack_node *nodes = groups->subset->nodes;
-    size_t search = ++groups->searches, len = 0;
+    const uint32_t *first = groups->first, *places = groups->of_frames.items;
+    size_t len = 0;
     for (stack_id id = stack; id; id = groups->only_self ? 0 : nodes[id].parent) {
-        frame_id frame = nodes[id].frame;
-        for (uint32_t at = groups->first[frame + 1]; at-- > groups->first[frame];) {
-            uint32_t place = groups->of_frames.items[at];
-            groups->found.items[len] = place;
-            len += groups->found_in[place] != search;
-            groups->found_in[place] = search;
-        }
+        size_t from = first[nodes[id].frame], count = first[nodes[id].frame + 1] - from, at = 0;
+        VECTOR_RESERVE(&groups->found, len + count + STRIDE);
+        do
+            memcpy(groups->found.items + len + at, places + from + at, STRIDE * sizeof *places);
+        while (UNLIKELY((at += STRIDE) < count));
+        len += count;
+    }
+    return len;
+}
+
+void stack_groups_find(struct stack_groups *groups, stack_id stack) {
+    size_t listed = list_places(groups, stack), search = ++groups->searches, len = 0;
+    uint32_t *found = groups->found.items;
+    size_t *found_in = groups->found_in;
+    for (size_t i = 0; i < listed; i++) {
+        uint32_t place = found[len] = found[i];
+        len += found_in[place] != search;
+        found_in[place] = search;
     }
     groups->found.len = len;
 }

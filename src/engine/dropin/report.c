@@ -39,7 +39,6 @@ struct report_job {
     struct report_question question;
 };
 
-// The parts can run at once, since only the rankings use the subset's lazily made tables.
 static void compute_part(void *context, size_t part, unsigned worker) {
     (void)worker;
     const struct report_job *job = context;

@@ -1,6 +1,8 @@
 #include "engine/summary/summary.h"
 
 #include "engine/summary/unnamed_code.h"
+#include "engine/timeline.h"
+#include "names/ownership.h"
 #include "names/package.h"
 #include "select/idle.h"
 
@@ -110,40 +112,72 @@ static struct query *open_without_idle(const struct query *query) {
     return NULL;
 }
 
-static struct told_findings find_causes(const struct summary_result *summary) {
-    const struct query *query = summary->query;
-    struct findings_input input = {.subset = query->subset,
-                                   .selection = &query->request.selection,
-                                   .limits = &query->request.read.input.limits,
-                                   .functions = &summary->functions.totals,
-                                   .own = summary->own.functions,
-                                   .charged = &summary->own.charged,
-                                   .usage = query->health.usage,
-                                   .jobs = query->request.read.input.jobs};
-    SCOPED(vector_free) finding_list findings = findings_find(&input);
-    return findings_tell(query, &findings);
-}
-
-enum { PART_FUNCTIONS, PART_GROUPS, PART_OWN_CODE, PART_HOT_PATH, PART_COUNT };
+// The longest comes first.
+enum {
+    PART_FUNCTIONS,
+    PART_COSTS,
+    PART_OWN_CODE,
+    PART_GROUPS,
+    PART_HOT_PATH,
+    PART_LABELS,
+    PART_COUNT
+};
 
 struct answering {
     struct summary_result *summary;
     struct ranking_question functions;
+    struct function_costs costs;
+    struct episodes episodes;
+    finding_list findings;
 };
+
+static void answering_free(struct answering *answering) {
+    function_costs_free(&answering->costs);
+    episodes_free(&answering->episodes);
+    vector_free(&answering->findings);
+}
+
+static struct findings_input input_of_findings(const struct answering *answering) {
+    const struct summary_result *summary = answering->summary;
+    const struct query *query = summary->query;
+    return (struct findings_input){.subset = query->subset,
+                                   .selection = &query->request.selection,
+                                   .limits = &query->request.read.input.limits,
+                                   .functions = &summary->functions.totals,
+                                   .costs = &answering->costs,
+                                   .charged = &summary->own.charged,
+                                   .episodes = &answering->episodes,
+                                   .usage = query->health.usage};
+}
+
+static void find_costs(struct answering *answering) {
+    const struct profile *profile = answering->summary->query->profile;
+    OWNED bool *own = ownership_of_functions(profile);
+    answering->costs = function_costs_find(profile, own);
+    struct findings_input input = input_of_findings(answering);
+    answering->findings = findings_of_costs(&input);
+}
 
 static void compute_part(void *context, size_t part, unsigned worker) {
     (void)worker;
-    const struct answering *answering = context;
+    struct answering *answering = context;
     struct summary_result *summary = answering->summary;
     const struct query *query = summary->query;
-    if (part == PART_FUNCTIONS)
+    if (part == PART_FUNCTIONS) {
         summary->functions = ranking_compute(query, answering->functions);
-    else if (part == PART_GROUPS)
-        summary->groups = rank_groups(query, answering->functions.counts);
-    else if (part == PART_OWN_CODE)
+        if (findings_use_episodes(query->subset))
+            answering->episodes = query_episodes(query, &summary->functions.totals);
+    } else if (part == PART_COSTS) {
+        find_costs(answering);
+    } else if (part == PART_OWN_CODE) {
         summary->own = own_code_find(query);
-    else
+    } else if (part == PART_GROUPS) {
+        summary->groups = rank_groups(query, answering->functions.counts);
+    } else if (part == PART_HOT_PATH) {
         summary->path = outline_hot_path(query->subset, PATH_MIN_PERCENT);
+    } else {
+        query_labels(query);
+    }
 }
 
 struct needs summary_needs(size_t file_count) {
@@ -155,14 +189,18 @@ struct summary_result summary_answer(const struct query *query, struct summary_q
     summary.query = query = summary.without_idle ? summary.without_idle : query;
     struct ranking_question functions = {
         .limit = question.limit, .counts = question.counts, .cpu = true};
+    SCOPED(answering_free)
+    struct answering answering = {.summary = &summary, .functions = functions};
     workers_run(subset_share(query->subset, query->request.read.input.jobs), PART_COUNT,
-                compute_part, &(struct answering){&summary, functions});
+                compute_part, &answering);
     summary.joined = unnamed_code_join(query, &summary.functions, functions);
     summary.groups_tell = groups_tell(&summary);
     if (summary.groups.key.by == BY_CRATE)
         summary.package_word = word_for_packages(query->profile, &summary.functions.totals);
     own_code_weigh(&summary.own, query, &summary.functions);
-    summary.findings = find_causes(&summary);
+    struct findings_input input = input_of_findings(&answering);
+    findings_conclude(&answering.findings, &input);
+    summary.findings = findings_tell(query, &answering.findings);
     summary.path_order = order_path(&summary);
     summary.advice = advice_make(query, &summary.functions, &summary.own);
     return summary;
