@@ -53,7 +53,8 @@ class Server:
 def one_round(path: Path) -> dict[str, tuple[float, float]]:
     server = Server(path)
     found = {f"`mcp`: a first `summary` of {path.name}": server.time("summary", {})}
-    function = json.loads(server.ask("top", {"format": "json"}))["functions"][0]["name"]
+    own_code = json.loads(server.ask("top", {"format": "json", "mine": True}))["functions"]
+    function = next(each["name"] for each in own_code if each["name"] != "[other]")
     tools: dict[str, Arguments] = {
         "summary": {},
         "top": {},

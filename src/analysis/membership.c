@@ -1,5 +1,7 @@
 #include "analysis/membership.h"
 
+#include <math.h>
+
 // The list of the groups that were pushed last. They are taken back if an earlier list has them.
 static uint32_t end_list(struct membership *membership, struct hash_index *index, uint64_t hash) {
     const uint32_t *first = membership->first.items, *groups = membership->groups.items;
@@ -45,66 +47,113 @@ void membership_free(struct membership *membership) {
 }
 
 // A subtree is added only where its group is not already open, which in depth-first order is any
-// position past the end of the last one added. No processor can predict that, so none of the loops
-// below branches on it.
+// position past the end of the last one added. That is too random to branch on.
 
-enum { BATCH = 512 };
-
-struct subtree {
-    uint32_t position, end, list;
-    stack_id id;
-};
+enum { BATCH = 1024, PARTS_MAX = 8 };
 
 struct group_sum {
     double sum;
     uint32_t open_until;
 };
 
-// Leaves out the subtrees whose whole list is open, as it is in recursion.
-static size_t find_openers(const struct membership *membership, const struct stack_order order,
-                           struct subtree from_to, uint32_t *open_until, struct subtree *found) {
-    const uint32_t *list_of_frame = membership->list_of_frame;
-    size_t len = 0;
-    for (uint32_t position = from_to.position; position < from_to.end; position++) {
-        struct ordered_node node = stack_order_at(&order, position);
-        uint32_t list = list_of_frame[node.frame], until = open_until[list];
-        found[len] = (struct subtree){position, node.end, list, node.id};
-        len += position >= until;
-        open_until[list] = MAX(until, node.end);
+struct summing {
+    const struct membership *membership;
+    struct stack_order order;
+    const double *amounts;
+    double nothing; // the amount of a subtree that can be skipped; NAN if there is none
+    size_t node_count, group_count, part_count;
+    struct group_sum **sums; // by part
+};
+
+static ALWAYS_INLINE void add_subtree(const struct summing *summing, uint32_t position,
+                                      struct ordered_node node, double amount,
+                                      struct group_sum *sums) {
+    const struct membership *membership = summing->membership;
+    const uint32_t *groups = membership->groups.items;
+    const uint32_t *first = &membership->first.items[membership->list_of_frame[node.frame]];
+    const double choices[] = {0, amount};
+    for (const uint32_t *at = groups + first[0], *end = groups + first[1]; at < end; at++) {
+        struct group_sum *group = &sums[*at];
+        group->sum += choices[position >= group->open_until];
+        group->open_until = MAX(group->open_until, node.end);
     }
-    return len;
 }
 
-static void add_subtree(const struct membership *membership, struct subtree subtree, double amount,
-                        struct group_sum *sums) {
-    const uint32_t *groups = membership->groups.items, *first = membership->first.items;
-    const double choices[] = {0, amount};
-    for (uint32_t at = first[subtree.list], end = first[subtree.list + 1]; at < end; at++) {
-        struct group_sum *group = &sums[groups[at]];
-        group->sum += choices[subtree.position >= group->open_until];
-        group->open_until = MAX(group->open_until, subtree.end);
+static void add_each(const struct summing summing, uint32_t position, uint32_t end,
+                     struct group_sum *sums) {
+    while (position < end) {
+        struct ordered_node node = stack_order_at(&summing.order, position);
+        double amount = summing.amounts[node.id];
+        if (UNLIKELY(amount == summing.nothing)) {
+            position = node.end;
+            continue;
+        }
+        add_subtree(&summing, position++, node, amount, sums);
     }
+}
+
+// With long lists it pays to first leave out the subtrees whose whole list is open.
+static void add_openers(const struct summing summing, uint32_t position, uint32_t end,
+                        struct group_sum *sums) {
+    const uint32_t *list_of_frame = summing.membership->list_of_frame;
+    OWNED uint32_t *open_until = NEW_ZEROED(uint32_t, summing.membership->first.len);
+    uint32_t openers[BATCH];
+    while (position < end) {
+        size_t len = 0;
+        for (uint32_t stop = position + MIN(end - position, BATCH); position < stop;) {
+            struct ordered_node node = stack_order_at(&summing.order, position);
+            if (UNLIKELY(summing.amounts[node.id] == summing.nothing)) {
+                position = node.end;
+                continue;
+            }
+            uint32_t *until = &open_until[list_of_frame[node.frame]], was = *until;
+            *until = MAX(was, node.end);
+            openers[len] = position;
+            len += position++ >= was;
+        }
+        for (size_t i = 0; i < len; i++) {
+            struct ordered_node node = stack_order_at(&summing.order, openers[i]);
+            add_subtree(&summing, openers[i], node, summing.amounts[node.id], sums);
+        }
+    }
+}
+
+static void sum_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const struct summing *summing = context;
+    struct group_sum *sums = NEW_ZEROED(struct group_sum, summing->group_count);
+    uint32_t from = (uint32_t)MAX(summing->node_count * part / summing->part_count, 1);
+    uint32_t to = (uint32_t)(summing->node_count * (part + 1) / summing->part_count);
+    // The callers of its first stack are open, and belong to an earlier part.
+    for (uint32_t position = 1; position < from;) {
+        struct ordered_node node = stack_order_at(&summing->order, position);
+        if (node.end > from)
+            add_subtree(summing, position, node, 0, sums);
+        position = node.end > from ? position + 1 : node.end;
+    }
+    size_t list_count = summing->membership->first.len - 2;
+    (summing->membership->groups.len > list_count ? add_openers : add_each)(*summing, from, to,
+                                                                            sums);
+    summing->sums[part] = sums;
 }
 
 double *membership_sum(const struct membership *membership, const struct subset *subset,
                        size_t group_count, const double *subtree_amounts, bool is_plain) {
-    const struct stack_order *order = subset_order(subset);
-    OWNED uint32_t *open_until = NEW_ZEROED(uint32_t, membership->first.len);
-    OWNED struct group_sum *groups = NEW_ZEROED(struct group_sum, group_count);
-    struct subtree found[BATCH];
-    for (size_t from = 1; from < subset->node_count; from += BATCH) {
-        struct subtree range = {(uint32_t)from, (uint32_t)MIN(from + BATCH, subset->node_count), 0,
-                                0};
-        size_t len = find_openers(membership, *order, range, open_until, found), kept = 0;
-        for (size_t i = 0; is_plain && i < len; i++) {
-            found[kept] = found[i];
-            kept += subtree_amounts[found[i].id] > 0;
-        }
-        for (size_t i = 0; i < (is_plain ? kept : len); i++)
-            add_subtree(membership, found[i], subtree_amounts[found[i].id], groups);
+    struct summing summing = {.membership = membership,
+                              .order = *subset_order(subset),
+                              .amounts = subtree_amounts,
+                              .nothing = is_plain ? 0 : (double)NAN,
+                              .node_count = subset->node_count,
+                              .group_count = group_count,
+                              .part_count = is_plain ? MIN(subset->jobs, PARTS_MAX) : 1};
+    OWNED struct group_sum **sums = summing.sums =
+        NEW_ARRAY(struct group_sum *, summing.part_count);
+    workers_run(subset->jobs, summing.part_count, sum_part, &summing);
+    double *totals = NEW_ZEROED(double, group_count);
+    for (size_t part = 0; part < summing.part_count; part++) {
+        for (size_t i = 0; i < group_count; i++)
+            totals[i] += sums[part][i].sum;
+        memory_free(sums[part]);
     }
-    double *sums = NEW_ARRAY(double, group_count);
-    for (size_t i = 0; i < group_count; i++)
-        sums[i] = groups[i].sum;
-    return sums;
+    return totals;
 }

@@ -22,6 +22,6 @@ static inline uint32_t membership_innermost(const struct membership *membership,
 }
 
 // By group: the amounts of the outermost subtrees that are in it, so that a sample counts once.
-// `is_plain` says that no amount is negative. The caller frees the sums.
+// `is_plain` says of the amounts what a subset's says of its weights. The caller frees the sums.
 double *membership_sum(const struct membership *membership, const struct subset *subset,
                        size_t group_count, const double *subtree_amounts, bool is_plain);

@@ -143,15 +143,32 @@ static int compare_contenders(const void *a, const void *b, const void *unused) 
     return order ? order : COMPARE(first->place, second->place);
 }
 
+// Each of the three loads that finding a row's path takes is started some rows ahead.
+static void look_ahead(const struct subset *subset, const uint64_t *hashes,
+                       const struct hash_index *index, const struct path *paths, size_t row) {
+    enum { STEP = 8 };
+    if (row + 3 * (size_t)STEP >= subset->row_count)
+        return;
+    const struct row *far = &subset->rows[row + 3 * (size_t)STEP], *middle = far - STEP,
+                     *near = middle - STEP;
+    hash_index_prefetch(index, hashes[far->stack]);
+    cache_prefetch(&paths[hash_index_guess(index, hashes[middle->stack])]);
+    cache_prefetch(&hashes[paths[hash_index_guess(index, hashes[near->stack])].stack]);
+}
+
 // Fills `all->hottest` with every path, unordered, after an empty entry 0.
 static void gather_paths(const struct subset *subset, struct paths *all) {
-    enum { LOOK_AHEAD = 16 };
     OWNED uint64_t *hashes = hash_stacks(subset);
     SCOPED(hash_index_free) struct hash_index index = {0};
+    // Room for all rows, since growing would take longer than filling it.
+    for (index.capacity = 16; index.capacity * 3 < subset->row_count * 4;)
+        index.capacity *= 2;
+    index.slots = NEW_ZEROED(struct hash_slot, index.capacity);
+    index.len_max = index.capacity - 1;
+    VECTOR_RESERVE(&all->hottest, subset->row_count + 1);
     VECTOR_EXTEND(&all->hottest, 1);
     for (size_t i = 0; i < subset->row_count; i++) {
-        if (i + LOOK_AHEAD < subset->row_count)
-            hash_index_prefetch(&index, hashes[subset->rows[i + LOOK_AHEAD].stack]);
+        look_ahead(subset, hashes, &index, all->hottest.items, i);
         stack_id stack = subset->rows[i].stack;
         struct hash_probe probe = hash_index_probe(&index, hashes[stack]);
         uint32_t at;

@@ -33,8 +33,9 @@ bool query_open(struct query *query, const struct session *session, const struct
                             .full_labels = needs.full_labels || request->full_names};
     if (session->is_stored && subset->nodes == session->profile->stacks.nodes.items)
         subset_share_order(subset, &session->cache->stack_order);
-    if (needs.totals)
-        subset_work_ahead(subset, input->jobs);
+    subset->jobs = subset_share(subset, input->jobs);
+    if (needs.totals || session->is_stored)
+        subset_work_ahead(subset);
     check_subset(query);
     return true;
 }

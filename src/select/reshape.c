@@ -196,22 +196,29 @@ static struct frame_change change_frame(struct reshaper *reshaper, frame_id id) 
 
 static const stack_id ABOVE_ROOT = UINT32_MAX;
 
-// By old stack id: the new one, or ABOVE_ROOT. Stacks that no row uses are not translated.
+static void mark_used_stacks(const struct subset *subset, stack_id *marks) {
+    memset(marks, 0, subset->node_count * sizeof *marks);
+    for (size_t i = 0; i < subset->row_count; i++)
+        marks[subset->rows[i].stack] = true;
+    for (size_t id = subset->node_count - 1; id > 0; id--)
+        marks[subset->nodes[id].parent] |= marks[id];
+}
+
+// By old stack id: the new one, or ABOVE_ROOT. Stacks that have lost their rows are not translated.
 // Those that have become equal are not merged: looking each node up would take most of the time.
 static stack_id *translate_stacks(struct reshaper *reshaper) {
     const struct subset *subset = reshaper->filter->subset;
-    stack_id *translated = NEW_ZEROED(stack_id, subset->node_count);
-    for (size_t i = 0; i < subset->row_count; i++)
-        translated[subset->rows[i].stack] = true;
-    for (size_t id = subset->node_count - 1; id > 0; id--)
-        translated[subset->nodes[id].parent] |= translated[id];
+    stack_id *translated = NEW_ARRAY(stack_id, subset->node_count);
+    bool has_all_rows = subset->row_count == subset->profile->samples.keys.rows.len;
+    if (!has_all_rows)
+        mark_used_stacks(subset, translated);
     translated[0] = reshaper->filter->selection->root ? ABOVE_ROOT : 0;
     struct stack_tree *tree = &subset->own->stacks;
     VECTOR_RESERVE(&tree->nodes, subset->node_count + 1);
     struct stack_node *nodes = tree->nodes.items;
     stack_id len = (stack_id)tree->nodes.len;
     for (size_t id = 1; id < subset->node_count; id++) {
-        if (!translated[id])
+        if (!has_all_rows && !translated[id])
             continue;
         const struct frame_change *change = &reshaper->changes[subset->nodes[id].frame];
         struct stack_node node = {translated[subset->nodes[id].parent], change->whole};

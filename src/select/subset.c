@@ -53,6 +53,7 @@ struct subset *subset_new(const struct profile *profile, const struct selection 
     struct subset *subset = NEW(struct subset);
     *subset = (struct subset){.profile = profile,
                               .time = selection->time,
+                              .jobs = 1,
                               .frames = profile->frames.items,
                               .inlined = profile->inlined.items,
                               .nodes = profile->stacks.nodes.items,
@@ -161,13 +162,13 @@ static void work_ahead(void *subset) {
     subset_order(subset);
 }
 
-void subset_work_ahead(struct subset *subset, unsigned jobs) {
-    if (subset_share(subset, jobs) > 1)
+void subset_work_ahead(struct subset *subset) {
+    if (subset->jobs > 1)
         task_start(&subset->own->ahead, work_ahead, subset);
 }
 
 unsigned subset_share(const struct subset *subset, unsigned jobs) {
-    return subset->node_count >= BACKGROUND_NODES_MIN ? jobs : 1;
+    return subset->node_count >= BACKGROUND_NODES_MIN ? MAX(jobs, 1) : 1;
 }
 
 void subset_stack_functions(const struct subset *subset, stack_id stack, u32_vector *functions) {

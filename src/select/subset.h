@@ -43,6 +43,7 @@ struct subset {
     // All weights are whole and none is negative, so that any way to add them up gives the same.
     bool is_plain;
     unsigned states; // a bit for each enum cpu_state that a row has
+    unsigned jobs;   // how many threads are worth starting on one pass over it
 
     // The rows before threads and stacks were filtered, with the profile's own stacks.
     struct row_list weighed;
@@ -129,8 +130,8 @@ const struct self_sums *subset_self_sums(const struct subset *subset);
 // one. `*shared` is made if it is NULL; the caller frees it, after those subsets.
 void subset_share_order(struct subset *subset, struct stack_order **shared);
 
-// Lets another core start on the first two, in a subset that is new.
-void subset_work_ahead(struct subset *subset, unsigned jobs);
+// Lets another core, if it has jobs, start on the first two.
+void subset_work_ahead(struct subset *subset);
 
 // How many of `jobs` are worth starting on it.
 unsigned subset_share(const struct subset *subset, unsigned jobs);
