@@ -156,16 +156,38 @@ static void look_ahead(const struct subset *subset, const uint64_t *hashes,
     cache_prefetch(&hashes[paths[hash_index_guess(index, hashes[near->stack])].stack]);
 }
 
+struct preparation {
+    const struct subset *subset;
+    uint64_t *hashes;
+    struct hash_index index;
+    struct path *paths;
+};
+
+// There is room for every row, since growing takes longer than filling. Clearing it takes about as
+// long as hashing.
+static void prepare_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    struct preparation *made = context;
+    if (part == 0) {
+        made->hashes = hash_stacks(made->subset);
+        return;
+    }
+    size_t rows = made->subset->row_count, capacity = 16;
+    while (capacity * 3 < rows * 4)
+        capacity *= 2;
+    made->index =
+        (struct hash_index){NEW_ZEROED(struct hash_slot, capacity), capacity, 0, capacity - 1};
+    made->paths = NEW_ZEROED(struct path, rows + 1);
+}
+
 // Fills `all->hottest` with every path, unordered, after an empty entry 0.
 static void gather_paths(const struct subset *subset, struct paths *all) {
-    OWNED uint64_t *hashes = hash_stacks(subset);
-    SCOPED(hash_index_free) struct hash_index index = {0};
-    // Room for all rows, since growing would take longer than filling it.
-    for (index.capacity = 16; index.capacity * 3 < subset->row_count * 4;)
-        index.capacity *= 2;
-    index.slots = NEW_ZEROED(struct hash_slot, index.capacity);
-    index.len_max = index.capacity - 1;
-    VECTOR_RESERVE(&all->hottest, subset->row_count + 1);
+    struct preparation made = {.subset = subset};
+    workers_run(subset->jobs, 2, prepare_part, &made);
+    OWNED uint64_t *hashes = made.hashes;
+    SCOPED(hash_index_free) struct hash_index index = made.index;
+    all->hottest.items = made.paths;
+    all->hottest.capacity = subset->row_count + 1;
     VECTOR_EXTEND(&all->hottest, 1);
     for (size_t i = 0; i < subset->row_count; i++) {
         look_ahead(subset, hashes, &index, all->hottest.items, i);

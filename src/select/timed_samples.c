@@ -15,11 +15,23 @@ static bool cut_to_window(struct time_entry *piece, struct window window) {
     return share > 0;
 }
 
+// A quick way past the samples that lie wholly outside --time.
+static const struct time_entry *next_near_range(struct cut_samples *samples) {
+    const struct time_range range = samples->subset->time;
+    const struct weight_part *parts = samples->subset->weight->parts.items;
+    for (const struct time_entry *entry; (entry = time_log_next(&samples->log));) {
+        double time = entry->time - parts[entry->source].start;
+        if (!range.spelled || !(time > range.to || time + MAX(entry->duration, 0) < range.from))
+            return entry;
+    }
+    return NULL;
+}
+
 bool cut_samples_next(struct cut_samples *samples, struct time_entry *piece) {
     const struct subset *subset = samples->subset;
     for (;;) {
         bool resumes = samples->entry != NULL;
-        const struct time_entry *entry = resumes ? samples->entry : time_log_next(&samples->log);
+        const struct time_entry *entry = resumes ? samples->entry : next_near_range(samples);
         if (!entry)
             return false;
         samples->entry = NULL;

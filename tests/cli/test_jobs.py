@@ -1,6 +1,7 @@
 """The number of jobs changes no byte of the output, on inputs that are worth splitting."""
 
 import gzip
+import json
 import re
 
 import pytest
@@ -43,6 +44,23 @@ def test_large_files(tmp_path, kind):
     assert path.stat().st_size > SPLIT_BYTES
     assert_same_for_any_jobs(path)
     assert_same_for_any_jobs(packed(path), commands=COMMANDS[:1])
+
+
+def test_jobs_sum_parts_of_a_large_tree(tmp_path):
+    """A part starts in mid-stack, and must not count again what the callers hold."""
+    depth, lines = 40, []
+    for number in range(2000):
+        calls = [f"f{(number * step * step + step) % 23}" for step in range(depth)]
+        lines.append(f"main;walk;at{number};{';'.join(calls)};walk {number % 5}\n")
+    path = tmp_path / "profile"
+    path.write_text("".join(lines))
+    assert_same_for_any_jobs(path, commands=["summary --json", "stacks", "tree --hide ^at"])
+    for filters in ([], ["--hide", "^f1$"], ["--focus", "^main$"]):
+        result = json.loads(run("top", path, "--json", "--top", 0, "--jobs", 7, *filters).stdout)
+        totals = {each["name"]: each["total"] for each in result["functions"]}
+        for name in ("main", "walk", "f7"):
+            holding = [line for line in lines if f";{name};" in f";{line}"]
+            assert totals[name] == sum(int(line.split()[1]) for line in holding)
 
 
 def test_fractions_add_up_in_the_same_order(tmp_path):

@@ -18,25 +18,41 @@ struct root_share {
     double weight;
 };
 
+// By stack id. The caller frees them.
+static function_id *find_roots(const struct profile *profile) {
+    const struct stack_node *nodes = profile->stacks.nodes.items;
+    function_id *roots = NEW_ARRAY(function_id, profile->stacks.nodes.len);
+    roots[0] = 0;
+    // Mostly the parent lies in the present run of nodes with one root, and need not be looked at.
+    function_id root = 0;
+    for (size_t id = 1, run = 1; id < profile->stacks.nodes.len; id++) {
+        stack_id parent = nodes[id].parent;
+        if (parent < run) {
+            function_id next =
+                parent ? roots[parent] : profile->frames.items[nodes[id].frame].site.function;
+            run = next == root ? run : id;
+            root = next;
+        }
+        roots[id] = root;
+    }
+    return roots;
+}
+
 // A thread begins at one frame, so its heaviest root is taken for that frame, and any stack with
 // another root for one that the unwinder gave up on. Fills `by_thread` with each one's weight.
 static double unwound_weight(const struct subset *subset, double *by_thread) {
     const struct profile *profile = subset->profile;
-    const struct stack_node *nodes = profile->stacks.nodes.items;
-    OWNED function_id *roots = NEW_ZEROED(function_id, profile->stacks.nodes.len);
-    for (size_t id = 1; profile->unwound && id < profile->stacks.nodes.len; id++)
-        roots[id] = nodes[id].parent ? roots[nodes[id].parent]
-                                     : profile->frames.items[nodes[id].frame].site.function;
+    OWNED function_id *roots = profile->unwound ? find_roots(profile) : NULL;
     SCOPED(id_map_free) struct id_map index = {0};
     SCOPED(vector_free) VECTOR(struct root_share) shares = {0};
     uint64_t last_key = 0;
     uint32_t number = 0;
     for (size_t i = 0; i < subset->weighed.len; i++) {
         const struct row *row = &subset->weighed.rows[i];
-        uint64_t key = id_pair(row->thread, roots[row->stack]);
+        function_id root = roots ? roots[row->stack] : 0;
+        uint64_t key = id_pair(row->thread, root);
         if ((!number || key != last_key) && !(number = id_map_get(&index, key))) {
-            VECTOR_PUSH(&shares,
-                        (struct root_share){.thread = row->thread, .root = roots[row->stack]});
+            VECTOR_PUSH(&shares, (struct root_share){.thread = row->thread, .root = root});
             *id_map_at(&index, key) = number = (uint32_t)shares.len;
         }
         last_key = key;
@@ -71,7 +87,8 @@ static struct health measure(const struct subset *subset) {
         id_map_at(&processes, id_pair(thread->pid, thread->pid ? 0 : thread->process));
     }
     const struct row_list *weighed = &subset->weighed;
-    for (size_t i = 0; i < weighed->len; i++) {
+    bool may_wait = weighed->len != subset->row_count || subset_has_state(subset, CPU_WAITING);
+    for (size_t i = 0; (may_wait || weighed->cpu) && i < weighed->len; i++) {
         if (!subset->thread_selected[weighed->rows[i].thread])
             continue;
         health.off_cpu +=

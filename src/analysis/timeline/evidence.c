@@ -143,7 +143,7 @@ static void add_draws(struct gathering *gathering, const struct placed_sample *d
     for (size_t i = 0; i < count; i++)
         cache_prefetch(&nodes[nodes[nodes[draws[i].row->stack].parent].parent]);
     for (const struct placed_sample *draw = draws; draw < draws + count; draw++) {
-        double weight = fmax(fabs(draw->weight) / gathering->magnitude, 1.0 / DRAWS);
+        double weight = MAX(fabs(draw->weight) / gathering->magnitude, 1.0 / DRAWS);
         stack_groups_find(&gathering->groups, draw->row->stack);
         for (size_t bin = draw->first; bin <= draw->last; bin++)
             add_to_bin(gathering, draw, bin, weight);

@@ -126,13 +126,14 @@ enum {
 struct answering {
     struct summary_result *summary;
     struct ranking_question functions;
-    struct function_costs costs;
+    const struct function_costs *costs; // the memo's, or else `own_costs`
+    struct function_costs own_costs;
     struct episodes episodes;
     finding_list findings;
 };
 
 static void answering_free(struct answering *answering) {
-    function_costs_free(&answering->costs);
+    function_costs_free(&answering->own_costs);
     episodes_free(&answering->episodes);
     vector_free(&answering->findings);
 }
@@ -144,16 +145,28 @@ static struct findings_input input_of_findings(const struct answering *answering
                                    .selection = &query->request.selection,
                                    .limits = &query->request.read.input.limits,
                                    .functions = &summary->functions.totals,
-                                   .costs = &answering->costs,
+                                   .costs = answering->costs,
                                    .charged = &summary->own.charged,
                                    .episodes = &answering->episodes,
                                    .usage = query->health.usage};
 }
 
+static void release_costs(void *costs) {
+    function_costs_free(costs);
+}
+
 static void find_costs(struct answering *answering) {
     const struct profile *profile = answering->summary->query->profile;
-    OWNED bool *own = ownership_of_functions(profile);
-    answering->costs = function_costs_find(profile, own);
+    struct memo *memo = answering->summary->query->memo;
+    answering->costs = memo ? memo_find(memo, "", "function costs") : NULL;
+    if (!answering->costs) {
+        OWNED bool *own = ownership_of_functions(profile);
+        struct function_costs *made = memo ? NEW(struct function_costs) : &answering->own_costs;
+        *made = function_costs_find(profile, own);
+        if (memo)
+            memo_add(memo, "", "function costs", made, release_costs);
+        answering->costs = made;
+    }
     struct findings_input input = input_of_findings(answering);
     answering->findings = findings_of_costs(&input);
 }
