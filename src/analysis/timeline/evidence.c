@@ -9,7 +9,7 @@
 
 enum {
     DRAWS = 1 << 16,
-    DRAWS_AT_ONCE = 32, // so that the waits for their stacks overlap
+    PARTS = 8, // of the time, which are filled at once
     TRACKS_MAX = 512,
     OWN_PREFERENCE =
         8, // an own function gets a track before any other of this many times its weight
@@ -25,6 +25,23 @@ static const double MARGIN_SHARE = 0.05, MARGIN_MAX = 0.25 * NANOSECONDS_PER_SEC
 static const double STARVED_CORES = 0.5;
 static const double FALSE_ALARMS = 0.01;
 
+// What is still needed of a placed sample.
+struct draw {
+    struct row row;
+    uint32_t first, last;
+    bool is_continuous;
+    double weight, from, to;
+};
+
+// The draws that touch some of the bins, and what they add to each track as a whole.
+struct part {
+    struct stretch bins;
+    VECTOR(struct draw) draws;
+    struct {
+        double weight, heights;
+    } tracks[TRACKS_MAX];
+};
+
 struct gathering {
     const struct subset *subset;
     struct evidence evidence;
@@ -33,6 +50,7 @@ struct gathering {
     bool any_waits;
     double magnitude; // of the threads that are not idle
     struct stack_groups groups;
+    struct part *parts;
 };
 
 static void weigh_threads(struct gathering *gathering) {
@@ -111,43 +129,89 @@ static void vote(struct lead *lead, thread_id thread, double weight) {
         *lead = (struct lead){thread, -lead->margin, lead->weight};
 }
 
-static void add_to_bin(struct gathering *gathering, const struct placed_sample *sample, size_t bin,
-                       double weight) {
+static size_t lead_of(const struct evidence *evidence, size_t bin) {
+    return bin * evidence_lead_count(evidence) / evidence->grid.count;
+}
+
+// Whole leads, so that no two parts vote for one.
+static size_t part_of(const struct evidence *evidence, size_t bin) {
+    return lead_of(evidence, bin) * PARTS / evidence_lead_count(evidence);
+}
+
+static void add_to_bin(struct gathering *gathering, struct part *part, const struct draw *draw,
+                       const u32_vector *found, size_t bin) {
     struct evidence *evidence = &gathering->evidence;
-    bool runs = row_state(sample->row) != CPU_WAITING;
-    double part = weight * placed_share(sample, bin);
-    evidence->before[MEASURE_DRAWN][bin + 1] += part;
-    evidence->before[MEASURE_RUNNING][bin + 1] += runs ? part : 0;
-    evidence->before[MEASURE_SQUARES][bin + 1] += part * (sample->is_continuous ? part : weight);
+    struct placed_sample place = {
+        .first = draw->first, .last = draw->last, .from = draw->from, .to = draw->to};
+    bool runs = row_state(&draw->row) != CPU_WAITING;
+    double weight = draw->weight * placed_share(&place, bin);
+    evidence->before[MEASURE_DRAWN][bin + 1] += weight;
+    evidence->before[MEASURE_RUNNING][bin + 1] += runs ? weight : 0;
+    evidence->before[MEASURE_SQUARES][bin + 1] +=
+        weight * (draw->is_continuous ? weight : draw->weight);
     if (runs)
-        vote(&evidence->leads[bin * evidence_lead_count(evidence) / evidence->grid.count],
-             sample->row->thread, part);
-    const u32_vector *found = &gathering->groups.found;
-    struct track *tracks = evidence->tracks.items;
+        vote(&evidence->leads[lead_of(evidence, bin)], draw->row.thread, weight);
+    const struct track *tracks = evidence->tracks.items;
     bool runs_apart = runs && gathering->any_waits;
     for (uint32_t height = 0; height < found->len; height++) {
-        struct track *track = &tracks[found->items[height]];
-        track->drawn[bin] += (float)part;
+        uint32_t track = found->items[height];
+        tracks[track].drawn[bin] += (float)weight;
         if (runs_apart)
-            track->running[bin] += (float)part;
-        track->weight += part;
-        track->heights += part * height;
+            tracks[track].running[bin] += (float)weight;
+        part->tracks[track].weight += weight;
+        part->tracks[track].heights += weight * height;
     }
 }
 
-static void add_draws(struct gathering *gathering, const struct placed_sample *draws,
-                      size_t count) {
+static void fill_part(void *context, size_t number, unsigned worker) {
+    enum { AHEAD = 4 };
+    (void)worker;
+    struct gathering *gathering = context;
+    struct part *part = &gathering->parts[number];
     const struct stack_node *nodes = gathering->subset->nodes;
-    for (size_t i = 0; i < count; i++)
-        cache_prefetch(&nodes[draws[i].row->stack]);
-    for (size_t i = 0; i < count; i++)
-        cache_prefetch(&nodes[nodes[nodes[draws[i].row->stack].parent].parent]);
-    for (const struct placed_sample *draw = draws; draw < draws + count; draw++) {
-        double weight = MAX(fabs(draw->weight) / gathering->magnitude, 1.0 / DRAWS);
-        stack_groups_find(&gathering->groups, draw->row->stack);
-        for (size_t bin = draw->first; bin <= draw->last; bin++)
-            add_to_bin(gathering, draw, bin, weight);
+    SCOPED(stack_search_free) struct stack_search search = {0};
+    VECTOR_EACH (draw, &part->draws) {
+        if (&VECTOR_LAST(&part->draws) - draw >= AHEAD) {
+            cache_prefetch(&nodes[draw[AHEAD].row.stack]);
+            cache_prefetch(&nodes[nodes[nodes[draw[AHEAD / 2].row.stack].parent].parent]);
+        }
+        stack_groups_find(&gathering->groups, &search, draw->row.stack);
+        for (size_t bin = MAX(draw->first, part->bins.from);
+             bin <= draw->last && bin < part->bins.to; bin++)
+            add_to_bin(gathering, part, draw, &search.found, bin);
     }
+    vector_free(&part->draws);
+}
+
+static void fill_parts(struct gathering *gathering) {
+    struct evidence *evidence = &gathering->evidence;
+    for (size_t bin = 0; bin < evidence->grid.count; bin++) {
+        struct stretch *bins = &gathering->parts[part_of(evidence, bin)].bins;
+        *bins = (struct stretch){bins->to ? bins->from : bin, bin + 1};
+    }
+    workers_run(gathering->subset->jobs, PARTS, fill_part, gathering);
+    for (const struct part *part = gathering->parts; part < gathering->parts + PARTS; part++) {
+        for (size_t track = 0; track < evidence->tracks.len; track++) {
+            evidence->tracks.items[track].weight += part->tracks[track].weight;
+            evidence->tracks.items[track].heights += part->tracks[track].heights;
+        }
+    }
+}
+
+static void add_draw(struct gathering *gathering, const struct placed_sample *sample,
+                     double weight) {
+    struct draw draw = {*sample->row,
+                        (uint32_t)sample->first,
+                        (uint32_t)sample->last,
+                        sample->is_continuous,
+                        weight,
+                        sample->from,
+                        sample->to};
+    size_t first = part_of(&gathering->evidence, sample->first);
+    size_t last =
+        sample->last == sample->first ? first : part_of(&gathering->evidence, sample->last);
+    for (size_t part = first; part <= last; part++)
+        VECTOR_PUSH(&gathering->parts[part].draws, draw);
 }
 
 // A sample lighter than one draw is taken with a chance in proportion, and then weighs one draw.
@@ -158,8 +222,6 @@ static void add_samples(struct gathering *gathering) {
     struct placed_samples samples = placed_samples_begin(gathering->subset, evidence->grid);
     evidence->knows_busy = samples.knows_busy;
     uint64_t chance = 0;
-    struct placed_sample draws[DRAWS_AT_ONCE];
-    size_t pending = 0;
     for (struct placed_sample sample; placed_samples_next(&samples, &sample);) {
         placed_add(&sample, sample.weight, evidence->before[MEASURE_WEIGHT] + 1);
         placed_add(&sample, sample.busy, evidence->before[MEASURE_BUSY] + 1);
@@ -170,13 +232,9 @@ static void add_samples(struct gathering *gathering) {
         double weight = fabs(sample.weight) / gathering->magnitude;
         if (!(weight * DRAWS > (double)(hash_number(hash_number(++chance)) >> 11) * 0x1p-53))
             continue;
-        draws[pending++] = sample;
-        if (pending == DRAWS_AT_ONCE) {
-            add_draws(gathering, draws, pending);
-            pending = 0;
-        }
+        add_draw(gathering, &sample, MAX(weight, 1.0 / DRAWS));
     }
-    add_draws(gathering, draws, pending);
+    fill_parts(gathering);
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
         for (size_t bin = 0; bin < evidence->grid.count; bin++)
             evidence->before[measure][bin + 1] += evidence->before[measure][bin];
@@ -201,7 +259,9 @@ struct evidence evidence_gather(const struct subset *subset, const struct totals
     OWNED bool *own = ownership_of_functions(subset->profile);
     OWNED bool *is_idle = NEW_ZEROED(bool, subset->profile->threads.len);
     SCOPED(vector_free) u32_vector chosen = choose_functions(functions, own);
+    OWNED struct part *parts = NEW_ZEROED(struct part, PARTS);
     struct gathering gathering = {.subset = subset,
+                                  .parts = parts,
                                   .evidence.grid = choose_grid(subset, chosen.len),
                                   .idle = find_idle_beside_work(subset),
                                   .is_idle = is_idle,

@@ -45,10 +45,11 @@ static void add_by_stack(struct series *series, const struct subset *subset,
     SCOPED(stack_groups_free)
     struct stack_groups groups =
         stack_groups_make(subset, question->key.by, question->groups, !question->inclusive);
+    SCOPED(stack_search_free) struct stack_search search = {0};
     for (struct placed_sample sample; placed_samples_next(samples, &sample);) {
         add_to_whole(series, &sample);
-        stack_groups_find(&groups, sample.row->stack);
-        VECTOR_EACH (place, &groups.found) {
+        stack_groups_find(&groups, &search, sample.row->stack);
+        VECTOR_EACH (place, &search.found) {
             placed_add(&sample, sample.weight, series_of_group(series, *place));
         }
     }

@@ -10,7 +10,7 @@ struct stack_groups stack_groups_make(const struct subset *subset, enum group_by
     struct stack_groups groups = {.subset = subset,
                                   .only_self = only_self,
                                   .first = NEW_ZEROED(uint32_t, subset->frame_count + 1),
-                                  .found_in = NEW_ZEROED(size_t, chosen->len)};
+                                  .place_count = chosen->len};
     SCOPED(vector_free) u32_vector places = {0}; // by group, counted from 1
     for (uint32_t place = 0; place < chosen->len; place++) {
         VECTOR_EXTEND(&places, chosen->items[place] + (size_t)1);
@@ -22,7 +22,9 @@ struct stack_groups stack_groups_make(const struct subset *subset, enum group_by
     SCOPED(vector_free) u32_vector of_frame = {0};
     for (frame_id frame = 1; frame < subset->frame_count; frame++) {
         uint32_t depth = subset_depth(subset, frame);
-        for (uint32_t level = 0; level < depth; level++) {
+        // Functions have their numbers already, so those that cannot count need not be met.
+        for (uint32_t level = only_self && by == BY_FUNCTION ? depth - 1 : 0; level < depth;
+             level++) {
             uint32_t group = by == BY_FUNCTION ? subset_site(subset, frame, level)->function
                                                : grouping_assign(&grouping, frame, level);
             if (group < places.len && places.items[group] && (!only_self || level + 1 == depth))
@@ -38,36 +40,42 @@ struct stack_groups stack_groups_make(const struct subset *subset, enum group_by
 }
 
 // Puts the places of all the stack's frames in `found`, repeats too, and returns their number.
-static size_t list_places(struct stack_groups *groups, stack_id stack) {
+static size_t list_places(const struct stack_groups *groups, stack_id stack, u32_vector *found) {
     const struct stack_node *nodes = groups->subset->nodes;
     const uint32_t *first = groups->first, *places = groups->of_frames.items;
     size_t len = 0;
     for (stack_id id = stack; id; id = groups->only_self ? 0 : nodes[id].parent) {
         size_t from = first[nodes[id].frame], count = first[nodes[id].frame + 1] - from, at = 0;
-        VECTOR_RESERVE(&groups->found, len + count + STRIDE);
+        VECTOR_RESERVE(found, len + count + STRIDE);
         do
-            memcpy(groups->found.items + len + at, places + from + at, STRIDE * sizeof *places);
+            memcpy(found->items + len + at, places + from + at, STRIDE * sizeof *places);
         while (UNLIKELY((at += STRIDE) < count));
         len += count;
     }
     return len;
 }
 
-void stack_groups_find(struct stack_groups *groups, stack_id stack) {
-    size_t listed = list_places(groups, stack), search = ++groups->searches, len = 0;
-    uint32_t *found = groups->found.items;
-    size_t *found_in = groups->found_in;
+void stack_groups_find(const struct stack_groups *groups, struct stack_search *search,
+                       stack_id stack) {
+    if (!search->found_in)
+        search->found_in = NEW_ZEROED(size_t, groups->place_count);
+    size_t listed = list_places(groups, stack, &search->found), number = ++search->number, len = 0;
+    uint32_t *found = search->found.items;
+    size_t *found_in = search->found_in;
     for (size_t i = 0; i < listed; i++) {
         uint32_t place = found[len] = found[i];
-        len += found_in[place] != search;
-        found_in[place] = search;
+        len += found_in[place] != number;
+        found_in[place] = number;
     }
-    groups->found.len = len;
+    search->found.len = len;
 }
 
 void stack_groups_free(struct stack_groups *groups) {
-    vector_free(&groups->found);
     vector_free(&groups->of_frames);
     memory_free(groups->first);
-    memory_free(groups->found_in);
+}
+
+void stack_search_free(struct stack_search *search) {
+    vector_free(&search->found);
+    memory_free(search->found_in);
 }
