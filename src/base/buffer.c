@@ -24,7 +24,10 @@ void buffer_add_string(struct buffer *buffer, const char *string) {
 }
 
 void buffer_add_char(struct buffer *buffer, char c) {
-    buffer_add(buffer, (struct text){&c, 1});
+    char *end = make_room(buffer, 1);
+    end[0] = c;
+    end[1] = '\0';
+    buffer->len++;
 }
 
 void buffer_repeat(struct buffer *buffer, const char *string, size_t times) {

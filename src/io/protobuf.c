@@ -66,6 +66,10 @@ bool protobuf_read_repeated(const struct protobuf_field *field, u64_vector *numb
 }
 
 void protobuf_add_varint(struct buffer *out, uint64_t value) {
+    if (value <= 0x7F) {
+        buffer_add_char(out, (char)value);
+        return;
+    }
     char bytes[VARINT_BYTES_MAX];
     size_t len = 0;
     for (; value > 0x7F; value >>= 7)

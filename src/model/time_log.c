@@ -1,6 +1,7 @@
 #include "model/time_log.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // An entry starts with a byte of these, which say what follows it, in this order.
@@ -15,33 +16,43 @@ enum {
     LASTS_ITS_WEIGHT = 1 << 7,
 };
 
-enum { ENTRY_BYTES_MAX = 96, RAW_NUMBER = 1 };
+// Numbers are written and read a word at a time, so an entry has room for one after its end.
+enum { ENTRY_BYTES_MAX = 96, LENGTH_BITS = 3, RAW_NUMBER = 1 << LENGTH_BITS };
 
-// Whole numbers are varints with the sign in their second bit. Any other follows as it is.
-static uint8_t *put_number(uint8_t *out, double number) {
-    if (UNLIKELY(!(fabs(number) < 0x1p53) || (double)(int64_t)number != number)) {
-        *out++ = RAW_NUMBER;
-        memcpy(out, &number, sizeof number);
-        return out + sizeof number;
-    }
-    uint64_t bits = (uint64_t)(int64_t)fabs(number) << 2 | (uint64_t)(number < 0) << 1;
-    for (; bits >= 0x80; bits >>= 7)
-        *out++ = (uint8_t)(bits | 0x80);
-    *out++ = (uint8_t)bits;
-    return out;
+// From the lowest bit: how many more bytes it has, its sign and its magnitude. A varint's loop
+// would be mispredicted for most samples.
+static ALWAYS_INLINE uint8_t *put_whole(uint8_t *out, int64_t number) {
+    uint64_t bits = ((uint64_t)llabs(number) << 1 | (number < 0)) << LENGTH_BITS;
+    unsigned more = (unsigned)(63 - __builtin_clzll(bits | 1)) / 8;
+    bits |= more;
+    memcpy(out, &bits, sizeof bits);
+    return out + 1 + more;
+}
+
+static ALWAYS_INLINE int64_t take_whole(const uint8_t **in) {
+    uint64_t bits;
+    memcpy(&bits, *in, sizeof bits);
+    unsigned more = **in % RAW_NUMBER;
+    *in += 1 + more;
+    bits = (bits & UINT64_MAX >> (56 - 8 * more)) >> LENGTH_BITS;
+    return (int64_t)(bits >> 1) * (1 - 2 * (int64_t)(bits & 1));
+}
+
+// One that is not whole follows as it is, after what would be a negative zero.
+static ALWAYS_INLINE uint8_t *put_number(uint8_t *out, double number) {
+    if (LIKELY(fabs(number) < 0x1p53 && (double)(int64_t)number == number))
+        return put_whole(out, (int64_t)number);
+    *out++ = RAW_NUMBER;
+    memcpy(out, &number, sizeof number);
+    return out + sizeof number;
 }
 
 static ALWAYS_INLINE double take_number(const uint8_t **in) {
-    uint64_t bits = 0;
-    for (unsigned shift = 0, more = 1; more; shift += 7) {
-        more = **in & 0x80U;
-        bits |= (uint64_t)(*(*in)++ & 0x7F) << shift;
-    }
+    if (LIKELY(**in != RAW_NUMBER))
+        return (double)take_whole(in);
     double number;
-    if (LIKELY(bits != RAW_NUMBER))
-        return (double)(bits & 2 ? -(int64_t)(bits >> 2) : (int64_t)(bits >> 2));
-    memcpy(&number, *in, sizeof number);
-    *in += sizeof number;
+    memcpy(&number, *in + 1, sizeof number);
+    *in += 1 + sizeof number;
     return number;
 }
 
@@ -68,7 +79,7 @@ void time_log_add(struct time_log *log, const struct time_entry *entry) {
     *out++ = (uint8_t)flags;
     for (unsigned left = flags & (LASTS_ITS_WEIGHT - 1); left; left &= left - 1)
         out = put_number(out, parts[__builtin_ctz(left)]);
-    out = put_number(out, (double)entry->row - last->entry.row);
+    out = put_whole(out, (int64_t)entry->row - last->entry.row);
     log->bytes.len = (size_t)(out - log->bytes.items);
     *last = (struct time_log_state){*entry, flags & NEW_STEP ? step : last->step};
 }
@@ -92,7 +103,7 @@ const struct time_entry *time_log_next(struct time_log_reader *reader) {
         entry->cpu = take_number(&in);
     if (flags & (NEW_DURATION | LASTS_ITS_WEIGHT))
         entry->duration = flags & NEW_DURATION ? take_number(&in) : entry->weight;
-    entry->row = (uint32_t)(entry->row + take_number(&in));
+    entry->row = (uint32_t)(entry->row + take_whole(&in));
     reader->offset = (size_t)(in - reader->log->bytes.items);
     return entry;
 }

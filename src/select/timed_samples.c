@@ -70,16 +70,39 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
     return samples;
 }
 
-bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample) {
-    while (cut_samples_next(&samples->cut, sample)) {
-        if (!samples->row_numbers)
-            return true;
-        uint32_t number = samples->row_numbers[sample->row];
-        sample->row = number - 1;
-        if (number)
-            return true;
+bool timed_samples_next_batch(struct timed_samples *samples) {
+    struct timed_piece *batch = samples->batch;
+    const struct time_entry *whole = &samples->cut.log.state.entry;
+    const uint32_t *numbers = samples->row_numbers;
+    size_t read = TIMED_BATCH, kept = 0;
+    while (!kept && read == TIMED_BATCH) {
+        for (read = 0; read < TIMED_BATCH && cut_samples_next(&samples->cut, &batch[read].sample);
+             read++) {
+            batch[read].whole_weight = whole->weight;
+            batch[read].whole_duration = whole->duration;
+            if (numbers)
+                cache_prefetch(&numbers[whole->row]);
+        }
+        for (size_t i = 0; i < read; i++) {
+            uint32_t row = batch[i].sample.row, number = numbers ? numbers[row] : row + 1;
+            if (!number)
+                continue;
+            if (kept != i)
+                batch[kept] = batch[i];
+            batch[kept++].sample.row = number - 1;
+            cache_prefetch(&samples->cut.subset->rows[number - 1].thread);
+        }
     }
-    return false;
+    samples->at = 0;
+    samples->len = kept;
+    return kept > 0;
+}
+
+bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample) {
+    if (samples->at == samples->len && !timed_samples_next_batch(samples))
+        return false;
+    *sample = samples->batch[samples->at++].sample;
+    return true;
 }
 
 void timed_samples_free(struct timed_samples *samples) {

@@ -17,14 +17,25 @@ struct cut_samples {
 // The piece's `time` counts from its file's first sample.
 bool cut_samples_next(struct cut_samples *samples, struct time_entry *piece);
 
+enum { TIMED_BATCH = 64 };
+
 // Goes through the samples that the selection left, in the order they were read. There are none
 // unless the profile has KEEP_TIMES.
 struct timed_samples {
     struct cut_samples cut;
     uint32_t *row_numbers; // by the profile's row: the subset's, counted from 1
+
+    // Rows come in no order, so a batch is read ahead, whose waits for memory overlap.
+    struct timed_piece {
+        struct time_entry sample;
+        double whole_weight, whole_duration; // before it was cut
+    } batch[TIMED_BATCH];
+    size_t len, at;
 };
 
 struct timed_samples timed_samples_begin(const struct subset *subset);
+// Replaces the batch, for a caller that takes whole ones. False at the end.
+bool timed_samples_next_batch(struct timed_samples *samples);
 // The sample's `row` is the subset's, and its `time` counts from its file's first sample.
 bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample);
 void timed_samples_free(struct timed_samples *samples);

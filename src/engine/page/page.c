@@ -130,11 +130,15 @@ static const char *spell_arguments(struct page_result *page, bool with_threads) 
 static void compute_part(void *context, size_t part, unsigned worker) {
     (void)worker;
     struct page_result *page = context;
-    if (part == 0)
-        strip_find_events(&page->strip, page->query->subset);
-    else
-        page->weights.items[part - 1].activity =
-            activity_compute(page->weights.items[part - 1].query->subset, page->strip.span);
+    struct summary_result *summary = page->summary;
+    if (part > 0) {
+        struct page_weight *weight = &page->weights.items[part - 1];
+        weight->activity = activity_compute(weight->query->subset, page->strip.span);
+        return;
+    }
+    *summary = summary_of_findings(page->query);
+    strip_find_events(&page->strip, page->query->subset,
+                      summary->query == page->query ? &summary->episodes : NULL);
 }
 
 struct page_result page_answer(struct query *query, struct page_question question) {
@@ -142,10 +146,6 @@ struct page_result page_answer(struct query *query, struct page_question questio
     add_weight(&page, query);
     for (size_t id = 1; id < query->profile->weights.len; id++)
         add_other_weight(&page, &query->profile->weights.items[id]);
-    *page.summary = summary_answer(query, (struct summary_question){.limit = 1});
-    page.mine = judge_mine(&page);
-    page.own = page.mine == MINE_OFFERED ? page.summary->own.functions : NULL;
-
     size_t other_rows = 0;
     VECTOR_EACH (weight, &page.weights) {
         other_rows += weight->query == query ? 0 : weight->query->subset->row_count;
@@ -154,9 +154,10 @@ struct page_result page_answer(struct query *query, struct page_question questio
             weight->sources = page_sources_find(weight->query);
     }
     page.is_crowded = !question.any_size && other_rows > OTHER_ROWS_MAX;
-    if (strip_exists(&page.strip))
-        workers_run(subset_share(query->subset, query->request.read.input.jobs),
-                    1 + (page.is_crowded ? 1 : page.weights.len), compute_part, &page);
+    workers_run(subset_share(query->subset, query->request.read.input.jobs),
+                1 + (page.is_crowded ? 1 : page.weights.len), compute_part, &page);
+    page.mine = judge_mine(&page);
+    page.own = page.mine == MINE_OFFERED ? page.summary->own.functions : NULL;
     VECTOR_EACH (told, &page.summary->findings.list) {
         add_finding(&page, told);
     }

@@ -23,10 +23,15 @@ static int compare_longest_first(const void *a, const void *b, const void *unuse
     return COMPARE(((const struct marker *)b)->duration, ((const struct marker *)a)->duration);
 }
 
-void strip_find_events(struct strip *strip, const struct subset *subset) {
+void strip_find_events(struct strip *strip, const struct subset *subset, struct episodes *known) {
     if (!strip_suits(subset))
         return;
-    strip->episodes = episodes_find(subset, NULL);
+    if (known && known->phases.len) {
+        strip->episodes = *known;
+        *known = (struct episodes){0};
+    } else {
+        strip->episodes = episodes_find(subset, NULL);
+    }
     strip->markers = markers_select(subset);
     VECTOR_SORT(&strip->markers, compare_longest_first, NULL);
     strip->marker_count = strip->markers.len;

@@ -19,7 +19,8 @@ struct strip {
 // Whether a range of time can be chosen of it.
 bool strip_suits(const struct subset *subset);
 void strip_cover(struct strip *strip, const struct subset *subset);
-void strip_find_events(struct strip *strip, const struct subset *subset);
+// `known` are the subset's episodes, which the strip takes over; or zeroed; or NULL.
+void strip_find_events(struct strip *strip, const struct subset *subset, struct episodes *known);
 void strip_free(struct strip *strip);
 
 static inline bool strip_exists(const struct strip *strip) {

@@ -112,7 +112,7 @@ static struct query *open_without_idle(const struct query *query) {
     return NULL;
 }
 
-// The longest comes first.
+// The longest comes first. Findings need only those before the groups.
 enum {
     PART_FUNCTIONS,
     PART_COSTS,
@@ -128,13 +128,11 @@ struct answering {
     struct ranking_question functions;
     const struct function_costs *costs; // the memo's, or else `own_costs`
     struct function_costs own_costs;
-    struct episodes episodes;
     finding_list findings;
 };
 
 static void answering_free(struct answering *answering) {
     function_costs_free(&answering->own_costs);
-    episodes_free(&answering->episodes);
     vector_free(&answering->findings);
 }
 
@@ -147,7 +145,7 @@ static struct findings_input input_of_findings(const struct answering *answering
                                    .functions = &summary->functions.totals,
                                    .costs = answering->costs,
                                    .charged = &summary->own.charged,
-                                   .episodes = &answering->episodes,
+                                   .episodes = &summary->episodes,
                                    .usage = query->health.usage};
 }
 
@@ -179,7 +177,7 @@ static void compute_part(void *context, size_t part, unsigned worker) {
     if (part == PART_FUNCTIONS) {
         summary->functions = ranking_compute(query, answering->functions);
         if (findings_use_episodes(query->subset))
-            answering->episodes = query_episodes(query, &summary->functions.totals);
+            summary->episodes = query_episodes(query, &summary->functions.totals);
     } else if (part == PART_COSTS) {
         find_costs(answering);
     } else if (part == PART_OWN_CODE) {
@@ -197,23 +195,34 @@ struct needs summary_needs(size_t file_count) {
     return (struct needs){.keep = findings_keep(file_count), .totals = true};
 }
 
-struct summary_result summary_answer(const struct query *query, struct summary_question question) {
+static struct summary_result answer_parts(const struct query *query,
+                                          struct ranking_question functions, size_t part_count) {
     struct summary_result summary = {.whole = query, .without_idle = open_without_idle(query)};
     summary.query = query = summary.without_idle ? summary.without_idle : query;
-    struct ranking_question functions = {
-        .limit = question.limit, .counts = question.counts, .cpu = true};
     SCOPED(answering_free)
     struct answering answering = {.summary = &summary, .functions = functions};
-    workers_run(subset_share(query->subset, query->request.read.input.jobs), PART_COUNT,
+    workers_run(subset_share(query->subset, query->request.read.input.jobs), part_count,
                 compute_part, &answering);
+    struct findings_input input = input_of_findings(&answering);
+    findings_conclude(&answering.findings, &input);
+    summary.findings = findings_tell(query, &answering.findings);
+    return summary;
+}
+
+struct summary_result summary_of_findings(const struct query *query) {
+    return answer_parts(query, (struct ranking_question){.limit = 1}, PART_GROUPS);
+}
+
+struct summary_result summary_answer(const struct query *query, struct summary_question question) {
+    struct ranking_question functions = {
+        .limit = question.limit, .counts = question.counts, .cpu = true};
+    struct summary_result summary = answer_parts(query, functions, PART_COUNT);
+    query = summary.query;
     summary.joined = unnamed_code_join(query, &summary.functions, functions);
     summary.groups_tell = groups_tell(&summary);
     if (summary.groups.key.by == BY_CRATE)
         summary.package_word = word_for_packages(query->profile, &summary.functions.totals);
     own_code_weigh(&summary.own, query, &summary.functions);
-    struct findings_input input = input_of_findings(&answering);
-    findings_conclude(&answering.findings, &input);
-    summary.findings = findings_tell(query, &answering.findings);
     summary.path_order = order_path(&summary);
     summary.advice = advice_make(query, &summary.functions, &summary.own);
     return summary;
@@ -244,6 +253,7 @@ const struct summary_result *summary_recall(const struct query *query,
 
 void summary_result_free(struct summary_result *summary) {
     told_findings_free(&summary->findings);
+    episodes_free(&summary->episodes);
     ranking_free(&summary->groups);
     ranking_free(&summary->functions);
     ranking_free(&summary->joined);

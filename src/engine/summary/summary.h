@@ -17,6 +17,7 @@ struct summary_result {
     // What all else is of: `whole`, or if idle threads weigh much, the same without them.
     const struct query *query;
     struct told_findings findings;
+    struct episodes episodes; // zeroed unless the findings looked for them
     struct own_code own;
     struct ranking functions;
     struct ranking joined; // the same with unnamed addresses joined; zeroed if that changes nothing
@@ -33,8 +34,10 @@ struct summary_result {
 
 struct needs summary_needs(size_t file_count);
 struct summary_result summary_answer(const struct query *query, struct summary_question question);
-// The same, computed only once for a query from a session store. The caller frees `fresh`, which
-// starts zeroed.
+// Only its queries, findings, episodes and own code, and the totals of its functions.
+struct summary_result summary_of_findings(const struct query *query);
+// As summary_answer, computed only once for a query from a session store. The caller frees `fresh`,
+// which starts zeroed.
 const struct summary_result *summary_recall(const struct query *query,
                                             struct summary_question question,
                                             struct summary_result *fresh);

@@ -11,19 +11,24 @@ struct occurrence {
     uint32_t level;
 };
 
-// `found` is by function id. A row whose samples cancel out has weight in a part of the time.
-static void find_occurrences(const struct subset *subset, bool empty_rows_count,
-                             struct occurrence *found) {
+// Of runs that have the same stacks. `found` is by function id.
+static void find_occurrences(const struct flame *flame, const struct flame_run *first,
+                             const struct flame_run *last, struct occurrence *found) {
+    const struct subset *subset = first->subset;
     OWNED bool *stack_held = NEW_ZEROED(bool, subset->node_count);
     OWNED bool *frame_held = NEW_ZEROED(bool, subset->frame_count);
-    for (size_t i = 0; i < subset->row_count; i++)
-        stack_held[subset->rows[i].stack] |= empty_rows_count || subset->weights[i] != 0;
+    for (const struct flame_run *run = first; run <= last; run++) {
+        const struct subset *each = run->subset;
+        // On a page, a row whose samples cancel out has weight in a part of the time.
+        for (size_t i = 0; i < each->row_count; i++)
+            stack_held[each->rows[i].stack] |= flame->page || each->weights[i] != 0;
+        for (size_t i = 0; each->edge_weights && i < each->profile->edges.list.len; i++)
+            frame_held[each->profile->edges.list.items[i].callee] |= each->edge_weights[i] != 0;
+    }
     for (size_t id = subset->node_count - 1; id > 0; id--) {
         stack_held[subset->nodes[id].parent] |= stack_held[id];
         frame_held[subset->nodes[id].frame] |= stack_held[id];
     }
-    for (size_t i = 0; subset->edge_weights && i < subset->profile->edges.list.len; i++)
-        frame_held[subset->profile->edges.list.items[i].callee] |= subset->edge_weights[i] != 0;
     for (frame_id frame = 1; frame < subset->frame_count; frame++)
         for (uint32_t level = 0; frame_held[frame] && level < subset_depth(subset, frame); level++)
             found[subset_site(subset, frame, level)->function] =
@@ -95,8 +100,12 @@ static int compare_functions(const void *a, const void *b, const void *profile) 
 static void add_functions(struct flame *flame, const struct labels *labels, const bool *own) {
     const struct profile *profile = flame->runs.items[0].subset->profile;
     OWNED struct occurrence *occurrences = NEW_ZEROED(struct occurrence, profile->functions.len);
+    const struct flame_run *first = flame->runs.items;
     VECTOR_EACH (run, &flame->runs) {
-        find_occurrences(run->subset, flame->page != NULL, occurrences);
+        if (run != &VECTOR_LAST(&flame->runs) && run[1].subset->nodes == run->subset->nodes)
+            continue;
+        find_occurrences(flame, first, run, occurrences);
+        first = run + 1;
     }
     SCOPED(vector_free) u32_vector held = {0};
     for (function_id id = 1; id < profile->functions.len; id++)

@@ -8,23 +8,23 @@ enum { PAGE_BYTES_MAX = 4950000 };
 
 static void write_base64(struct sink *out, struct text bytes) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    OWNED char *text = NEW_ARRAY(char, (bytes.len + 2) / 3 * 4);
+    size_t len = 0;
     for (size_t at = 0; at < bytes.len; at += 3) {
         size_t count = MIN(bytes.len - at, 3);
         uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
-        char group[4] = {'=', '=', '=', '='};
-        for (size_t i = 0; i <= count; i++)
-            group[i] = digits[bits >> (18 - 6 * i) & 63];
-        sink_write(out, (struct text){group, sizeof group});
+        for (size_t i = 0; i < 3; i++)
+            bits = bits << 8 | (i < count ? (uint8_t)bytes.data[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            text[len++] = (char)(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=');
     }
+    sink_write(out, (struct text){text, len});
 }
 
 // Packed and in base64, names cannot be taken for markup.
 static void pack_with(struct page_stacks *stacks, struct page_detail detail, struct buffer *data,
                       struct buffer *bulk) {
-    LOCAL_BUFFER(encoded);
-    page_stacks_encode(stacks, detail, &encoded);
+    page_stacks_encode(stacks, detail);
     buffer_truncate(data, 0);
     buffer_truncate(bulk, 0);
     SCOPED(sink_drop) struct sink *to_data = sink_to_buffer(data);
@@ -32,7 +32,7 @@ static void pack_with(struct page_stacks *stacks, struct page_detail detail, str
     sink_compress(to_data);
     sink_compress(to_bulk);
     page_data_write(stacks, to_data);
-    sink_write(to_bulk, buffer_text(&encoded));
+    sink_write(to_bulk, buffer_text(&stacks->encoded));
     struct error never = {0}; // writing to memory does not fail
     sink_commit(to_data, &never);
     sink_commit(to_bulk, &never);
@@ -53,8 +53,8 @@ static void pack(const struct flame *flame, size_t max_frames, struct buffer *da
     }
     size_t assets = flame_asset_template.len + flame_asset_style.len + flame_asset_script.len;
     for (size_t i = 0; i < COUNT_OF(details); i++) {
-        if (flame->page->is_crowded &&
-            !details[i].is_coarse) // each try costs a pass over the times
+        // Each try costs a pass over the times.
+        if (flame->page->is_crowded && !details[i].is_coarse)
             continue;
         pack_with(&stacks, details[i], data, bulk);
         if (!max_frames || assets + (data->len + bulk->len) / 3 * 4 < PAGE_BYTES_MAX)

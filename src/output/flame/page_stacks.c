@@ -3,6 +3,7 @@
 #include "io/protobuf.h"
 
 enum { SHAPE_INLINED = 1, SHAPE_KERNEL = 2, SHAPE_HAS_ROWS = 4, SHAPE_RETURNS_SHIFT = 3 };
+enum { LOOK_AHEAD = 16 };
 
 static uint32_t find_series(struct page_stacks *stacks, struct id_map *known,
                             const struct subset *subset, size_t row) {
@@ -41,9 +42,11 @@ static struct run_row *sort_run_rows(struct page_stacks *stacks, size_t *ends) {
     SCOPED(id_map_free) struct id_map known = {0};
     for (uint32_t run = 0; run < flame->runs.len; run++) {
         const struct subset *subset = flame->runs.items[run].subset;
-        for (uint32_t row = 0; row < subset->row_count; row++)
+        for (uint32_t row = 0; row < subset->row_count; row++) {
+            cache_prefetch(&ends[nodes[run][MIN(row + LOOK_AHEAD, subset->row_count - 1)]]);
             sorted[ends[nodes[run][row]]++] =
                 (struct run_row){run, row, find_series(stacks, &known, subset, row)};
+        }
     }
     return sorted;
 }
@@ -96,6 +99,7 @@ void page_stacks_free(struct page_stacks *stacks) {
     vector_free(&stacks->cells.sources);
     vector_free(&stacks->cells.edges);
     vector_free(&stacks->columns);
+    buffer_free(&stacks->encoded);
 }
 
 static void encode_shapes(const struct page_stacks *stacks, struct buffer *out) {
@@ -197,17 +201,37 @@ static struct column_place encode_column(const struct cell_column *column,
     return place;
 }
 
-void page_stacks_encode(struct page_stacks *stacks, struct page_detail detail, struct buffer *out) {
+struct encoding {
+    struct page_stacks *stacks;
+    struct cells cells;
+};
+
+static void prepare_part(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    struct encoding *encoding = context;
+    struct page_stacks *stacks = encoding->stacks;
+    if (part == 0) {
+        encoding->cells = cells_compute(&stacks->cells);
+    } else if (!stacks->tree_bytes) {
+        encode_shapes(stacks, &stacks->encoded);
+        encode_functions(stacks, &stacks->encoded);
+        encode_rows(stacks, &stacks->encoded);
+        stacks->tree_bytes = stacks->encoded.len;
+    }
+}
+
+void page_stacks_encode(struct page_stacks *stacks, struct page_detail detail) {
+    struct buffer *out = &stacks->encoded;
+    buffer_truncate(out, stacks->tree_bytes);
     stacks->detail = detail;
     stacks->cells.sliced_columns = detail.slices_all ? SIZE_MAX : 1;
     vector_free(&stacks->cells.edges);
     if (detail.steps)
         stacks->cells.edges = strip_edges(&stacks->flame->page->strip, detail.steps, &stacks->step);
-    SCOPED(cells_free) struct cells cells = cells_compute(&stacks->cells);
+    struct encoding encoding = {.stacks = stacks};
+    workers_run(stacks->cells.jobs, 2, prepare_part, &encoding);
+    SCOPED(cells_free) struct cells cells = encoding.cells;
     stacks->cell_count = cells.count;
-    encode_shapes(stacks, out);
-    encode_functions(stacks, out);
-    encode_rows(stacks, out);
     for (size_t row = 0; cells.slots && row < cells.row_count; row++)
         encode_slots(&cells.slots[row], out);
     stacks->columns.len = 0;

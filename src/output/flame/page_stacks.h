@@ -41,6 +41,8 @@ struct page_stacks {
     struct cell_question cells;
 
     // Set by page_stacks_encode.
+    struct buffer encoded;
+    size_t tree_bytes; // at its start, which are the same for any detail
     struct page_detail detail;
     double step; // between the regular edges of `cells`
     size_t cell_count;
@@ -52,9 +54,8 @@ struct page_stacks page_stacks_make(const struct flame *flame, size_t max_frames
 void page_stacks_free(struct page_stacks *stacks);
 
 // For data.js. Runs of varints, since like values pack better together:
-//   for each node:   how many levels it is above the previous node's children << 3, plus 4 if it
-//   has
-//                    rows, 2 if it is of the kernel and 1 if it is inlined
+//   for each node:   how many levels it is above the previous node's children << 3, plus 4 if
+//                    it has rows, 2 if it is of the kernel and 1 if it is inlined
 //   for each other than the root: its place, from 1, among the callees seen so far of its parent's
 //                    function; or 0 and then its function
 //   for each row:    its series << 1, plus 1 if its node has another row
@@ -63,4 +64,4 @@ void page_stacks_free(struct page_stacks *stacks);
 //   for each column: a number for each cell, or if it is not sliced each row; then for each long
 //                    sample its row and five numbers
 // A number is a whole one << 1, or 1 and a little-endian double.
-void page_stacks_encode(struct page_stacks *stacks, struct page_detail detail, struct buffer *out);
+void page_stacks_encode(struct page_stacks *stacks, struct page_detail detail);
