@@ -72,13 +72,21 @@ void time_log_add(struct time_log *log, const struct time_entry *entry) {
     struct time_log_state *last = &log->last;
     double step = entry->time - last->entry.time;
     unsigned flags = differences(last, entry, step);
-    const double parts[] = {entry->source, step,       entry->time,    entry->weight,
-                            entry->count,  entry->cpu, entry->duration};
     VECTOR_RESERVE(&log->bytes, log->bytes.len + ENTRY_BYTES_MAX);
     uint8_t *out = log->bytes.items + log->bytes.len;
     *out++ = (uint8_t)flags;
-    for (unsigned left = flags & (LASTS_ITS_WEIGHT - 1); left; left &= left - 1)
-        out = put_number(out, parts[__builtin_ctz(left)]);
+    if (flags & NEW_SOURCE)
+        out = put_whole(out, entry->source);
+    if (flags & (NEW_STEP | NEW_TIME))
+        out = put_number(out, flags & NEW_STEP ? step : entry->time);
+    if (flags & NEW_WEIGHT)
+        out = put_number(out, entry->weight);
+    if (flags & NEW_COUNT)
+        out = put_number(out, entry->count);
+    if (flags & NEW_CPU)
+        out = put_number(out, entry->cpu);
+    if (flags & NEW_DURATION)
+        out = put_number(out, entry->duration);
     out = put_whole(out, (int64_t)entry->row - last->entry.row);
     log->bytes.len = (size_t)(out - log->bytes.items);
     *last = (struct time_log_state){*entry, flags & NEW_STEP ? step : last->step};
@@ -91,7 +99,7 @@ const struct time_entry *time_log_next(struct time_log_reader *reader) {
     struct time_entry *entry = &reader->state.entry;
     unsigned flags = *in++;
     if (flags & NEW_SOURCE)
-        entry->source = (uint32_t)take_number(&in);
+        entry->source = (uint32_t)take_whole(&in);
     if (flags & NEW_STEP)
         reader->state.step = take_number(&in);
     entry->time = flags & NEW_TIME ? take_number(&in) : entry->time + reader->state.step;

@@ -102,6 +102,9 @@ bool placed_samples_next(struct placed_samples *samples, struct placed_sample *s
     double busy = subset->cpu ? entry.cpu : waits ? 0 : lasts;
     // samply writes a whole sleep as one sample of many intervals, at its end.
     double earlier = waits && entry.duration == 0 && entry.count > 1 ? lasts - interval : 0;
+    double from = position(grid, entry.time - earlier);
+    double to = position(grid, entry.time + entry.duration);
+    size_t first = MIN((size_t)from, grid->count - 1);
     *sample = (struct placed_sample){.row = row,
                                      .weight = entry.weight,
                                      .count = entry.count,
@@ -109,12 +112,11 @@ bool placed_samples_next(struct placed_samples *samples, struct placed_sample *s
                                      .lasts = waits || !subset->cpu ? lasts : busy,
                                      .is_continuous =
                                          waits || subset->weight->count_kind != COUNT_SAMPLES,
-                                     .from = position(grid, entry.time - earlier),
-                                     .to = position(grid, entry.time + entry.duration),
+                                     .first = first,
+                                     .last = to > (double)first + 1 ? (size_t)ceil(to) - 1 : first,
+                                     .from = from,
+                                     .to = to,
                                      .next_tick = entry.time + interval};
-    sample->first = sample->last = MIN((size_t)sample->from, grid->count - 1);
-    if (sample->to > (double)sample->first + 1)
-        sample->last = (size_t)ceil(sample->to) - 1;
     return true;
 }
 

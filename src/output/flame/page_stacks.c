@@ -43,7 +43,9 @@ static struct run_row *sort_run_rows(struct page_stacks *stacks, size_t *ends) {
     for (uint32_t run = 0; run < flame->runs.len; run++) {
         const struct subset *subset = flame->runs.items[run].subset;
         for (uint32_t row = 0; row < subset->row_count; row++) {
-            cache_prefetch(&ends[nodes[run][MIN(row + LOOK_AHEAD, subset->row_count - 1)]]);
+            size_t last = subset->row_count - 1;
+            cache_prefetch(&ends[nodes[run][MIN(row + 2 * LOOK_AHEAD, last)]]);
+            cache_prefetch(&sorted[ends[nodes[run][MIN(row + LOOK_AHEAD, last)]]]);
             sorted[ends[nodes[run][row]]++] =
                 (struct run_row){run, row, find_series(stacks, &known, subset, row)};
         }

@@ -55,9 +55,9 @@ static void add_run(struct growth *growth, const struct flame *flame, const stru
     }
     VECTOR_PUSH(&growth->table_of_run, (uint32_t)growth->tables.len - 1);
     double *widths = VECTOR_LAST(&growth->tables).widths, scale = scale_of(flame, run);
+    double least = flame->page ? LEAST_WIDTH : 0;
     for (size_t i = 0; i < subset->row_count; i++)
-        widths[subset->rows[i].stack] +=
-            fmax(fabs(subset->weights[i]) * scale, flame->page ? LEAST_WIDTH : 0);
+        widths[subset->rows[i].stack] += MAX(fabs(subset->weights[i]) * scale, least);
 }
 
 static int compare_narrowest_first(const void *a, const void *b, const void *unused) {
