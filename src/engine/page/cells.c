@@ -2,6 +2,8 @@
 
 enum { WORD_BITS = 64, WORDS = sizeof(struct slot_set) / sizeof(uint64_t), LOOK_AHEAD = 16 };
 
+static const double ROUNDING = 1e-12;
+
 static void slot_add(struct slot_set *set, size_t slot) {
     set->words[slot / WORD_BITS] |= (uint64_t)1 << slot % WORD_BITS;
 }
@@ -39,13 +41,19 @@ static void close_part(part_list *parts, struct part *part) {
     part->weight = 0;
 }
 
+struct open_row {
+    struct part part;
+    double untimed; // its weight, less that of the samples so far
+};
+
 // One pass over the times, in which each row sums its samples for as long as they stay in a slot.
 static part_list slice(const struct cell_source *source, const double_vector *edges,
                        struct cell_column *column) {
     part_list parts = {0};
-    OWNED struct part *open = NEW_ARRAY(struct part, source->subset->row_count);
+    const double *weights = source->subset->weights;
+    OWNED struct open_row *open = NEW_ARRAY(struct open_row, source->subset->row_count);
     for (size_t row = 0; row < source->subset->row_count; row++)
-        open[row] = (struct part){.row = source->rows[row]};
+        open[row] = (struct open_row){{.row = source->rows[row]}, weights[row]};
     SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin(source->subset);
     for (uint32_t slot = 0; timed_samples_next_batch(&samples);) {
         for (size_t i = 0; i < samples.len; i++)
@@ -53,7 +61,8 @@ static part_list slice(const struct cell_source *source, const double_vector *ed
         for (size_t i = 0; i < samples.len; i++) {
             const struct timed_piece *piece = &samples.batch[i];
             const struct time_entry *sample = &piece->sample;
-            struct part *part = &open[sample->row];
+            struct part *part = &open[sample->row].part;
+            open[sample->row].untimed -= sample->weight;
             double end = sample->time + sample->duration;
             slot = find_slot(edges, sample->time, slot);
             if (slot < edges->len && end > edges->items[slot]) {
@@ -68,8 +77,11 @@ static part_list slice(const struct cell_source *source, const double_vector *ed
             part->weight += sample->weight;
         }
     }
-    for (size_t row = 0; row < source->subset->row_count; row++)
-        close_part(&parts, &open[row]);
+    for (size_t row = 0; row < source->subset->row_count; row++) {
+        close_part(&parts, &open[row].part);
+        if (fabs(open[row].untimed) > ROUNDING * fabs(weights[row]))
+            VECTOR_PUSH(&parts, (struct part){source->rows[row], 0, open[row].untimed});
+    }
     return parts;
 }
 

@@ -1,0 +1,140 @@
+"""The stacks in flame's page, read as page_stacks.h defines them, against the command line's."""
+
+import base64
+import gzip
+import json
+import math
+import random
+import re
+import shlex
+import struct
+from collections import Counter
+
+import pytest
+from fixtures import all_samples, speedscope
+from harness import run, stacks
+
+
+def varints(data):
+    at = 0
+
+    def take(is_number=False, factor=1):
+        nonlocal at
+        value = shift = 0
+        while True:
+            value |= (data[at] & 127) << shift
+            at, shift = at + 1, shift + 7
+            if data[at - 1] < 128:
+                break
+        if not is_number:
+            return value
+        if value != 1:
+            return value // 2 * factor
+        at += 8
+        return struct.unpack_from("<d", data, at - 8)[0]
+
+    return take
+
+
+def runs(take, count):
+    """Of values that say whether another of the same run follows: (run, value)."""
+    at = 0
+    for _ in range(count):
+        value, more = divmod(take(), 2)
+        yield at, value
+        at += not more
+
+
+class Page:
+    def __init__(self, *args):
+        text = run("flame", "--to=html", *args).stdout
+        packed = re.findall(r'<script id="(?:data|stacks)"[^>]*>([^<]*)<', text)
+        data, bulk = (gzip.decompress(base64.b64decode(each)) for each in packed)
+        self.data, take = json.loads(data), varints(bulk)
+        self.edges = self.data.get("strip", {}).get("edges", [])
+        leaves = self.read_leaves(take)
+        self.rows = [leaves[leaf] for leaf, _ in runs(take, self.data["rowCount"])]
+        self.cells = []
+        for row, gap in runs(take, self.data["cellCount"]):
+            goes_on = self.cells and self.cells[-1][0] == row
+            self.cells.append((row, gap + (self.cells[-1][1] if goes_on else 0)))
+        self.columns = [self.read_column(take, weight) for weight in self.data["weights"]]
+
+    def read_leaves(self, take):
+        shapes = [take() for _ in range(self.data["nodeCount"])]
+        callees, path, leaves = {}, [0], [""] * bool(shapes[0] & 4)
+        for shape in shapes[1:]:
+            del path[len(path) - (shape >> 3) :]
+            known = callees.setdefault(path[-1], [])
+            if not (place := take()):
+                known.append(take())
+            path.append(known[place - 1])
+            if shape & 4:
+                leaves.append(";".join(self.data["functions"][at]["name"] for at in path[1:]))
+        return leaves
+
+    def read_column(self, take, weight):
+        count = len(self.cells if weight["sliced"] else self.rows)
+        values = [take(True, weight["factor"]) for _ in range(count)]
+        longs = [[take(), *(take(True) for _ in range(5))] for _ in range(weight["longSamples"])]
+        return values, longs
+
+    def stacks(self, column, first=-1, end=256):
+        """In the slices from `first` up to `end`. Slice -1 is in no range of time."""
+        values, longs = self.columns[column]
+        is_sliced = self.data["weights"][column]["sliced"]
+        cells = self.cells if is_sliced else [(row, 0) for row in range(len(values))]
+        sums = Counter()
+        for (row, slot), value in zip(cells, values):
+            sums[self.rows[row]] += value if first < slot <= end else 0
+        low = self.edges[first] if first >= 0 else -math.inf
+        high = self.edges[end] if end < len(self.edges) else math.inf
+        for row, start, stop, kept, weight, duration in longs:
+            part = weight * (max(min(stop, high) - max(start, low), 0) / duration)
+            is_whole = low <= start and stop <= high
+            sums[self.rows[row]] += kept if is_whole else math.floor(part + 0.5)
+        return weighed(sums)
+
+
+def weighed(sums):
+    return {stack: weight for stack, weight in sums.items() if weight}
+
+
+def assert_page_has_the_stacks(first, *rest):
+    page = Page(first, *rest)
+    for column, weight in enumerate(page.data["weights"]):
+        args = [*rest, *shlex.split(weight["option"])]
+        assert page.stacks(column) == pytest.approx(weighed(stacks(first, *args)), rel=1e-9)
+        if weight["sliced"] and len(page.edges) > 3 and "--time" not in rest:
+            low, high = len(page.edges) // 4, len(page.edges) * 3 // 4
+            time = f"{page.edges[low]}ns..{page.edges[high]}ns"
+            expected = weighed(stacks(first, *args, "--time", time))
+            assert page.stacks(column, low, high) == pytest.approx(expected, rel=1e-9)
+    return page
+
+
+@pytest.mark.parametrize("name", all_samples())
+def test_each_weight_and_a_range_of_every_format(tmp_path, name):
+    (tmp_path / "in").write_bytes(all_samples()[name])
+    assert_page_has_the_stacks(tmp_path / "in")
+
+
+def test_samples_without_a_time_are_in_the_whole(tmp_path):
+    def sample(head, name):
+        return f"app 7 {head} 1000 cpu-clock:\n\t1000 {name} (/bin/app)\n\n"
+
+    timed = [sample(f"{5 + tenth / 10:.6f}:", "timed") for tenth in range(10)]
+    (tmp_path / "in").write_text("".join(timed) + sample("18446744073.709551:", "untimed"))
+    page = assert_page_has_the_stacks(tmp_path / "in")
+    assert page.edges and page.stacks(0)["untimed"] == 1000
+
+
+def test_a_large_page_is_the_same_for_any_jobs(tmp_path):
+    chance = random.Random(1)
+    samples = [[chance.randrange(40) for _ in range(30)] for _ in range(2000)]
+    thread = speedscope.sampled(samples, unit="milliseconds")
+    document = speedscope.document([f"f{at}" for at in range(40)], thread)
+    (tmp_path / "in").write_text(json.dumps(document))
+    one, many = (run("flame", tmp_path / "in", "--to=html", "--jobs", n).stdout for n in (1, 7))
+    assert one == many
+    assert assert_page_has_the_stacks(tmp_path / "in").data["nodeCount"] > 50000
