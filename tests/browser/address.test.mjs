@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  chooseThread, clickAt, current, drag, fragmentOf, frameAt, goBack, openAt, press, withPage,
+  chooseThread, clickAt, current, drag, fragmentOf, frameAt, goBack, openAt, press, withPage, writeProfile,
 } from "./harness.mjs";
 import { SMALL, STAGED } from "./profiles.mjs";
 
@@ -71,6 +71,53 @@ await test("the zoom stays where its path exists", () =>
     assert.equal((await frameAt(page, 4, 0.99))[0], "libc.so.6!qsort");
   }));
 
+await test("a link, a reload and Back come to the match that was stepped to", () => {
+  const deep = Array.from({ length: 80 }, (_, depth) => `d${depth}`).join(";");
+  const profile = writeProfile(`main;needle 500\nmain;${deep};needle 300\nmain;rare;${deep};needle 1\n`);
+  return withPage(["flame", profile], async (page) => {
+    const look = async () => [await current(page), await page.$eval("#scroller", ({ scrollTop }) => scrollTop > 1000)];
+    await press(page, "/", ..."nee", "Enter", "n");
+    const links = [[await fragmentOf(page), 300]];
+    await press(page, "n");
+    links.push([await fragmentOf(page), 1]);
+    await goBack(page);
+    assert.deepEqual(await look(), [["needle", 300], true]);
+    for (const [fragment, weight] of links) {
+      await openAt(page, fragment);
+      assert.deepEqual(await look(), [["needle", weight], true]);
+    }
+    await page.reload();
+    await page.waitForSelector("body[data-drawn]");
+    assert.deepEqual(await look(), [["needle", 1], true]);
+  });
+});
+
+await test("each search is a step for Back, and Backspace only ever zooms out", () =>
+  withPage(["flame", SMALL], async (page) => {
+    await press(page, "/", ..."read", "Enter", "/", ..."token", "Enter");
+    await goBack(page);
+    assert.equal(await page.inputValue("#search"), "read");
+    await openAt(page, "");
+    await press(page, "j", "Enter", "j", "Enter", "j", "Enter");
+    const link = await fragmentOf(page);
+    await goBack(page);
+    await press(page, "Backspace");
+    assert.deepEqual(await current(page), ["main", 100]);
+    await openAt(page, link);
+    await press(page, "Backspace");
+    assert.deepEqual(await current(page), ["all", 100]);
+  }));
+
+await test("the legend follows what is chosen, wherever a link started", () =>
+  withPage(["flame", STAGED], async (page) => {
+    const legend = () => page.locator("#legend li").allTextContents();
+    const whole = await legend();
+    await openAt(page, "#thread=helper+(11)&time=1.2s..1.8s");
+    assert.deepEqual([await current(page), await legend()], [["all", 0], ["narrow frames"]]);
+    await page.click("#range");
+    assert.deepEqual(await legend(), whole);
+  }));
+
 await test("a stale or garbled address falls back, and stays text", () =>
   withPage(["flame", SMALL], async (page) => {
     const first = await sight(page);
@@ -80,7 +127,7 @@ await test("a stale or garbled address falls back, and stays text", () =>
     await openAt(page, "#tab=constructor&weight=cpu&thread=9&time=1s..x&only=&mine=1&zoom=..&function=all&%E0%A4%A&=");
     assert.deepEqual(await sight(page), first);
     const markup = "<img src=x onerror=alert(1)>(";
-    await openAt(page, `#tab=table&function=${markup}&search=${encodeURIComponent(markup)}`);
+    await openAt(page, `#tab=table&match=x.&function=${markup}&search=${encodeURIComponent(markup)}`);
     assert.equal(await page.inputValue("#search"), markup);
     assert.equal(await page.locator("img").count(), 0);
   }));

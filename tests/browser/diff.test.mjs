@@ -50,6 +50,7 @@ await test("a diff names what changed, and tells a path's change from the functi
     assert.deepEqual(await current(page), ["hash", 500, 950, 450]);
     assert.match(await page.textContent("#current"), /This path: 500 → 950 samples, \+450 \(\+90.0%\)/);
     assert.match(await page.textContent("#current-change"), /all paths.*: 600 → 1,053 samples, \+453 \(\+75.5%\)/);
+    assert.match(await page.textContent("#matched"), /\+453 .* in 1 function, with callees$/);
     await page.click("#show-calls");
     assert.match(await page.innerText("#table tbody tr"), /\+453\s+\+75.5%\s+hash/);
     for (const control of ["#strip", "#weight", "#mine", "#source"]) assert.ok(await page.isHidden(control));

@@ -242,6 +242,24 @@ await test("a narrow window shows names, and room for the graph", async () => {
     await withPage(args, steps, { viewport: { width: 380, height: 700 } });
 });
 
+await test("in a narrow window, callers come on screen, and a very long name leaves room", async () => {
+  const name = "long_name".repeat(400);
+  const [before, after] = [1000, 2000].map((weight) => writeProfile(`main;${name} ${weight}\nmain;rest 500\n`));
+  const steps = async (page) => {
+    const assertOnScreen = async (selector, tallest = 100) => {
+      const { y, height } = await page.locator(selector).first().boundingBox();
+      assert.ok(y >= 0 && y + height <= 701 && height < tallest, `${selector} is ${height} high at ${y}`);
+    };
+    await assertOnScreen("header", 450);
+    await press(page, "j", "j");
+    await assertOnScreen("#current");
+    await page.click("#show-calls");
+    for (const selector of ["#table tbody tr", "#callers [data-func]", "#chosen data"]) await assertOnScreen(selector);
+  };
+  for (const args of [["flame", after], ["diff", before, after]])
+    await withPage(args, steps, { viewport: { width: 380, height: 700 } });
+});
+
 await test("warnings are shown, also when no sample is left", () =>
   withPage(["flame", SMALL, "--focus", "absent"], async (page) => {
     const messages = ask("top", SMALL, "--focus", "absent").warnings.map((warning) => warning.message);

@@ -22,6 +22,7 @@ await test("names are found as they are shown, and in full", () => {
     }
     const found = { "Vec::push": 107, [push]: 100, "process (encoder.py)": 565, process: 811, "Vec::pu…": 100 };
     for (const [text, weight] of Object.entries(found)) assert.equal(await search(page, text), weight, text);
+    assert.equal(await search(page, " process_all "), 11);
 
     await search(page, "");
     await page.click('#table .label:text-is("process (decoder.py)")');

@@ -145,13 +145,13 @@ export function showCommand(data, view, func) {
 }
 
 /** By group, the area of its frames; and the flags that any has. @param {Selection} selection */
-function surveyFrames({ data, tree: { func, flags }, total: { width } }) {
+function surveyFrames({ data, tree: { func, flags, end }, total: { width } }) {
   const areas = new Float64Array(data.groups.length);
   const groupOf = Int32Array.from(data.functions, (each) => each.group);
   let seen = 0;
-  for (let node = 1; node < func.length; node++) {
+  for (let node = 1; node < func.length; node = width[node] ? node + 1 : end[node]) {
     areas[groupOf[func[node]]] += width[node];
-    seen |= flags[node];
+    if (width[node]) seen |= flags[node];
   }
   return { areas, seen };
 }

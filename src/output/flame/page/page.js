@@ -43,6 +43,7 @@ export class Page {
 
     const { search } = this.controls;
     search.addEventListener("input", () => this.go({ search: search.value, func: 0 }, "search"));
+    search.addEventListener("blur", () => (this.#underWay = ""));
     byId("next").addEventListener("click", () => this.stepToMatch(1));
     byId("previous").addEventListener("click", () => this.stepToMatch(-1));
     byId("reset").addEventListener("click", () => this.resetZoom());
@@ -53,30 +54,34 @@ export class Page {
     this.#followAddress();
   }
 
-  /** A link to one function shows it, unless it says where to zoom. Back and a reload leave the zoom alone. */
+  /** A link to one function shows it, unless it says where to look. Back and a reload leave the zoom alone. */
   #followAddress() {
     const { data } = this.model;
     const view = (this.view = parseView(data, location.hash));
     this.#underWay = "";
     this.#matches = new Latest();
-    const pointsAtFunction = view.func && !view.zoom.length && view.search === searchForOnly(data.functions[view.func]);
-    if (pointsAtFunction && view.tab !== "table" && !history.state) this.stepToMatch(1, true);
-    else this.#show(null);
+    const returnedTo = this.#earlierZooms.map(({ zoom }) => String(zoom)).lastIndexOf(String(view.zoom));
+    this.#earlierZooms.length = Math.max(returnedTo, 0);
+    const saysWhere = view.tab === "table" || view.zoom.length || view.match.length || history.state;
+    if (view.func && view.search === searchForOnly(data.functions[view.func]) && !saysWhere) this.stepToMatch(1, true);
+    else if (view.tab === "table" || !view.match.length) this.#show(null);
+    else this.#show(this.model.frames(view).follow([...pathOf(this.#currentZoom()), ...view.match]));
     this.focus();
   }
 
-  /** Changes that are `underWay` in the same thing make one step for Back.
-   * @param {Partial<View>} change @param {Frame | null} match */
-  go(change, underWay = "", match = null) {
+  /** Changes that are `underWay` in the same thing make one step for Back. @param {Partial<View>} change */
+  go(change, underWay = "") {
     const { data } = this.model;
-    const before = spellView(data, this.view);
-    this.view = settleView(data, { ...this.view, ...change });
-    const address = spellView(data, this.view);
-    if (address !== before) {
+    const before = { ...this.view, match: [] };
+    const view = settleView(data, { ...before, ...change });
+    const address = spellView(data, view);
+    const isStep = address !== spellView(data, before);
+    this.view = isStep ? view : { ...view, match: this.view.match };
+    if (isStep) {
       this.#record(address, underWay !== "" && underWay === this.#underWay);
       this.#underWay = underWay;
     }
-    this.#show(match);
+    this.#show(null);
   }
 
   /** @param {string} address @param {boolean} replaces */
@@ -114,7 +119,7 @@ export class Page {
       byId("matched").replaceChildren(...(view.search ? words : []));
       this.controls.search.setAttribute("aria-invalid", String(view.search !== "" && !marked));
     });
-    if (!isTable) this.#shown.legend.get([selection.tree, view.weight], () => showLegend(selection));
+    if (!isTable) this.#shown.legend.get([selection], () => showLegend(selection));
     byId("graph").hidden = isTable;
     byId("functions").hidden = !isTable;
     this.#showStepper(isTable ? null : this.#currentMatches());
@@ -153,20 +158,19 @@ export class Page {
   }
 
   zoomBack() {
-    this.go(this.#earlierZooms.pop() ?? {});
+    this.go(this.#earlierZooms.pop() ?? { zoom: [] });
   }
 
-  /** With `replaces`, it is part of the step that came before. @param {1 | -1} step */
-  stepToMatch(step, replaces = false) {
+  /** Only a new zoom makes a step for Back, unless it `continues` the step before. @param {1 | -1} step */
+  stepToMatch(step, continues = false) {
     if (this.view.tab === "table") return;
     const match = this.#currentMatches()?.step(step) ?? null;
-    const zoom = match ? this.#zoomOf(this.graph.zoomShowing(match, this.#currentZoom())) : {};
-    if (!replaces) {
-      this.go(zoom, "", match);
-      return;
+    if (match) {
+      const present = this.#currentZoom();
+      const zoom = this.graph.zoomShowing(match, present);
+      this.view = { ...this.view, ...this.#zoomOf(zoom), match: pathOf(match).slice(zoom.depth) };
+      this.#record(spellView(this.model.data, this.view), continues || zoom === present);
     }
-    this.view = { ...this.view, ...zoom };
-    this.#record(spellView(this.model.data, this.view), true);
     this.#show(match);
   }
 
@@ -186,7 +190,7 @@ export class Page {
     const { func } = this.graph.current;
     if (this.view.tab === "table" || !isFunction(this.model.data, func)) return;
     this.go({ tab: "table", func });
-    this.focus();
+    this.table.reveal();
   }
 
   focus() {

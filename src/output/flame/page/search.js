@@ -28,7 +28,8 @@ function compilePattern(pattern) {
 /** The search for one function, and none of its namesakes. @param {Func} func */
 export const searchForOnly = (func) => `"${labelOf(func)}"`;
 
-/** By function; null if the text is neither a pattern nor in a name. @param {Data} data @param {string} text */
+/** By function; null if the text is neither a pattern nor in a name.
+ * @param {Data} data @param {string} text @returns {Uint8Array | null} */
 export function matchFunctions(data, text) {
   const regex = compilePattern(text);
   const mayNameLibrary = text.includes("!") && !/\?<?!/.test(text);
@@ -47,6 +48,9 @@ export function matchFunctions(data, text) {
     const marked = Uint8Array.from(data.functions, (func, id) => Number(isFunction(data, id) && Boolean(rule(func))));
     if (marked.includes(1)) return marked;
   }
+  // A name that was pasted often comes with spaces around it.
+  const trimmed = text.trim();
+  if (trimmed && trimmed !== text) return matchFunctions(data, trimmed);
   return regex && new Uint8Array(data.functions.length);
 }
 
@@ -60,5 +64,7 @@ export function describeMatches(selection, marked) {
   const weight = describeWeight(selection, sum, sum.unknown > 0 ? selection.boundMark : "");
   const bounded = sum.unknown > 0 && !data.metric && !selection.signed;
   const most = bounded ? `, at most ${formatPercent(selection.percent(sum.after + sum.unknown))},` : "";
-  return [element("strong", "", weight), `${most} in ${formatCount(found.length, "function")}`];
+  // A comparison's verdicts, which stand nearby, are mostly of self weight.
+  const callees = data.metric ? ", with callees" : "";
+  return [element("strong", "", weight), `${most} in ${formatCount(found.length, "function")}${callees}`];
 }

@@ -75,7 +75,14 @@ export class FunctionTable {
   #choose(func, inPassing) {
     if (!func) return;
     this.askFor(func, inPassing);
+    this.reveal();
+  }
+
+  /** In a narrow window the callers and callees are below the table, and may be off the screen. */
+  reveal() {
     this.focus();
+    byId("calls").scrollTop = 0;
+    byId("calls").scrollIntoView({ block: "nearest" });
   }
 
   /** A function that the search leaves out has no row. */

@@ -20,6 +20,7 @@ export const TABS = /** @type {const} */ (["flame", "inverted", "table"]);
  * @property {number[]} zoom Functions, from the first row on. It stays as it is where the path does not exist.
  * @property {boolean} zoomInverted Whether that is a path of the inverted graph.
  * @property {string} search
+ * @property {number[]} match The path from the zoom to the match that was last stepped to; empty after any other step.
  * @property {number} func Chosen in the table, or 0.
  */
 
@@ -35,6 +36,7 @@ export const firstView = (data) => ({
   zoom: [],
   zoomInverted: false,
   search: "",
+  match: [],
   func: 0,
 });
 
@@ -90,6 +92,7 @@ function parsePath(data, text) {
 /** With its "#". @param {Data} data @param {View} view */
 export function spellView(data, view) {
   const { functions, weights, strip } = data;
+  const spellPath = (/** @type {number[]} */ path) => path.map((id) => shortKey(labelOf(functions[id]))).join(".");
   const parts = {
     tab: view.tab !== firstView(data).tab && view.tab,
     weight: view.weight && weights[view.weight].name,
@@ -100,7 +103,8 @@ export function spellView(data, view) {
     mine: view.mine && "1",
     search: view.search,
     function: view.func && labelOf(functions[view.func]),
-    [view.zoomInverted ? "invertedZoom" : "zoom"]: view.zoom.map((id) => shortKey(labelOf(functions[id]))).join("."),
+    [view.zoomInverted ? "invertedZoom" : "zoom"]: spellPath(view.zoom),
+    match: spellPath(view.match),
   };
   const given = Object.entries(parts).filter(([, value]) => value);
   return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
@@ -124,6 +128,7 @@ export function parseView(data, fragment) {
     zoom: parsePath(data, parts.get("invertedZoom") ?? parts.get("zoom") ?? ""),
     zoomInverted: parts.has("invertedZoom"),
     search: parts.get("search") ?? "",
+    match: parsePath(data, parts.get("match") ?? ""),
     func: Math.max(func, 0),
   });
 }
