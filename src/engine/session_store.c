@@ -172,8 +172,8 @@ static void prepare(struct stored_session *stored, const struct request *request
     if (!session_can_show(stored->session, &wanted) ||
         !find_or_open(stored, &query, request, needs, &(struct error){0}))
         return;
-    SCOPED(summary_result_free)
     struct summary_result summary = summary_answer(&query, (struct summary_question){.limit = 1});
+    summary_result_free(&summary);
 }
 
 bool session_store_query(struct session_store *store, struct query *query,
