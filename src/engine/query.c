@@ -2,6 +2,7 @@
 
 #include "names/plain_name.h"
 #include "names/source_path.h"
+#include "select/time_index.h"
 
 void query_add_input_warnings(const struct query *query, struct warnings *into) {
     const struct subset *subset = query->subset;
@@ -23,7 +24,13 @@ static void check_subset(struct query *query) {
 bool query_open(struct query *query, const struct session *session, const struct request *request,
                 struct needs needs, struct error *err) {
     const struct input_options *input = &request->read.input;
-    struct subset *subset = subset_new(session->profile, &request->selection, &input->limits, err);
+    struct selection selection = request->selection;
+    if (session->is_stored && selection.time.spelled) {
+        if (!session->cache->time_index)
+            session->cache->time_index = time_index_new(session->profile);
+        selection.time.index = session->cache->time_index;
+    }
+    struct subset *subset = subset_new(session->profile, &selection, &input->limits, err);
     if (!subset)
         return false;
     *query = (struct query){.session = session,

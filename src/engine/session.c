@@ -2,6 +2,7 @@
 
 #include "analysis/findings/findings.h"
 #include "read/load.h"
+#include "select/time_index.h"
 
 static void decide_what_to_keep(struct request *request, unsigned keep) {
     const struct selection *selection = &request->selection;
@@ -92,6 +93,7 @@ static void cache_free(struct session_cache *cache) {
     labels_free(&cache->labels[true]);
     file_labels_free(&cache->file_labels);
     stack_order_drop(&cache->stack_order);
+    time_index_drop(&cache->time_index);
     memory_free(cache);
 }
 

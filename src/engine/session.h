@@ -29,6 +29,7 @@ struct session {
         struct labels labels[2]; // short and full
         struct file_labels file_labels;
         struct stack_order *stack_order;
+        struct time_index *time_index;
     } * cache;
 };
 

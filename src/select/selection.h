@@ -11,6 +11,7 @@ struct time_range {
     const char *spelled; // as the user gave it; NULL if there is no range
     double from, to;
     double scale; // if not 0, multiplies the weights, to compare ranges of different length
+    const struct time_index *index; // may be NULL; it only saves time
 };
 
 struct selection {

@@ -1,5 +1,7 @@
 #include "select/timed_samples.h"
 
+#include "select/time_index.h"
+
 // False if the window, which does not start before the piece, leaves nothing of it.
 static bool cut_to_window(struct time_entry *piece, struct window window) {
     bool starts_within = window.from == piece->time;
@@ -19,12 +21,16 @@ static bool cut_to_window(struct time_entry *piece, struct window window) {
 static const struct time_entry *next_near_range(struct cut_samples *samples) {
     const struct time_range range = samples->subset->time;
     const struct weight_part *parts = samples->subset->weight->parts.items;
-    for (const struct time_entry *entry; (entry = time_log_next(&samples->log));) {
+    for (;;) {
+        if (UNLIKELY(samples->log.offset == samples->skip_at))
+            samples->skip_at = time_index_skip(&samples->subset->time, &samples->log);
+        const struct time_entry *entry = time_log_next(&samples->log);
+        if (!entry)
+            return NULL;
         double time = entry->time - parts[entry->source].start;
         if (!range.spelled || !(time > range.to || time + MAX(entry->duration, 0) < range.from))
             return entry;
     }
-    return NULL;
 }
 
 bool cut_samples_next(struct cut_samples *samples, struct time_entry *piece) {

@@ -12,6 +12,7 @@ struct cut_samples {
 
     const struct time_entry *entry; // private: the one that may have more pieces, from `resume` on
     double resume;
+    size_t skip_at; // private: the offset in the log at which to ask the range's index again
 };
 
 // The piece's `time` counts from its file's first sample.

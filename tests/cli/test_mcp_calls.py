@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from fixtures import all_samples
+from generator import generate
 from harness import ROOT, SANITIZED, run, weights
 from mcp_client import Server, command_line, texts
 
@@ -341,3 +342,14 @@ def test_allow_run_records_compares_and_writes(tmp_path):
         assert (tmp_path / "top.txt").read_text() == run("top", tmp_path / "run.json.gz").stdout
         arguments = {"commands": ["seq 3000"] * 2, "runs": 3, "warmup": 0, "format": "json"}
         assert json.loads(texts(server.call("compare", arguments))[0])["pairs"] == 3
+
+
+@pytest.mark.parametrize("kind", ["samply", "trace"])
+def test_ranges_of_a_long_log_are_found_by_its_index(server, tmp_path, kind):
+    path = tmp_path / "profile"
+    generate(path, kind, samples=9000, stacks=200)
+    length = json.loads(run("timeline", path, "--json").stdout)["duration"] / 1e9
+    for start, end in ((0, 0.1), (0.3, 0.55), (0.9, 2), (3, 4)):
+        arguments = {"profiles": [str(path)], "time": f"{start * length:f}s..{end * length:f}s"}
+        assert_as_command(server, "top", arguments | {"format": "json"})
+        assert_as_command(server, "timeline", arguments)
