@@ -92,9 +92,7 @@ void time_log_add(struct time_log *log, const struct time_entry *entry) {
     *last = (struct time_log_state){*entry, flags & NEW_STEP ? step : last->step};
 }
 
-const struct time_entry *time_log_next(struct time_log_reader *reader) {
-    if (reader->offset == reader->log->bytes.len)
-        return NULL;
+static ALWAYS_INLINE void take_entry(struct time_log_reader *reader) {
     const uint8_t *in = reader->log->bytes.items + reader->offset;
     struct time_entry *entry = &reader->state.entry;
     unsigned flags = *in++;
@@ -113,5 +111,22 @@ const struct time_entry *time_log_next(struct time_log_reader *reader) {
         entry->duration = flags & NEW_DURATION ? take_number(&in) : entry->weight;
     entry->row = (uint32_t)(entry->row + take_whole(&in));
     reader->offset = (size_t)(in - reader->log->bytes.items);
-    return entry;
+}
+
+const struct time_entry *time_log_next(struct time_log_reader *reader) {
+    if (reader->offset == reader->log->bytes.len)
+        return NULL;
+    take_entry(reader);
+    return &reader->state.entry;
+}
+
+size_t time_log_read(struct time_log_reader *reader, struct time_entry *entries, size_t most) {
+    struct time_log_reader local = *reader; // so that it stays in registers
+    size_t count = 0;
+    for (; count < most && local.offset < local.log->bytes.len; count++) {
+        take_entry(&local);
+        entries[count] = local.state.entry;
+    }
+    *reader = local;
+    return count;
 }

@@ -34,3 +34,5 @@ struct time_log_reader {
 
 // Exactly the entry that was added, valid until the next call. NULL at the end.
 const struct time_entry *time_log_next(struct time_log_reader *reader);
+// Several at once, which is faster. Returns how many there were.
+size_t time_log_read(struct time_log_reader *reader, struct time_entry *entries, size_t most);

@@ -76,29 +76,47 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
     return samples;
 }
 
-bool timed_samples_next_batch(struct timed_samples *samples) {
-    struct timed_piece *batch = samples->batch;
-    const struct time_entry *whole = &samples->cut.log.state.entry;
-    const uint32_t *numbers = samples->row_numbers;
-    size_t read = TIMED_BATCH, kept = 0;
-    while (!kept && read == TIMED_BATCH) {
-        for (read = 0; read < TIMED_BATCH && cut_samples_next(&samples->cut, &batch[read].sample);
-             read++) {
-            batch[read].whole_weight = whole->weight;
-            batch[read].whole_duration = whole->duration;
-            if (numbers)
-                cache_prefetch(&numbers[whole->row]);
-        }
-        for (size_t i = 0; i < read; i++) {
-            uint32_t row = batch[i].sample.row, number = numbers ? numbers[row] : row + 1;
-            if (!number)
-                continue;
-            if (kept != i)
-                batch[kept] = batch[i];
-            batch[kept++].sample.row = number - 1;
-            cache_prefetch(&samples->cut.subset->rows[number - 1].thread);
-        }
+// With the profile's rows. Returns how many.
+static size_t read_batch(struct timed_samples *samples) {
+    const struct subset *subset = samples->cut.subset;
+    struct time_entry *batch = samples->batch;
+    size_t count = 0;
+    if (subset->time.spelled || subset->during.profile) {
+        const struct time_entry *whole = &samples->cut.log.state.entry;
+        while (count < TIMED_BATCH && cut_samples_next(&samples->cut, &batch[count]))
+            samples->wholes[count++] = (struct uncut_sample){whole->weight, whole->duration};
+        return count;
     }
+    count = time_log_read(&samples->cut.log, batch, TIMED_BATCH);
+    for (size_t i = 0; i < count; i++) {
+        batch[i].time -= subset->weight->parts.items[batch[i].source].start;
+        samples->wholes[i] = (struct uncut_sample){batch[i].weight, batch[i].duration};
+    }
+    return count;
+}
+
+// Gives the batch the subset's rows, and returns how many samples have one.
+static size_t keep_selected(struct timed_samples *samples, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        cache_prefetch(&samples->row_numbers[samples->batch[i].row]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = samples->row_numbers[samples->batch[i].row];
+        if (!number)
+            continue;
+        samples->wholes[kept] = samples->wholes[i];
+        samples->batch[kept] = samples->batch[i];
+        samples->batch[kept++].row = number - 1;
+    }
+    return kept;
+}
+
+bool timed_samples_next_batch(struct timed_samples *samples) {
+    size_t kept = 0;
+    for (size_t count; !kept && (count = read_batch(samples));)
+        kept = samples->row_numbers ? keep_selected(samples, count) : count;
+    for (size_t i = 0; i < kept; i++)
+        cache_prefetch(&samples->cut.subset->rows[samples->batch[i].row].thread);
     samples->at = 0;
     samples->len = kept;
     return kept > 0;
@@ -107,7 +125,7 @@ bool timed_samples_next_batch(struct timed_samples *samples) {
 bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample) {
     if (samples->at == samples->len && !timed_samples_next_batch(samples))
         return false;
-    *sample = samples->batch[samples->at++].sample;
+    *sample = samples->batch[samples->at++];
     return true;
 }
 

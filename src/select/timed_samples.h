@@ -27,10 +27,10 @@ struct timed_samples {
     uint32_t *row_numbers; // by the profile's row: the subset's, counted from 1
 
     // Rows come in no order, so a batch is read ahead, whose waits for memory overlap.
-    struct timed_piece {
-        struct time_entry sample;
-        double whole_weight, whole_duration; // before it was cut
-    } batch[TIMED_BATCH];
+    struct time_entry batch[TIMED_BATCH];
+    struct uncut_sample {
+        double weight, duration;
+    } wholes[TIMED_BATCH]; // of which those are pieces
     size_t len, at;
 };
 

@@ -57,10 +57,9 @@ static part_list slice(const struct cell_source *source, const double_vector *ed
     SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin(source->subset);
     for (uint32_t slot = 0; timed_samples_next_batch(&samples);) {
         for (size_t i = 0; i < samples.len; i++)
-            cache_prefetch(&open[samples.batch[i].sample.row]);
+            cache_prefetch(&open[samples.batch[i].row]);
         for (size_t i = 0; i < samples.len; i++) {
-            const struct timed_piece *piece = &samples.batch[i];
-            const struct time_entry *sample = &piece->sample;
+            const struct time_entry *sample = &samples.batch[i];
             struct part *part = &open[sample->row].part;
             open[sample->row].untimed -= sample->weight;
             double end = sample->time + sample->duration;
@@ -68,7 +67,8 @@ static part_list slice(const struct cell_source *source, const double_vector *ed
             if (slot < edges->len && end > edges->items[slot]) {
                 VECTOR_PUSH(&column->long_samples,
                             (struct long_sample){part->row, sample->time, end, sample->weight,
-                                                 piece->whole_weight, piece->whole_duration});
+                                                 samples.wholes[i].weight,
+                                                 samples.wholes[i].duration});
                 continue;
             }
             if (part->slot != slot)

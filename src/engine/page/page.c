@@ -133,7 +133,8 @@ static void compute_part(void *context, size_t part, unsigned worker) {
     struct summary_result *summary = page->summary;
     if (part > 0) {
         struct page_weight *weight = &page->weights.items[part - 1];
-        weight->activity = activity_compute(weight->query->subset, page->strip.span);
+        if (part == 1 || !activity_is_shared(weight->query->subset, page->query->subset))
+            weight->activity = activity_compute(weight->query->subset, page->strip.span);
         return;
     }
     *summary = summary_of_findings(page->query);

@@ -14,7 +14,7 @@ struct page_question {
 struct page_weight {
     struct query *query;
     const char *option;       // the --weight that gives it, after a space; or ""
-    struct activity activity; // empty if it has no times, or the page holds none
+    struct activity activity; // empty if it has no times, or the first weight's stands for it
     struct page_sources sources;
 };
 

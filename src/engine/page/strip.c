@@ -137,6 +137,20 @@ static void spread_over_interval(struct placed_sample *sample, double bin_width)
         sample->last = (size_t)ceil(sample->to) - 1;
 }
 
+static bool knows_busy(const struct subset *subset) {
+    SCOPED(placed_samples_free)
+    struct placed_samples samples = placed_samples_begin(subset, (struct time_grid){0});
+    return strip_suits(subset) && samples.knows_busy;
+}
+
+bool activity_is_shared(const struct subset *a, const struct subset *b) {
+    return a->row_count && a->count == b->count && a->row_count == b->row_count &&
+           !a->cpu == !b->cpu &&
+           a->weight->parts.items[0].start == b->weight->parts.items[0].start &&
+           memcmp(a->rows, b->rows, a->row_count * sizeof *a->rows) == 0 && knows_busy(a) &&
+           knows_busy(b);
+}
+
 struct activity activity_compute(const struct subset *subset, struct time_span span) {
     struct activity activity = {0};
     if (!strip_suits(subset))

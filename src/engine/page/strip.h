@@ -44,5 +44,7 @@ struct activity {
     struct activity_lane *rest;         // all other threads; NULL if there are none
 };
 
+// Whether they are two weights of the same samples, and both would show their time on a core.
+bool activity_is_shared(const struct subset *a, const struct subset *b);
 struct activity activity_compute(const struct subset *subset, struct time_span span);
 void activity_free(struct activity *activity);
