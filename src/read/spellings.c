@@ -47,12 +47,24 @@ static inline const struct spelling_slot *slot_at(const struct spellings *spelli
     return &spellings->slots[at & (spellings->capacity - 1)];
 }
 
-static inline struct spelling *find_or_add(struct spellings *spellings, struct text text,
-                                           uint64_t hash) {
+static struct spelling *find_or_add_by_whole(struct spellings *spellings, struct text text) {
+    uint64_t hash = hash_bytes(text.data, text.len);
     const struct spelling_slot *slot;
     for (size_t at = hash; (slot = slot_at(spellings, at))->spelling; at++)
         if (slot->hash == hash && text_equal(spelling_text(slot->spelling), text))
             return slot->spelling;
+    return add(spellings, text, hash);
+}
+
+// Any number of texts may have the same ends, so only the first of them goes by their hash.
+static inline struct spelling *find_or_add(struct spellings *spellings, struct text text,
+                                           uint64_t hash) {
+    const struct spelling_slot *slot;
+    for (size_t at = hash; (slot = slot_at(spellings, at))->spelling; at++)
+        if (slot->hash == hash)
+            return LIKELY(text_equal(spelling_text(slot->spelling), text))
+                       ? slot->spelling
+                       : find_or_add_by_whole(spellings, text);
     return add(spellings, text, hash);
 }
 

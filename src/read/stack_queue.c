@@ -66,7 +66,6 @@ static void walk_batch(struct stack_queue *queue, const struct stack_batch *sent
     queue->builder->profile->stacks = tree;
     VECTOR_EACH (lesson, &batch.lessons) {
         lesson->chain.stack = batch.samples.items[lesson->sample].stack;
-        known_chains_add(queue->known, lesson->key, lesson->chain);
     }
     if (queue->adds_aside)
         hand_over(queue, &batch);
@@ -112,6 +111,7 @@ static void send_batch(struct stack_queue *queue, const struct stack_batch *batc
     }
     if (!queue->walker.running) {
         walk_batch(queue, batch);
+        queue->sent++;
         return;
     }
     queue->is_idle = false;
@@ -121,11 +121,20 @@ static void send_batch(struct stack_queue *queue, const struct stack_batch *batc
     pthread_cond_signal(&queue->changed);
 }
 
+// Which chains are known decides the order in which stacks get their ids. So they are learned when
+// a batch's slot comes round again, which is at the same sample for any number of jobs.
+static void learn(struct stack_queue *queue, const struct stack_batch *walked) {
+    VECTOR_EACH (lesson, &walked->lessons) {
+        known_chains_add(queue->known, lesson->key, lesson->chain);
+    }
+}
+
 void stack_queue_advance(struct stack_queue *queue) {
     await_walker(queue, queue->adds_aside ? STACK_QUEUE_BATCHES - 1 : 0);
     struct stack_batch *slot = slot_of(queue, queue->sent), walked = *slot;
     *slot = queue->filling;
     send_batch(queue, slot);
+    learn(queue, &walked);
     if (!queue->adds_aside)
         hand_over(queue, &walked);
     walked.lessons.len = walked.samples.len = walked.frames.len = walked.ends.len = 0;

@@ -19,7 +19,7 @@ void samples_init(struct samples *samples, struct machine *machine) {
 }
 
 void samples_free(struct samples *samples) {
-    weights_free(&samples->weights); // first, since its other thread teaches the stacks
+    weights_free(&samples->weights); // first, since its queue teaches the stacks
     stacks_free(&samples->stacks);
     vector_free(&samples->counter_values);
     id_map_free(&samples->counter_of_id);
