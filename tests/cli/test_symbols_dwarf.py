@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 from collections import Counter
 
@@ -248,6 +249,30 @@ def test_split_dwarf_that_moved_with_its_binary(split, tmp_path):
     profile = profile_of(split)
     split.parent.rename(tmp_path / "moved")
     assert "mix" in weights(top(profile, "--symbol-path", tmp_path / "moved"))
+
+
+@pytest.mark.elfutils
+def test_split_dwarf_with_a_section_for_each_type(tmp_path):
+    plain = build(tmp_path, "g++ -O2 -gdwarf-5 shapes.cpp", "plain")
+    binary = build(tmp_path, "g++ -O2 -gdwarf-5 -gsplit-dwarf -fdebug-types-section shapes.cpp")
+    assert_agrees_with_llvm(binary, "^(_Z|main)", oracle=plain)
+
+
+@pytest.mark.elfutils
+def test_split_dwarf_whose_ranges_are_in_the_binary_as_before_gcc_11(tmp_path):
+    plain = build(tmp_path, f"gcc -O2 -gdwarf-5 {C_FILES}", "plain")
+    for name, source in [("main.s", "main.c"), ("other.s", "lib/other.c")]:
+        path = build(tmp_path, f"gcc -O2 -gdwarf-5 -gsplit-dwarf -dA -S {source}", name)
+        text = path.read_text().replace('.debug_rnglists.dwo,"e"', '.debug_rnglists,""')
+        # The skeleton says where they are in place of where its lines are, which keeps its size.
+        text = re.sub(r"0x10\s.*DW_AT_stmt_list\)", "0x74", text, count=1)
+        text = re.sub(r"\.Ldebug_line0\s.*DW_AT_stmt_list", ".Lbase", text)
+        path.write_text(
+            re.sub(r"(?s)\.debug_rnglists,.*?Count\n", r"\g<0>.Lbase:\n", text, count=1)
+        )
+        tool("gcc -gsplit-dwarf -c", name, cwd=tmp_path)
+    binary = build(tmp_path, "gcc main.o other.o")
+    assert stacks(profile_of(binary)) == stacks(profile_of(plain))
 
 
 @pytest.mark.elfutils

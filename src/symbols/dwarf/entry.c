@@ -191,13 +191,14 @@ static bool find_list(const struct dwarf_entry *entry, struct cursor *list) {
     const struct dwarf_value *value = &entry->values[AT_RANGES];
     const struct dwarf_unit *unit = value->unit;
     enum dwarf_section section = unit->version >= 5 ? DWARF_RNGLISTS : DWARF_RANGES;
-    const struct dwarf_file *file =
-        unit->file->image.sections[section].len ? unit->file : linked_unit(unit)->file;
+    // Before DWARF 5, and before gcc 11, a split unit's lists are among its skeleton's.
+    const struct dwarf_unit *owner =
+        unit->file->image.sections[section].len ? unit : linked_unit(unit);
     bool is_indexed = value->form == DW_FORM_rnglistx;
-    uint64_t offset, base = is_indexed ? unit->rnglists_base : 0;
+    uint64_t offset, base = is_indexed ? owner->rnglists_base : 0;
     if (unit->version < 5 && unit->skeleton)
         base = unit->skeleton->split_ranges_base;
-    *list = dwarf_section_cursor(file, section, base);
+    *list = dwarf_section_cursor(owner->file, section, base);
     if (is_indexed ? !read_item(*list, value->number, unit->offset_size, &offset)
                    : !entry_number(entry, AT_RANGES, &offset))
         return false;

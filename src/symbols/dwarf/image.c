@@ -86,15 +86,26 @@ static void load_section(void *context, size_t index, unsigned worker) {
         load->content.size && !elf_content_read(load->elf, &load->content, load->out, NULL, NULL);
 }
 
+// gcc gives each type unit a section of its own, with the same name and before that of the code.
+static const struct elf_section *split_section(const struct elf_file *elf, const char *stem) {
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "%s.dwo", stem);
+    const struct elf_section *last = elf_section_named(elf, name);
+    VECTOR_EACH (section, &elf->sections) {
+        if (last && section->size && text_equal(section->name, last->name))
+            last = section;
+    }
+    return last;
+}
+
 const char *dwarf_image_load(struct dwarf_image *image, const struct elf_file *elf,
                              enum dwarf_loading how, unsigned jobs) {
     struct section_load loads[DWARF_SECTION_COUNT] = {0};
     size_t size = 0;
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++) {
-        char name[NAME_BYTES];
-        snprintf(name, sizeof name, "%s%s", section_names[i],
-                 how == DWARF_LOAD_SPLIT ? ".dwo" : "");
-        const struct elf_section *section = elf_section_named(elf, name);
+        const struct elf_section *section = how == DWARF_LOAD_SPLIT
+                                                ? split_section(elf, section_names[i])
+                                                : elf_section_named(elf, section_names[i]);
         if (section && !elf_content_find(elf, section, &loads[i].content))
             return section_names[i];
         size += loads[i].content.size + 1;
