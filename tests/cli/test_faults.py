@@ -121,15 +121,27 @@ def test_a_signal_while_writing(scene, faults, writer, number):
     scene.fail(WRITERS[writer], -number, env=faults(SIGNAL=int(number)), preexec_fn=heed_ctrl_c)
 
 
+def save_profile_to_unwind(scene):
+    (scene.folder / "app.s").write_text(
+        "_start: .cfi_startproc; .cfi_def_cfa_offset 16; .fill 64, 1, 0x90; .cfi_endproc\n"
+    )
+    link = "clang --target=x86_64-linux -nostdlib -static -fuse-ld=lld app.s -o app"
+    native.tool(link, "-Wl,-Ttext=0x401000,-z,max-page-size=4096", cwd=scene.folder)
+    fields = perf_data.USUAL | perf_data.REGS | perf_data.STACK
+    recording = perf_data.Recording(perf_data.Event(fields=fields)).comm("app")
+    recording.mmap(str(scene.folder / "app"), 0x401000, offset=0x1000)
+    registers = [0] * 7 + [0x7000, 0x401010] + [0] * 11
+    recording.sample(address=0x401010, registers=registers, stack=recording.words(0, 0x401021))
+    (scene.folder / "profile").write_bytes(recording.file())
+
+
 def write_no_core():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGABRT])
 def test_a_crash_is_not_blamed_on_memory_by_a_stale_errno(scene, faults, number):
-    binary = native.build(scene.folder, f"gcc -O2 -g {native.C_FILES}")
-    profile = native.pprof_of(binary, native.addresses_of(binary, "main|work"))
-    (scene.folder / "profile").write_bytes(profile)  # so that libdw has run, on this thread
+    save_profile_to_unwind(scene)  # so that libdw has run, on this thread
     command = WRITERS["top"] + " --jobs 1"
     scene.fail(command, -number, env=faults(CRASH=int(number)), preexec_fn=write_no_core)
 
@@ -188,17 +200,7 @@ def test_any_allocation_may_fail_while_reading_symbols(scene, faults):
 
 @pytest.mark.elfutils
 def test_any_allocation_may_fail_while_unwinding(scene, faults):
-    (scene.folder / "app.s").write_text(
-        "_start: .cfi_startproc; .cfi_def_cfa_offset 16; .fill 64, 1, 0x90; .cfi_endproc\n"
-    )
-    link = "clang --target=x86_64-linux -nostdlib -static -fuse-ld=lld app.s -o app"
-    native.tool(link, "-Wl,-Ttext=0x401000,-z,max-page-size=4096", cwd=scene.folder)
-    fields = perf_data.USUAL | perf_data.REGS | perf_data.STACK
-    recording = perf_data.Recording(perf_data.Event(fields=fields)).comm("app")
-    recording.mmap(str(scene.folder / "app"), 0x401000, offset=0x1000)
-    registers = [0] * 7 + [0x7000, 0x401010] + [0] * 11
-    recording.sample(address=0x401010, registers=registers, stack=recording.words(0, 0x401021))
-    (scene.folder / "profile").write_bytes(recording.file())
+    save_profile_to_unwind(scene)
     assert len(on("stacks", scene.folder / "profile")["stacks"][0]["frames"]) == 2
     fail_each_allocation(scene, faults, "stacks profile --json")
 

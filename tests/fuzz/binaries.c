@@ -38,7 +38,7 @@ static void unwind_each_frame(struct naming *naming, const struct profile *profi
     }
 }
 
-// libdw and the search for a library's files want a path, which a file in memory has too.
+// The search for a library's files wants a path, which a file in memory has too.
 static void use_as_library(const struct elf_file *elf, struct text bytes, bool unwind) {
     SCOPED(fuzz_file_close) struct fuzz_file file = fuzz_file_of(bytes);
     SCOPED(profile_drop) struct profile *profile = profile_of_code(elf, file.path);

@@ -1,5 +1,5 @@
 // symbols/dwarf/debug_info.h through llvm-symbolizer. It gives only names and places, so what else
-// libdw would say of a function is inferred from those.
+// DWARF would say of a function is inferred from those.
 #include "symbols/dwarf/debug_info.h"
 
 #include "base/hash.h"
