@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "io/file_watch.h"
 #include "io/files.h"
-#include "io/input_seek.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -96,5 +96,7 @@ uint64_t input_plain_size(const struct input *in);
 // Reads exactly `len` bytes of a plain file, or sets `err`. Safe on any thread.
 bool input_read_at(const struct input *in, uint64_t offset, void *out, size_t len,
                    struct error *err);
-// Tells the input that the rest of a plain file was read that way.
+// Moves on to an offset within a plain file, without reading what lies between.
+void input_seek_forward(struct input *in, uint64_t offset);
+// Tells the input that the rest of a plain file was read out of order.
 void input_finish(struct input *in);

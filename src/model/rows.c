@@ -3,8 +3,7 @@
 // Returns the number of the indexed row that equals this one. If there is none, `number` is
 // indexed for it, unless that is 0.
 static uint32_t look_up(struct row_table *table, struct row row, uint32_t number) {
-    struct hash_probe probe =
-        hash_index_probe(&table->index, hash_pair(id_pair(row.traits, row.thread), row.stack));
+    struct hash_probe probe = hash_index_probe(&table->index, row_hash(row));
     for (uint32_t found; (found = hash_probe_next(&probe));)
         if (memcmp(&table->rows.items[found - 1], &row, sizeof row) == 0)
             return found;

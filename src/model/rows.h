@@ -31,6 +31,10 @@ static inline enum cpu_state row_state(const struct row *row) {
     return row->traits & ((1U << CPU_STATE_BITS) - 1);
 }
 
+static inline uint64_t row_hash(struct row row) {
+    return hash_pair(id_pair(row.traits, row.thread), row.stack);
+}
+
 struct row_table {
     VECTOR(struct row) rows; // all different
 
@@ -55,10 +59,12 @@ static inline size_t row_table_index(struct row_table *table, struct row row) {
     return row_table_find_or_add(table, row);
 }
 
-// Starts loading what row_table_guess will read.
-static inline void row_table_prefetch(const struct row_table *table, stack_id stack) {
-    if (stack < table->latest_of_stack.len)
-        cache_prefetch(&table->latest_of_stack.items[stack]);
+// Starts loading what row_table_guess will read, and where threads take turns, the index.
+static inline void row_table_prefetch(const struct row_table *table, struct row row) {
+    if (row.stack < table->latest_of_stack.len)
+        cache_prefetch(&table->latest_of_stack.items[row.stack]);
+    if (table->revisiting)
+        hash_index_prefetch(&table->index, row_hash(row));
 }
 
 // The index that row_table_index will most likely give for this stack; good only for prefetching.

@@ -224,7 +224,8 @@ void builder_add_all(struct builder *builder, const struct sample *samples, size
     const struct weight_column *column = &table->columns.items[samples->column];
     struct weight_part *part = builder_part(builder, samples->column);
     for (size_t i = 0; i < count; i++)
-        row_table_prefetch(&table->keys, samples[i].stack);
+        row_table_prefetch(&table->keys, row_make(samples[i].stack, samples[i].thread,
+                                                  samples[i].tags, samples[i].state));
     for (size_t i = 0; i < count; i++) {
         sample_table_prefetch(table, column, samples[MIN(i + LOOK_AHEAD, count - 1)].stack);
         add(builder, part, &samples[i]);

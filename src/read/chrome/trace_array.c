@@ -4,7 +4,6 @@
 #include "read/chrome/trace_scan.h"
 
 #include "base/turns.h"
-#include "io/input_seek.h"
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 enum { CHUNK_BYTES = 512, OVERREAD_BYTES = 128 };
