@@ -24,7 +24,7 @@ if(PROFQ_DEVELOPER)
 endif()
 
 if(PROFQ_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${PROFQ_SANITIZE} -fno-sanitize-recover=all
+  add_compile_options(-O1 -g1 -fsanitize=${PROFQ_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PROFQ_SANITIZE})
 endif()

@@ -6,6 +6,7 @@
 #include "read/clock.h"
 #include "read/load.h"
 #include "symbols/find/object_store.h"
+#include "symbols/naming.h"
 
 enum { UNSAMPLED_PERCENT_TOLERATED = 10, UNSAMPLED_INTERVALS_TOLERATED = 20 };
 
@@ -25,6 +26,9 @@ static void describe_kernel(struct collector *collector) {
     struct kernel_anchor anchor = {.address = proc_kernel_anchor(&symbol)};
     anchor.symbol = profile_text(builder->profile, builder_string(builder, buffer_text(&symbol)));
     collector->machine.kernel_anchor = anchor;
+    // Listing the kernel's symbols keeps a core busy, which slows a program on its twin.
+    frames_expect_kernel(&collector->paths.frames);
+    kernel_job_await(&builder->naming->kernel);
 }
 
 struct collector *collector_new(const struct session *base, uint64_t interval, bool without_kernel,

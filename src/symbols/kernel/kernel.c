@@ -120,6 +120,10 @@ static void finish_loading(struct kernel_job *job) {
     job->started = true;
 }
 
+void kernel_job_await(struct kernel_job *job) {
+    task_join(&job->task);
+}
+
 uint32_t kernel_job_add_boot(struct kernel_job *job, struct text build_id,
                              struct kernel_anchor anchor) {
     for (size_t i = 0; i < job->boots.len; i++) {

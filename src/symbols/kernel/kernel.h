@@ -28,4 +28,6 @@ uint32_t kernel_job_add_boot(struct kernel_job *job, struct text build_id,
 // Names the unnamed kernel frames from --kallsyms, shifted to their boot where that is known.
 // Without it, this machine's symbols serve the frames of the boot that it is running.
 bool kernel_job_name_frames(struct kernel_job *job, struct profile *profile, struct error *err);
+// Waits for any reading that adding a boot has started on another thread.
+void kernel_job_await(struct kernel_job *job);
 void kernel_job_free(struct kernel_job *job);
