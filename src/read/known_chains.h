@@ -25,19 +25,22 @@ struct known_chains {
     size_t mask;
 };
 
-// Sized to suit the input. One without a size is taken to be long, unless its head is short.
+// Sized to suit the input and the memory limit. An input without a size is taken to be long, unless
+// its head is short.
 static inline struct known_chains known_chains_for(const struct input *in) {
     enum {
         SLOTS_MIN = 64,
         SLOTS_MAX = 1 << 18,
         BYTES_PER_SLOT = 128,
+        LIMIT_BYTES_PER_SLOT = 1024,
         SHORT_HEAD_BYTES = 32 * 1024
     };
     uint64_t size = input_plain_size(in);
     if (!size)
         size = input_available(in) < SHORT_HEAD_BYTES ? input_available(in) : UINT64_MAX;
     size_t count = SLOTS_MIN;
-    while (count < SLOTS_MAX && count * BYTES_PER_SLOT < size)
+    while (count < SLOTS_MAX && count * BYTES_PER_SLOT < size &&
+           count * LIMIT_BYTES_PER_SLOT < memory_limit())
         count *= 2;
     return (struct known_chains){NEW_ZEROED(struct known_chain_slot, count + KNOWN_CHAIN_WAYS),
                                  count - 1};

@@ -27,7 +27,9 @@ static inline bool stack_batch_is_full(const struct stack_batch *batch) {
 #else
     enum { BATCH_SAMPLES = 4096, BATCH_FRAMES = 1 << 18 };
 #endif
-    return batch->samples.len == BATCH_SAMPLES || batch->frames.len >= BATCH_FRAMES;
+    enum { SMALL_BATCH_SAMPLES = 256, SMALL_LIMIT = 64 << 20 };
+    return batch->samples.len == BATCH_SAMPLES || batch->frames.len >= BATCH_FRAMES ||
+           (batch->samples.len == SMALL_BATCH_SAMPLES && memory_limit() < SMALL_LIMIT);
 }
 
 // Enough to ride out a while in which the second thread has no core.
