@@ -27,4 +27,8 @@ if(PROFQ_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${PROFQ_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PROFQ_SANITIZE})
+  if(PROFQ_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # Most of a test's time is the program's start, which these shorten by a third.
+    add_link_options(-no-pie -static-libasan -static-libubsan)
+  endif()
 endif()
