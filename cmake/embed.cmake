@@ -2,7 +2,7 @@
 # same file as a script.
 set(page_folder ${CMAKE_CURRENT_LIST_DIR}/../src/output/flame/page)
 # They become one module, in this order.
-set(page_scripts data stacks later mine callers format dom selection frames view zoom describe
+set(page_scripts data later stacks mine callers format dom selection frames view zoom describe
                  search matches painter graph columns source calls table lanes strip command heading
                  model controls page keys main)
 list(TRANSFORM page_scripts REPLACE ".+" "${page_folder}/\\0.js")

@@ -285,7 +285,7 @@ await test("hostile names stay text", () => {
     await page.reload();
     await page.waitForSelector("body[data-drawn]");
     assert.deepEqual(await figures(page, "#matched"), [9]);
-    assert.equal(await page.locator("img, script").count(), 3);
+    assert.equal(await page.locator("img, script").count(), 1);
   });
 });
 

@@ -1,15 +1,13 @@
 """flame: the SVG, and what can be said of the page without a browser (see tests/browser)."""
 
-import base64
-import gzip
 import json
 import random
-import re
 from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
 from fixtures import all_samples, speedscope
+from flame_page import unpack
 from harness import BAD_INPUT, NO_RESOURCE, ROOT, USAGE, as_bytes, on, run, stacks, top
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -86,8 +84,7 @@ def draw(profile, *args):
 
 def page(profile, *args):
     text = run("flame", "-", "--to", "html", *args, stdin=as_bytes(profile)).stdout
-    packed = re.search(r'<script id="data"[^>]*>([^<]*)<', text)[1]
-    return text, json.loads(gzip.decompress(base64.b64decode(packed, validate=True)))
+    return text, json.loads(unpack(text, "data"))
 
 
 def assert_draws_the_stacks(profile, *args, invert=False):
@@ -232,7 +229,7 @@ def test_hostile_names_stay_text():
 
     text, data = page(profile, "--title", "</title><script>{{data}}")
     assert {each["name"] for each in data["functions"]} == {"all", "main", *SHOWN}
-    assert text.count("<script") == text.count("</script") == 3
+    assert text.count("<script") == text.count("</script") == 1
 
 
 @pytest.mark.parametrize("invert", [[], ["--invert"]])

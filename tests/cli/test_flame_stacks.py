@@ -1,17 +1,15 @@
 """The stacks in flame's page, read as page_stacks.h defines them, against the command line's."""
 
-import base64
-import gzip
 import json
 import math
 import random
-import re
 import shlex
 import struct
 from collections import Counter
 
 import pytest
 from fixtures import all_samples, speedscope
+from flame_page import unpack
 from harness import run, stacks
 
 
@@ -48,9 +46,9 @@ def runs(take, count):
 class Page:
     def __init__(self, *args):
         text = run("flame", "--to=html", *args).stdout
-        packed = re.findall(r'<script id="(?:data|stacks)"[^>]*>([^<]*)<', text)
-        data, bulk = (gzip.decompress(base64.b64decode(each)) for each in packed)
+        data, bulk = unpack(text, "data"), unpack(text, "stacks")
         self.data, take = json.loads(data), varints(bulk)
+        assert self.data["stackBytes"] == len(bulk)
         self.edges = self.data.get("strip", {}).get("edges", [])
         leaves = self.read_leaves(take)
         self.rows = [leaves[leaf] for leaf, _ in runs(take, self.data["rowCount"])]

@@ -4,7 +4,7 @@
 #include "output/flame/markup.h"
 #include "output/flame/page_data.h"
 
-enum { PAGE_BYTES_MAX = 4950000 };
+enum { PAGE_BYTES_MAX = 4950000, PIECE_BYTES = 3 * 8192 };
 
 static void write_base64(struct sink *out, struct text bytes) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -19,6 +19,15 @@ static void write_base64(struct sink *out, struct text bytes) {
             text[len++] = (char)(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=');
     }
     sink_write(out, (struct text){text, len});
+}
+
+// A browser parses many short texts in half the time of one long one.
+static void write_pieces(struct sink *out, struct text bytes) {
+    for (size_t at = 0; at < bytes.len; at += PIECE_BYTES) {
+        sink_write(out, text_of("<p>"));
+        write_base64(out, (struct text){bytes.data + at, MIN(bytes.len - at, PIECE_BYTES)});
+        sink_write(out, text_of("</p>"));
+    }
 }
 
 // Packed and in base64, names cannot be taken for markup.
@@ -77,8 +86,8 @@ void flame_write_page(const struct flame *flame, size_t max_frames, struct sink 
         {"{{style}}", flame_asset_style, sink_write},
         {"{{script}}", flame_asset_script, sink_write},
         {"{{script_hash}}", flame_asset_script_hash, write_base64},
-        {"{{data}}", buffer_text(&data), write_base64},
-        {"{{stacks}}", buffer_text(&stacks), write_base64},
+        {"{{data}}", buffer_text(&data), write_pieces},
+        {"{{stacks}}", buffer_text(&stacks), write_pieces},
     };
     for (struct text rest = flame_asset_template; rest.len;) {
         size_t slot = 0;

@@ -238,6 +238,7 @@ void page_data_write(const struct page_stacks *stacks, struct sink *out) {
     json_put_integer(json, "nodeCount", (int64_t)stacks->tree.nodes.len);
     json_put_integer(json, "rowCount", (int64_t)stacks->rows.len);
     json_put_integer(json, "cellCount", (int64_t)stacks->cell_count);
+    json_put_integer(json, "stackBytes", (int64_t)stacks->encoded.len);
     put_heading(&writer);
     put_threads(&writer);
     put_series(&writer);

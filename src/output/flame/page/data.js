@@ -100,6 +100,7 @@
  * @property {number} nodeCount
  * @property {number} rowCount
  * @property {number} cellCount
+ * @property {number} stackBytes Once inflated.
  * @property {Pruning | null} pruning
  * @property {"offered" | "given" | "needless" | "late"} [mine]
  * @property {number} [other] The function for stacks that --mine hides entirely.
@@ -110,15 +111,33 @@
  * @typedef {"same" | "slower" | "slowerPart" | "faster" | "fasterPart"} Tone
  */
 
-/** @param {string} base64 Of gzip. */
-export function inflate(base64) {
+/** @param {string} base64 */
+function decodeBase64(base64) {
   const text = atob(base64);
-  const packed = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  const stream = new DecompressionStream("gzip");
-  const writer = stream.writable.getWriter();
-  void writer.write(packed).then(() => writer.close());
-  return new Response(stream.readable);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+/** @param {Element} holder Its children are the pieces of a gzip file, in base64. */
+export function inflate(holder) {
+  const pieces = [...holder.children].values();
+  const packed = new ReadableStream({
+    pull(stream) {
+      const { value } = pieces.next();
+      if (value) stream.enqueue(decodeBase64(value.textContent ?? ""));
+      else stream.close();
+    },
+  });
+  return packed.pipeThrough(new DecompressionStream("gzip"));
+}
+
+/** With one copy fewer than a Response makes. @param {ReadableStream<Uint8Array>} stream @param {number} length */
+export async function readBytes(stream, length) {
+  const bytes = new Uint8Array(length);
+  const reader = stream.getReader();
+  for (let at = 0, chunk; (chunk = (await reader.read()).value); at += chunk.length) bytes.set(chunk, at);
+  return bytes.buffer;
 }
 
 /** @param {Func} func */

@@ -22,6 +22,9 @@ import { difference } from "./data.js";
 
 /** A frame with less than this much of its function's change is drawn paler. */
 const MAJOR_PART = 0.25;
+/** About what a window shows: so many rows, of frames with this part of the width. */
+const FIRST_ROWS = 40;
+const VISIBLE_PART = 1 / 2000;
 
 /** @param {Float64Array} amounts By leaf. @param {Int32Array} leaves @param {Bundle} bundle */
 function sumBundle(amounts, leaves, { first, count }) {
@@ -100,6 +103,15 @@ export class FrameTree {
       children.push({ func, flags, parent, depth, width, before, after, node: 0, bundle, children: null });
     }
     return children;
+  }
+
+  /** Finds the frames of the picture without a zoom, before it is asked for. */
+  *growAhead() {
+    const least = this.root.width * VISIBLE_PART;
+    for (let depth = 0, row = [this.root]; depth < FIRST_ROWS; depth++) {
+      row = row.flatMap((frame) => this.childrenOf(frame).filter(({ width }) => width >= least));
+      yield;
+    }
   }
 
   /** The deepest frame along a path of functions. @param {number[]} path */

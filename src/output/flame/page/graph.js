@@ -18,7 +18,7 @@ const INVERTED_ROWS_AHEAD = 2;
 const ROWS_ABOVE_ZOOM = 7;
 const ROWS_BELOW_MATCH = 4;
 /** Rows that take longer than this are drawn in a later turn. */
-const LAYOUT_MS = 25;
+const LAYOUT_MS = 40;
 
 export class Graph {
   canvas = typedById("canvas", HTMLCanvasElement);

@@ -7,7 +7,7 @@ import { formatCount, formatPercent, formatTime, formatWhole, formatWithUnit } f
 import { NARROW_COLOR } from "./painter.js";
 import { searchForOnly } from "./search.js";
 import { ALL } from "./selection.js";
-import { INLINED, KERNEL } from "./stacks.js";
+import { FLAG_BITS, INLINED, KERNEL } from "./stacks.js";
 import { firstView, rangeAround, settleView, spellRange, spellView } from "./view.js";
 
 /** @import { Data, Finding } from "./data.js" */
@@ -145,13 +145,13 @@ export function showCommand(data, view, func) {
 }
 
 /** By group, the area of its frames; and the flags that any has. @param {Selection} selection */
-function surveyFrames({ data, tree: { func, flags, end }, total: { width } }) {
+function surveyFrames({ data, areas: { width } }) {
   const areas = new Float64Array(data.groups.length);
-  const groupOf = Int32Array.from(data.functions, (each) => each.group);
   let seen = 0;
-  for (let node = 1; node < func.length; node = width[node] ? node + 1 : end[node]) {
-    areas[groupOf[func[node]]] += width[node];
-    if (width[node]) seen |= flags[node];
+  for (let at = 0; at < width.length; at++) {
+    if (!width[at]) continue;
+    areas[data.functions[at >> FLAG_BITS].group] += width[at];
+    seen |= at & (INLINED | KERNEL);
   }
   return { areas, seen };
 }

@@ -1,6 +1,7 @@
 // What the time strip draws: a lane for each of the busiest threads, and for episodes and markers.
 import { colorOf, labelOf } from "./data.js";
 import { fitLabel, formatCount, formatWhole } from "./format.js";
+import { INK } from "./painter.js";
 import { ALL } from "./selection.js";
 
 /** @import { Activity, Data, Episode, Span, Strip } from "./data.js" */
@@ -20,7 +21,6 @@ const MARKER_LANES = 2;
 const SPIKE_COLOR = "#f0745a";
 const MARKER_COLOR = "#a9a0e8";
 const IDLE_COLOR = "#d5d9df";
-const LANE_INK = "#16191d";
 
 /** @param {Activity["lanes"]} lanes */
 const sumLevels = (lanes) => lanes[0].levels.map((_, bin) => lanes.reduce((sum, { levels }) => sum + levels[bin], 0));
@@ -108,7 +108,7 @@ export function drawStretches(context, stretches, xOf, { y, height }) {
     context.fillStyle = color;
     context.fillRect(x, y, width, height);
     const columns = Math.floor((width - 6) / columnWidth);
-    context.fillStyle = LANE_INK;
+    context.fillStyle = INK;
     if (columns >= 4) context.fillText(fitLabel(title, columns), x + 3, y + height / 2 + 1);
   }
 }

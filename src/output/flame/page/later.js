@@ -1,6 +1,15 @@
-// Work that an interaction may need, done ahead in short turns so that the page never stalls.
+// Long work, cut into pieces. What an interaction may need is done ahead in short turns, so that the page never stalls.
 
 const TURN_MS = 8;
+const RUN_LENGTH = 2048;
+
+/** Calls `loop` for short runs of the indexes. A browser soon optimizes a function that is called often, while one
+ * long loop is slow for its first several calls. Arrays go as arguments, since a closure reloads them at each step.
+ * @template {unknown[]} Arrays
+ * @param {(first: number, end: number, ...arrays: Arrays) => void} loop @param {number} count @param {Arrays} arrays */
+export function inRuns(loop, count, ...arrays) {
+  for (let first = 0; first < count; first += RUN_LENGTH) loop(first, Math.min(first + RUN_LENGTH, count), ...arrays);
+}
 
 /** A result that is computed in steps: ahead of time, or by whoever asks for it first. @template T */
 export class Later {

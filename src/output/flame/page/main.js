@@ -1,5 +1,5 @@
 // Unpacks what profq put into the page, and starts it.
-import { inflate } from "./data.js";
+import { inflate, readBytes } from "./data.js";
 import { byId } from "./dom.js";
 import { connectKeys } from "./keys.js";
 import { workAhead } from "./later.js";
@@ -14,16 +14,16 @@ async function start() {
   const followSystem = () => document.documentElement.classList.toggle("dark", prefersDark.matches);
   followSystem();
 
-  const unpack = (/** @type {string} */ id) => inflate(byId(id).textContent ?? "");
-  /** @type {[Data, ArrayBuffer]} */
-  const [data, bulk] = await Promise.all([unpack("data").json(), unpack("stacks").arrayBuffer()]);
+  /** @type {Data} */
+  const data = await new Response(inflate(byId("data"))).json();
+  const bulk = await readBytes(inflate(byId("stacks")), data.stackBytes);
   const model = new Model(data, new Stacks(bulk, data));
   const page = new Page(model);
   connectKeys(page);
   prefersDark.addEventListener("change", () => (followSystem(), page.redraw()));
   performance.mark("drawn");
   document.body.dataset.drawn = "";
-  await workAhead(model.prepare());
+  await workAhead(model.prepare(page));
   document.body.dataset.prepared = "";
 }
 

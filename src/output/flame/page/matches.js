@@ -4,9 +4,13 @@ import { pathToNode } from "./zoom.js";
 /** @import { FrameTree } from "./frames.js" */
 /** @import { Selection } from "./selection.js" */
 
+/** Each search takes over the list of the one before, since fresh memory costs more than filling it. */
+let matchList = new Int32Array(0);
+
 /** @param {Selection} selection @param {Uint8Array} marked */
 function matchingNodes({ tree: { func }, total: { width } }, marked) {
-  const nodes = new Int32Array(func.length);
+  if (matchList.length < func.length) matchList = new Int32Array(func.length);
+  const nodes = matchList;
   let count = 0;
   // Without a branch, which a search that matches half the frames would mispredict.
   for (let node = 1; node < func.length; node++) {
@@ -37,18 +41,21 @@ function neighbour(items, widths, from, step) {
  * @param {Selection} selection @param {number} target */
 function invertedPathTo({ tree, own }, target) {
   const { func, end, leafNode } = tree;
-  let [best, heaviest, heldUntil, node] = [0, 0, 0, 0];
-  for (let leaf = 0; leaf < leafNode.length; leaf++) {
-    for (; node <= leafNode[leaf]; node++) if (func[node] === target && node >= heldUntil) heldUntil = end[node];
-    if (leafNode[leaf] >= heldUntil || !own.width[leaf]) continue;
-    if (func[leafNode[leaf]] === target) return [target];
-    if (own.width[leaf] > heaviest) [best, heaviest] = [leafNode[leaf], own.width[leaf]];
+  let [best, heaviest] = [0, 0];
+  for (let top = func.indexOf(target), leaf = 0; top > 0; top = func.indexOf(target, end[top])) {
+    while (leafNode[leaf] < top) leaf++;
+    for (; leaf < leafNode.length && leafNode[leaf] < end[top]; leaf++) {
+      if (!own.width[leaf]) continue;
+      if (func[leafNode[leaf]] === target) return [target];
+      if (own.width[leaf] > heaviest) [best, heaviest] = [leafNode[leaf], own.width[leaf]];
+    }
   }
   const path = pathToNode(tree, best).reverse();
   return path.slice(0, path.indexOf(target) + 1);
 }
 
-/** Top-down they are frames. Inverted they are functions, since no one could visit all of those frames. */
+/** Top-down they are frames. Inverted they are functions, since no one could visit all of those frames.
+ * Only the newest may be used. */
 export class Matches {
   /** From 1; 0 before the first step. */
   place = 0;

@@ -1,7 +1,8 @@
 // The tree that --mine leaves: other code is hidden, and its weight goes to its nearest own caller.
+import { NESTED, makeIndexes, markNested } from "./stacks.js";
 
 /** @import { Data } from "./data.js" */
-/** @import { Tree } from "./stacks.js" */
+/** @import { Indexes, Tree } from "./stacks.js" */
 
 const NODES_AT_ONCE = 50_000;
 
@@ -34,12 +35,14 @@ class MergedNodes {
     return slots[at];
   }
 
-  /** Returns the tree's nodes in depth-first order, and the place there of each of these. */
-  order() {
+  /** Returns the tree's nodes in depth-first order, and the place there of each of these.
+   * @param {number} functionCount */
+  order(functionCount) {
     const { count } = this;
     const sizes = new Int32Array(count).fill(1);
     for (let node = count - 1; node > 0; node--) sizes[this.parent[node]] += sizes[node];
-    const [place, next, func, parent, end] = Array.from({ length: 5 }, () => new Int32Array(count));
+    const [place, next, parent, end] = Array.from({ length: 4 }, () => new Int32Array(count));
+    const func = makeIndexes(count, functionCount);
     const flags = new Uint8Array(count);
     [next[0], parent[0], end[0]] = [1, -1, count];
     for (let node = 1; node < count; node++) {
@@ -48,7 +51,7 @@ class MergedNodes {
       next[node] = at + 1;
       func[at] = this.func[node];
       parent[at] = place[this.parent[node]];
-      flags[at] = this.flags[node];
+      flags[at] = this.flags[node] & ~NESTED;
     }
     return { place, nodes: { func, parent, end, flags } };
   }
@@ -63,7 +66,7 @@ function mergeSome({ func, parent, flags }, kept, merged, mergedNode, first) {
   }
 }
 
-/** @param {Int32Array} func @param {Uint8Array} kept */
+/** @param {Indexes} func @param {Uint8Array} kept */
 function countKept(func, kept) {
   let count = 0;
   for (let node = 1; node < func.length; node++) count += kept[func[node]];
@@ -93,7 +96,8 @@ export function* makeOwnTree(data, tree) {
     mergeSome(tree, kept, merged, mergedNode, first);
   }
   const other = merged.child(0, data.other ?? 0, 0);
-  const { place, nodes } = merged.order();
+  const { place, nodes } = merged.order(kept.length);
+  markNested(nodes, kept.length);
   yield;
   const rowNode = tree.rowLeaf.map((leaf) => place[mergedNode[tree.leafNode[leaf]] || other]);
   yield;

@@ -4,7 +4,7 @@ import { FrameTree } from "./frames.js";
 import { Later } from "./later.js";
 import { makeOwnTree } from "./mine.js";
 import { matchFunctions } from "./search.js";
-import { Selection, outermostCalls } from "./selection.js";
+import { Selection } from "./selection.js";
 
 /** @import { Data } from "./data.js" */
 /** @import { Stacks, Tree } from "./stacks.js" */
@@ -67,16 +67,23 @@ export class Model {
     return this.#marked.get([search], () => (search ? matchFunctions(this.data, search) : null));
   }
 
-  /** What a switch would otherwise have to wait for. */
-  *prepare() {
+  /** What a switch would otherwise have to wait for. @param {{view: View}} page */
+  *prepare(page) {
     const offersMine = this.data.mine === "offered";
-    outermostCalls(this.stacks.tree, this.data.functions.length);
     while (offersMine && !this.ownTree.step()) yield;
     for (const weight of this.data.weights) {
       this.stacks.column(weight);
       yield;
+      if (!weight.sliced) continue;
+      this.stacks.cells();
+      yield;
+      this.stacks.cellValues(weight);
+      yield;
     }
     yield* this.#callersOf(this.stacks.tree).splitAhead();
+    const inverted = this.frames({ ...page.view, tab: "inverted" });
+    const rows = inverted.growAhead();
+    while (inverted.selection === this.selection(page.view) && !rows.next().done) yield;
     if (offersMine) yield* this.#callersOf(this.ownTree.get()).splitAhead();
   }
 }

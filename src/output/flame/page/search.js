@@ -9,7 +9,7 @@ import { formatCount, formatPercent, unqualified } from "./format.js";
 
 /** Whether a frame or a row may show just this text. @param {string} label @param {string} text */
 function mayBeShownAs(label, text) {
-  const start = text.replace(/…$/, "");
+  const start = text.endsWith("…") ? text.slice(0, -1) : text;
   if (start === text && !label.endsWith(text)) return false;
   for (let rest = label; rest.includes(start) && rest; rest = unqualified(rest))
     if (start === text ? rest === text : rest.startsWith(start)) return true;
@@ -36,22 +36,23 @@ export function matchFunctions(data, text) {
   /** @param {Func} func */
   const matchesName = ({ name, library }) =>
     regex?.test(name) || (mayNameLibrary && library > 0 && regex?.test(`${data.places[library]}!${name}`));
-  /** @param {Func} func */
-  const shown = (func) => (func.caption ? [labelOf(func), func.caption] : [labelOf(func)]);
+  /** @param {Func} func @param {(label: string, text: string) => unknown} test */
+  const shows = (func, test) => test(labelOf(func), text) || (func.caption && test(func.caption, text));
   /** @type {((func: Func) => unknown)[]} The first that matches anything decides. */
   const rules = [
     (func) => text.startsWith('"') && searchForOnly(func) === text,
-    (func) => matchesName(func) || func.name === text || shown(func).some((label) => mayBeShownAs(label, text)),
-    (func) => func.name.includes(text) || shown(func).some((label) => label.includes(text) || regex?.test(label)),
+    (func) => matchesName(func) || func.name === text || shows(func, mayBeShownAs),
+    (func) => func.name.includes(text) || shows(func, (label) => label.includes(text) || regex?.test(label)),
   ];
+  const marked = new Uint8Array(data.functions.length);
   for (const rule of rules) {
-    const marked = Uint8Array.from(data.functions, (func, id) => Number(isFunction(data, id) && Boolean(rule(func))));
+    for (let id = 0; id < marked.length; id++) if (isFunction(data, id) && rule(data.functions[id])) marked[id] = 1;
     if (marked.includes(1)) return marked;
   }
   // A name that was pasted often comes with spaces around it.
   const trimmed = text.trim();
   if (trimmed && trimmed !== text) return matchFunctions(data, trimmed);
-  return regex && new Uint8Array(data.functions.length);
+  return regex && marked;
 }
 
 /** @param {Selection} selection @param {Uint8Array} marked */
@@ -59,7 +60,7 @@ export function describeMatches(selection, marked) {
   const { data } = selection;
   const found = [...marked.keys()].filter((id) => marked[id] && selection.holds(id));
   if (!found.length) return [marked.includes(1) ? "No match in what is chosen" : "No function matches"];
-  const isListed = found.length === 1 && selection.usesWhole;
+  const isListed = found.length === 1 && (selection.usesWhole || !(selection.prunedWidth || selection.signed));
   const sum = isListed ? { ...selection.weightOf(found[0], "total"), unknown: 0 } : selection.matchedWeight(marked);
   const weight = describeWeight(selection, sum, sum.unknown > 0 ? selection.boundMark : "");
   const bounded = sum.unknown > 0 && !data.metric && !selection.signed;

@@ -1,8 +1,10 @@
 // The weights of the chosen samples, and the figures that follow from them. As in profq's commands,
 // a sample counts once for a function or a call, however deep the recursion.
+import { inRuns } from "./later.js";
+import { FLAG_BITS, NESTED } from "./stacks.js";
 
 /** @import { Data, Unit, Weight, Whole } from "./data.js" */
-/** @import { Stacks, Tree } from "./stacks.js" */
+/** @import { Indexes, Stacks, Tree } from "./stacks.js" */
 /** @import { View } from "./view.js" */
 
 /**
@@ -35,25 +37,41 @@ function reusedZeros(purpose, length) {
 /** @param {Stacks} stacks @param {Weight} weight @param {View["range"]} range */
 function weighRows(stacks, weight, range) {
   const column = stacks.column(weight);
-  return range ? stacks.addRange(reusedZeros("rows", column.whole.length), column, range) : column.whole;
+  return range ? stacks.addRange(reusedZeros("rows", column.whole.length), weight, range) : column.whole;
 }
 
-/** Adds the chosen rows to their leaves.
- * @param {Float64Array} sums @param {Float64Array} weights By row. @param {boolean} absolute
- * @param {{rowLeaf: Int32Array, rowSeries: Int32Array, chosen: Uint8Array}} rows */
-function addRows(sums, weights, absolute, { rowLeaf, rowSeries, chosen }) {
-  for (let row = 0; row < weights.length; row++)
+/** Adds rows to their leaves. @param {number} first @param {number} end @param {Float64Array} sums
+ * @param {Float64Array} weights By row. @param {boolean} absolute @param {Int32Array} rowLeaf
+ * @param {Indexes} rowSeries @param {Float64Array} chosen By series: 1 or 0. */
+function addRows(first, end, sums, weights, absolute, rowLeaf, rowSeries, chosen) {
+  for (let row = first; row < end; row++)
     sums[rowLeaf[row]] += chosen[rowSeries[row]] * (absolute ? Math.abs(weights[row]) : weights[row]);
-  return sums;
 }
 
-/** From the amounts of leaves to those of nodes. @param {Tree} tree @param {Float64Array} own
- * @param {keyof Amounts} kind */
-function rollUp({ parent, leafNode }, own, kind) {
-  const amounts = reusedZeros(`${kind} by node`, parent.length);
-  for (let leaf = 0; leaf < own.length; leaf++) amounts[leafNode[leaf]] = own[leaf];
-  for (let node = amounts.length - 1; node > 0; node--) amounts[parent[node]] += amounts[node];
-  return amounts;
+/** @param {number} first @param {number} end @param {Float64Array} total @param {Float64Array} own
+ * @param {Int32Array} leafNode */
+function placeLeaves(first, end, total, own, leafNode) {
+  for (let leaf = first; leaf < end; leaf++) total[leafNode[leaf]] = own[leaf];
+}
+
+/** Counts from the last node. @param {number} first @param {number} end @param {Float64Array} total
+ * @param {Float64Array} areas @param {Int32Array} parent @param {Indexes} func @param {Uint8Array} flags */
+function addToParents(first, end, total, areas, parent, func, flags) {
+  for (let node = total.length - 1 - first, left = end - first; left > 0; node--, left--) {
+    const amount = total[node];
+    total[parent[node]] += amount;
+    areas[(func[node] << FLAG_BITS) | flags[node]] += amount;
+  }
+}
+
+/** From the amounts of leaves to those of nodes, and in the same pass to the areas of functions.
+ * @param {Tree} tree @param {Float64Array} own @param {number} count @param {keyof Amounts} kind */
+function rollUp({ func, flags, parent, leafNode }, own, count, kind) {
+  const total = reusedZeros(`${kind} by node`, parent.length);
+  const areas = reusedZeros(`${kind} areas`, count << FLAG_BITS);
+  inRuns(placeLeaves, own.length, total, own, leafNode);
+  inRuns(addToParents, total.length - 1, total, areas, parent, func, flags);
+  return { total, areas };
 }
 
 /** @param {Tree} tree @param {Float64Array} own @param {number} count */
@@ -63,26 +81,10 @@ function sumSelves({ func, leafNode }, own, count) {
   return self;
 }
 
-/** By node: its function, or 0 inside another call of that function. @param {Tree} tree @param {number} count */
-export function outermostCalls(tree, count) {
-  if (tree.outermost) return tree.outermost;
-  const { func, end } = tree;
-  const outermost = new Int32Array(func.length);
-  const openUntil = new Int32Array(count);
-  for (let node = 1; node < func.length; node++) {
-    if (node < openUntil[func[node]]) continue;
-    openUntil[func[node]] = end[node];
-    outermost[node] = func[node];
-  }
-  return (tree.outermost = outermost);
-}
-
-/** @param {Tree} tree @param {Float64Array} amounts @param {number} count */
-function sumTotals(tree, amounts, count) {
-  const outermost = outermostCalls(tree, count);
-  const total = new Float64Array(count);
-  for (let node = 1; node < outermost.length; node++) total[outermost[node]] += amounts[node];
-  total[0] = 0;
+/** By function. @param {Float64Array} areas */
+function sumTotals(areas) {
+  const total = new Float64Array(areas.length >> FLAG_BITS);
+  for (let at = 0; at < areas.length; at++) if (!(at & NESTED)) total[at >> FLAG_BITS] += areas[at];
   return total;
 }
 
@@ -141,20 +143,21 @@ export class Selection {
     this.signed = (data.metric ? data.weights : [this.weight]).some((weight) => stacks.column(weight).signed);
     /** @type {Amounts} By leaf. */
     this.own = this.#weighLeaves(stacks, view);
-    const width = rollUp(tree, this.own.width, "width");
+    const count = data.functions.length;
+    const width = rollUp(tree, this.own.width, count, "width");
+    const before = this.own.before && rollUp(tree, this.own.before, count, "before");
+    const after = this.own.after === this.own.width ? width : rollUp(tree, this.own.after, count, "after");
     /** @type {Amounts} By node, with its descendants. */
-    this.total = {
-      width,
-      before: this.own.before && rollUp(tree, this.own.before, "before"),
-      after: this.own.after === this.own.width ? width : rollUp(tree, this.own.after, "after"),
-    };
+    this.total = { width: width.total, before: before && before.total, after: after.total };
+    /** @type {Amounts} The sums of those, by function << FLAG_BITS | flags. */
+    this.areas = { width: width.areas, before: before && before.areas, after: after.areas };
 
     this.isWhole = view.thread === ALL && !view.range && view.evidence === ALL;
     this.hidesOthers = view.mine;
     /** Whether totals and calls come from the page's own list of them. */
     this.usesWhole = this.isWhole && !view.mine && Boolean(this.weight.whole);
     const pruned = data.pruning?.function;
-    this.prunedWidth = pruned ? sumTotals(tree, width, data.functions.length)[pruned] : 0;
+    this.prunedWidth = pruned ? sumTotals(width.areas)[pruned] : 0;
     /** Goes before a figure that misses pruned frames. */
     this.boundMark = !this.prunedWidth ? "" : this.signed ? "≈ " : "≥ ";
     /** These go before the totals of functions and calls, and before self weights. */
@@ -165,17 +168,21 @@ export class Selection {
   /** @param {Stacks} stacks @param {View} view @returns {Amounts} */
   #weighLeaves(stacks, { thread, evidence, range, side }) {
     const { data } = this;
-    const chosen = Uint8Array.from(data.series, ([itsThread, findings]) =>
+    const chosen = Float64Array.from(data.series, ([itsThread, findings]) =>
       Number((thread === ALL || thread === itsThread) && (evidence === ALL || (findings >> evidence) & 1)),
     );
-    const rows = { rowLeaf: this.tree.rowLeaf, rowSeries: stacks.rowSeries, chosen };
+    /** @param {Float64Array} sums @param {Float64Array} weights @param {boolean} absolute */
+    const add = (sums, weights, absolute) => {
+      inRuns(addRows, weights.length, sums, weights, absolute, this.tree.rowLeaf, stacks.rowSeries, chosen);
+      return sums;
+    };
     const zeros = (/** @type {string} */ kind) => reusedZeros(`${kind} by leaf`, this.tree.leafNode.length);
     const sides = (data.metric ? data.weights : [this.weight]).map((weight) => weighRows(stacks, weight, range));
     const width = zeros("width");
-    for (const weights of side === ALL ? sides : [sides[side]]) addRows(width, weights, true, rows);
+    for (const weights of side === ALL ? sides : [sides[side]]) add(width, weights, true);
     if (!data.metric && !this.signed) return { width, before: null, after: width };
-    const before = data.metric && addRows(zeros("before"), sides[0], false, rows);
-    return { width, before, after: addRows(zeros("after"), sides[sides.length - 1], false, rows) };
+    const before = data.metric && add(zeros("before"), sides[0], false);
+    return { width, before, after: add(zeros("after"), sides[sides.length - 1], false) };
   }
 
   /** @param {number} weight */
@@ -194,7 +201,7 @@ export class Selection {
     const count = this.data.functions.length;
     return (this.#functionWeights[side] ??= {
       self: sumSelves(this.tree, this.own[side] ?? this.own.after, count),
-      total: this.#whole(side)?.total ?? sumTotals(this.tree, this.total[side] ?? this.total.after, count),
+      total: this.#whole(side)?.total ?? sumTotals(this.areas[side] ?? this.areas.after),
     });
   }
 

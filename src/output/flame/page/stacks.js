@@ -1,21 +1,23 @@
 // The page's tree, rows and weights, from the encoding that page_stacks.h defines.
+import { inRuns } from "./later.js";
 
 /** @import { Data, Weight } from "./data.js" */
 
 /**
+ * @typedef {Uint16Array | Int32Array} Indexes
+ *
  * @typedef {object} Tree In depth-first order: a node's descendants come before its `end`.
- * @property {Int32Array} func
+ * @property {Indexes} func
  * @property {Int32Array} parent
  * @property {Int32Array} end
  * @property {Uint8Array} flags
  * @property {Int32Array} leafNode A leaf is a node in which stacks end. Ascending.
  * @property {Int32Array} rowLeaf
- * @property {Int32Array} [outermost] Kept by outermostCalls.
  *
  * @typedef {{row: number, from: number, to: number, kept: number, weight: number, duration: number}} LongSample
  *
  * @typedef {object} WeightColumn
- * @property {Float64Array} values By cell if the weight is sliced, and else by row.
+ * @property {Float64Array} [values] By cell, once a range needs them.
  * @property {LongSample[]} longSamples
  * @property {Float64Array} whole By row, of all the time.
  * @property {boolean} signed
@@ -23,9 +25,16 @@
 
 export const INLINED = 1;
 export const KERNEL = 2;
+/** Inside another call of the same function. */
+export const NESTED = 4;
+export const FLAG_BITS = 3;
 const HAS_ROWS = 4;
 const RETURNS_SHIFT = 3;
 const SLOTS = 256;
+
+/** As narrow as can be, since fresh memory is most of what a load costs.
+ * @param {number} length @param {number} count Of the things indexed. @returns {Indexes} */
+export const makeIndexes = (length, count) => (count <= 2 ** 16 ? new Uint16Array(length) : new Int32Array(length));
 
 class ByteReader {
   /** @param {ArrayBuffer} buffer */
@@ -83,7 +92,16 @@ function readFunctions(reader, { func, parent }, functionCount) {
   }
 }
 
-/** @param {ByteReader} reader @param {Int32Array} rowLeaf @param {Int32Array} rowSeries */
+/** @param {Pick<Tree, "func" | "end" | "flags">} tree @param {number} functionCount */
+export function markNested({ func, end, flags }, functionCount) {
+  const openUntil = new Int32Array(functionCount);
+  for (let node = 1; node < func.length; node++) {
+    if (node < openUntil[func[node]]) flags[node] |= NESTED;
+    else openUntil[func[node]] = end[node];
+  }
+}
+
+/** @param {ByteReader} reader @param {Int32Array} rowLeaf @param {Indexes} rowSeries */
 function readRows(reader, rowLeaf, rowSeries) {
   for (let row = 0, leaf = 0; row < rowLeaf.length; row++) {
     const head = reader.varint();
@@ -93,21 +111,37 @@ function readRows(reader, rowLeaf, rowSeries) {
   }
 }
 
-/** @param {ByteReader} reader @param {Int32Array} cellRow @param {Uint8Array} cellSlot */
-function readCells(reader, cellRow, cellSlot) {
-  for (let cell = 0, row = 0, slot = 0; cell < cellRow.length; cell++) {
+/** @param {ByteReader} reader @param {number} count */
+function readCells(reader, count) {
+  const cellRow = new Int32Array(count);
+  // Slot 0 is in no range of time, and slot N + 1 is the slice that starts at edge N.
+  const cellSlot = new Uint8Array(count);
+  for (let cell = 0, row = 0, slot = 0; cell < count; cell++) {
     const head = reader.varint();
     cellRow[cell] = row;
     cellSlot[cell] = slot += head >>> 1;
     slot *= head & 1;
     row += 1 - (head & 1);
   }
+  return { cellRow, cellSlot };
 }
 
 /** Returns whether any is negative. @param {ByteReader} reader @param {Float64Array} values @param {number} factor */
 function readValues(reader, values, factor) {
   let signed = false;
   for (let i = 0; i < values.length; i++) if ((values[i] = reader.number(factor)) < 0) signed = true;
+  return signed;
+}
+
+/** As readValues, but adds up the cells of each row without keeping them.
+ * @param {ByteReader} reader @param {Float64Array} sums @param {number} factor @param {ByteReader} cells */
+function readRowSums(reader, sums, factor, cells) {
+  let signed = false;
+  for (let row = 0; row < sums.length; row += 1 - (cells.varint() & 1)) {
+    const value = reader.number(factor);
+    if (value < 0) signed = true;
+    sums[row] += value;
+  }
   return signed;
 }
 
@@ -121,57 +155,76 @@ function cutSample(sample, from, to) {
 }
 
 /** It multiplies by a table, since a test of each slot would be mispredicted half the time.
- * @param {Float64Array} sums By row. @param {Stacks} stacks @param {Float64Array} values
- * @param {Float64Array} counts By slot: 1 or 0. */
-function addCells(sums, { cellRow, cellSlot }, values, counts) {
-  for (let cell = 0; cell < values.length; cell++) sums[cellRow[cell]] += values[cell] * counts[cellSlot[cell]];
+ * @param {number} first @param {number} end @param {Float64Array} sums By row. @param {Float64Array} values
+ * @param {Int32Array} cellRow @param {Uint8Array} cellSlot @param {Float64Array} counts By slot: 1 or 0. */
+function addCells(first, end, sums, values, cellRow, cellSlot, counts) {
+  for (let cell = first; cell < end; cell++) sums[cellRow[cell]] += values[cell] * counts[cellSlot[cell]];
 }
 
 export class Stacks {
   /** @type {Map<Weight, WeightColumn>} */
   #columns = new Map();
+  /** @type {ReturnType<typeof readCells> | undefined} */
+  #cells;
 
   /** @param {ArrayBuffer} buffer @param {Data} data */
-  constructor(buffer, { nodeCount, rowCount, cellCount, functions, strip }) {
+  constructor(buffer, { nodeCount, rowCount, cellCount, functions, series, strip }) {
     this.buffer = buffer;
     this.edges = strip?.edges ?? [];
     /** @type {Tree} */
     this.tree = {
-      func: new Int32Array(nodeCount),
+      func: makeIndexes(nodeCount, functions.length),
       parent: new Int32Array(nodeCount),
       end: new Int32Array(nodeCount),
       flags: new Uint8Array(nodeCount),
       leafNode: new Int32Array(rowCount),
       rowLeaf: new Int32Array(rowCount),
     };
-    this.rowSeries = new Int32Array(rowCount);
-    this.cellRow = new Int32Array(cellCount);
-    /** Slot 0 is in no range of time, and slot N + 1 is the slice that starts at edge N. */
-    this.cellSlot = new Uint8Array(cellCount);
+    this.rowSeries = makeIndexes(rowCount, series.length);
+    this.cellCount = cellCount;
     const reader = new ByteReader(buffer);
     this.tree.leafNode = this.tree.leafNode.subarray(0, readShapes(reader, this.tree));
     readFunctions(reader, this.tree, functions.length);
+    markNested(this.tree, functions.length);
     readRows(reader, this.tree.rowLeaf, this.rowSeries);
-    readCells(reader, this.cellRow, this.cellSlot);
+    this.cellsOffset = reader.at;
   }
 
-  /** Adds the slices from `first` up to `end` to the rows' sums. Slice -1 is what came before the first edge.
-   * @param {Float64Array} sums @param {Pick<WeightColumn, "values" | "longSamples">} column
-   * @param {[first: number, end: number]} range */
-  addRange(sums, { values, longSamples }, [first, end]) {
-    addCells(sums, this, values, new Float64Array(SLOTS).fill(1, first + 1, end + 1));
-    for (const sample of longSamples)
-      sums[sample.row] += cutSample(sample, this.edges[first] ?? -Infinity, this.edges[end] ?? Infinity);
+  /** Only a range needs them, so the first picture does not wait for them. */
+  cells() {
+    return (this.#cells ??= readCells(new ByteReader(this.buffer, this.cellsOffset), this.cellCount));
+  }
+
+  /** By cell. @param {Weight} weight A sliced one. */
+  cellValues(weight) {
+    const column = this.column(weight);
+    if (!column.values) {
+      column.values = new Float64Array(this.cellCount);
+      readValues(new ByteReader(this.buffer, weight.offset), column.values, weight.factor);
+    }
+    return column.values;
+  }
+
+  /** Adds the slices from `first` up to `end` to the rows' sums.
+   * @param {Float64Array} sums @param {Weight} weight @param {[first: number, end: number]} range */
+  addRange(sums, weight, [first, end]) {
+    const { cellRow, cellSlot } = this.cells();
+    const counts = new Float64Array(SLOTS).fill(1, first + 1, end + 1);
+    inRuns(addCells, this.cellCount, sums, this.cellValues(weight), cellRow, cellSlot, counts);
+    for (const sample of this.column(weight).longSamples)
+      sums[sample.row] += cutSample(sample, this.edges[first], this.edges[end] ?? Infinity);
     return sums;
   }
 
-  /** @param {Weight} weight */
+  /** @param {Weight} weight @returns {WeightColumn} */
   column(weight) {
     const known = this.#columns.get(weight);
     if (known) return known;
     const reader = new ByteReader(this.buffer, weight.offset);
-    const values = new Float64Array((weight.sliced ? this.cellRow : this.rowSeries).length);
-    const signed = readValues(reader, values, weight.factor);
+    const whole = new Float64Array(this.rowSeries.length);
+    const signed = weight.sliced
+      ? readRowSums(reader, whole, weight.factor, new ByteReader(this.buffer, this.cellsOffset))
+      : readValues(reader, whole, weight.factor);
     const longSamples = Array.from({ length: weight.longSamples }, () => ({
       row: reader.varint(),
       from: reader.number(),
@@ -180,10 +233,8 @@ export class Stacks {
       weight: reader.number(),
       duration: reader.number(),
     }));
-    const whole = weight.sliced
-      ? this.addRange(new Float64Array(this.rowSeries.length), { values, longSamples }, [-1, this.edges.length])
-      : values;
-    const column = { values, longSamples, whole, signed: signed || longSamples.some((sample) => sample.kept < 0) };
+    for (const { row, kept } of longSamples) whole[row] += kept;
+    const column = { longSamples, whole, signed: signed || longSamples.some((sample) => sample.kept < 0) };
     this.#columns.set(weight, column);
     return column;
   }

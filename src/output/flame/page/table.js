@@ -8,8 +8,10 @@ import { formatCount } from "./format.js";
 /** @import { Column } from "./columns.js" */
 /** @import { Selection } from "./selection.js" */
 
-/** A window full. */
-const ROWS_AT_ONCE = Math.max(Math.ceil(innerHeight / 25), 20);
+const TABLE_ROW_HEIGHT = 25;
+/** Enough to scroll. @param {number} height */
+const rowsToFill = (height) => Math.max(Math.ceil(height / TABLE_ROW_HEIGHT), 20);
+const ROWS_AT_ONCE = rowsToFill(innerHeight);
 const PAGE_ROWS = 20;
 
 /** @param {EventTarget | null} target */
@@ -112,12 +114,13 @@ export class FunctionTable {
     const descending = (!this.order.length || typeof key(this.order[0]) === "number") !== this.reversed;
     const sign = descending ? -1 : 1;
     this.order.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : a - b));
+    const rowCount = rowsToFill(byId("listing").clientHeight);
     const headings = this.columns.map((column, at) => this.#heading(column, at));
     headings[this.sortColumn].setAttribute("aria-sort", descending ? "descending" : "ascending");
     this.table.createTHead().replaceChildren(element("tr", "", ...headings));
     this.body.replaceChildren();
     this.listed = 0;
-    this.#addRows();
+    this.#addRows(rowCount);
   }
 
   /** A column without a key sorts as the one before it. @param {Column} column @param {number} at */
@@ -143,9 +146,9 @@ export class FunctionTable {
     return functionRow(func, cells);
   }
 
-  #addRows() {
+  #addRows(count = ROWS_AT_ONCE) {
     this.body.rows[this.listed]?.remove();
-    this.body.append(...this.order.slice(this.listed, this.listed + ROWS_AT_ONCE).map((func) => this.#row(func)));
+    this.body.append(...this.order.slice(this.listed, this.listed + count).map((func) => this.#row(func)));
     this.listed = this.body.rows.length;
     const left = this.order.length - this.listed;
     byId("more").hidden = !left;

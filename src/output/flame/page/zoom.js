@@ -18,8 +18,8 @@ export function pathToNode({ func, parent }, node) {
 function widestCalledAlong({ tree, total }, upward) {
   const { func, parent } = tree;
   let [best, widest] = [0, 0];
-  for (let node = 1; node < func.length; node++) {
-    if (func[node] !== upward[0] || total.width[node] <= widest) continue;
+  for (let node = func.indexOf(upward[0]); node > 0; node = func.indexOf(upward[0], node + 1)) {
+    if (total.width[node] <= widest) continue;
     let steps = 0;
     for (let at = node; at > 0 && func[at] === upward[steps]; at = parent[at]) steps++;
     if (steps === upward.length) [best, widest] = [node, total.width[node]];
