@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import shutil
 import uuid
 from pathlib import Path
@@ -33,7 +32,8 @@ def random_addresses(binary: Path) -> list[int]:
 
 
 def build_id(binary: Path) -> str:
-    return re.findall(r"Build ID: (\w+)", execute(["readelf", "-n", binary]).stdout.decode())[0]
+    notes = execute(["readelf", "-n", binary]).stdout.decode()
+    return notes.partition("Build ID: ")[2].split()[0]
 
 
 def breakpad_id(binary: Path) -> str:
