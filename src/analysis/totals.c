@@ -149,11 +149,13 @@ struct site *totals_hottest_lines(const struct subset *subset) {
         sites[id] = subset_innermost(subset, id);
         has_lines = has_lines || sites[id]->line;
     }
+    if (!has_lines)
+        return NEW_ZEROED(struct site, subset->profile->functions.len);
     OWNED double *by_frame = NEW_ZEROED(double, subset->frame_count);
-    const struct self_sums *sums = has_lines && subset->is_plain ? subset_self_sums(subset) : NULL;
+    const struct self_sums *sums = subset->is_plain ? subset_self_sums(subset) : NULL;
     for (frame_id id = 1; sums && id < subset->frame_count; id++)
         by_frame[id] = sums[id].weight;
-    for (size_t i = 0; has_lines && !sums && i < subset->row_count; i++)
+    for (size_t i = 0; !sums && i < subset->row_count; i++)
         by_frame[subset->nodes[subset->rows[i].stack].frame] += fabs(subset->weights[i]);
     return totals_heaviest_sites(subset, sites, by_frame);
 }

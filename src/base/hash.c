@@ -23,10 +23,14 @@ uint64_t hash_bytes(const void *bytes, size_t len) {
     return hash_pair(load(len >= 16 ? end - 16 : at, 8), load(end - 8, 8) ^ state);
 }
 
-void hash_index_grow(struct hash_index *index) {
-    // A small table grows fourfold, which rehashes less often and wastes little memory.
-    enum { SMALL_CAPACITY = 1 << 18, HUGE_CAPACITY = 1 << 23 };
-    size_t capacity = MAX(index->capacity * (index->capacity <= SMALL_CAPACITY ? 4 : 2), 64);
+enum { LEAST_CAPACITY = 64, SMALL_CAPACITY = 1 << 18, HUGE_CAPACITY = 1 << 23 };
+
+// A huge table is filled further: longer probes cost less there than more memory.
+static size_t room_in(size_t capacity) {
+    return capacity / 8 * (capacity < HUGE_CAPACITY ? 5 : 7);
+}
+
+static void resize(struct hash_index *index, size_t capacity) {
     struct hash_slot *slots = NEW_ZEROED(struct hash_slot, capacity);
     for (size_t i = 0; i < index->capacity; i++) {
         if (!index->slots[i].row)
@@ -39,8 +43,21 @@ void hash_index_grow(struct hash_index *index) {
     memory_free(index->slots);
     index->slots = slots;
     index->capacity = capacity;
-    // A huge table is filled further: longer probes cost less there than more memory.
-    index->len_max = capacity / 8 * (capacity < HUGE_CAPACITY ? 5 : 7);
+    index->len_max = room_in(capacity);
+}
+
+// A small table grows fourfold, which rehashes less often and wastes little memory.
+void hash_index_grow(struct hash_index *index) {
+    size_t factor = index->capacity <= SMALL_CAPACITY ? 4 : 2;
+    resize(index, MAX(index->capacity * factor, LEAST_CAPACITY));
+}
+
+void hash_index_reserve(struct hash_index *index, size_t len) {
+    size_t capacity = LEAST_CAPACITY;
+    while (room_in(capacity) <= len)
+        capacity *= 2;
+    if (capacity > index->capacity)
+        resize(index, capacity);
 }
 
 void hash_index_free(struct hash_index *index) {

@@ -40,6 +40,8 @@ struct hash_probe {
 };
 
 void hash_index_grow(struct hash_index *index);
+// Makes room for `len` rows in one step.
+void hash_index_reserve(struct hash_index *index, size_t len);
 void hash_index_free(struct hash_index *index);
 
 static inline struct hash_probe hash_index_probe(struct hash_index *index, uint64_t hash) {

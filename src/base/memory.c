@@ -21,6 +21,11 @@ uint64_t memory_limit(void) {
     return byte_limit ? byte_limit : UINT64_MAX;
 }
 
+bool memory_is_huge(size_t bytes) {
+    enum { HUGE_BYTES = 16 << 20, HUGE_PART_OF_LIMIT = 32 };
+    return bytes > MIN(HUGE_BYTES, memory_limit() / HUGE_PART_OF_LIMIT);
+}
+
 static _Noreturn void give_up(bool over_limit) {
     if (on_exhaustion)
         on_exhaustion(over_limit);

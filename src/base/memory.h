@@ -10,6 +10,8 @@ typedef void memory_handler(bool over_limit);
 // Process-wide. A limit of 0 means none; without a handler, exhaustion aborts.
 void memory_configure(uint64_t limit, memory_handler *handler);
 uint64_t memory_limit(void); // UINT64_MAX if there is none
+// Whether tables of this size are worth spending time on, to hold fewer of them at once.
+bool memory_is_huge(size_t bytes);
 
 // For a library that reports an allocation failure of its own.
 _Noreturn void memory_exhausted(void);

@@ -36,7 +36,8 @@ size_t row_table_find_or_add(struct row_table *table, struct row row) {
         table->revisiting = table->rows_of_thread.items[row.thread] > 0;
     }
     uint32_t *latest = &table->latest_of_stack.items[row.stack];
-    *latest = *latest ? find_earlier_row(table, row, *latest) : 0;
+    if (*latest || (table->has_forgotten && table->revisiting))
+        *latest = find_earlier_row(table, row, *latest);
     if (!*latest) {
         if (UNLIKELY(table->rows.len == UINT32_MAX))
             memory_exhausted();
@@ -45,6 +46,11 @@ size_t row_table_find_or_add(struct row_table *table, struct row row) {
         *latest = (uint32_t)table->rows.len;
     }
     return *latest - 1;
+}
+
+void row_table_forget_stacks(struct row_table *table) {
+    vector_free(&table->latest_of_stack);
+    table->has_forgotten = table->revisiting = true;
 }
 
 void row_table_seal(struct row_table *table) {

@@ -44,7 +44,8 @@ struct row_table {
     struct hash_index index; // only of rows that `latest_of_stack` may have lost sight of
     size_t indexed;          // the rows before this one are all in the index
     thread_id current_thread;
-    bool revisiting; // the current thread had rows before its present run of samples
+    bool revisiting;    // the current thread had rows before its present run of samples
+    bool has_forgotten; // a stack that `latest_of_stack` lacks may have rows all the same
 };
 
 size_t row_table_find_or_add(struct row_table *table, struct row row);
@@ -72,6 +73,8 @@ static inline size_t row_table_guess(const struct row_table *table, stack_id sta
     return stack < table->latest_of_stack.len ? MAX(table->latest_of_stack.items[stack], 1) - 1 : 0;
 }
 
+// Frees what finds a stack's rows quickly. A thread that has no rows yet does not miss it.
+void row_table_forget_stacks(struct row_table *table);
 // No rows can be added afterwards.
 void row_table_seal(struct row_table *table);
 void row_table_free(struct row_table *table);

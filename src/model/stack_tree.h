@@ -19,12 +19,21 @@ struct stack_tree {
     // Only of nodes that do not directly follow their parent: a new call path is mostly a chain of
     // only children, and those are found without hashing.
     struct hash_index index;
+    bool is_sealed;
 };
 
 void stack_tree_init(struct stack_tree *tree);
 void stack_tree_free(struct stack_tree *tree);
-// Frees the index. The tree can still be read, but no longer extended.
+// Frees the index. Extending the tree after that first builds it again.
 void stack_tree_seal(struct stack_tree *tree);
+// Numbers the stacks depth first, with children in their present order, and seals the tree. Returns
+// the new ids by the old ones, which the caller frees.
+stack_id *stack_tree_renumber(struct stack_tree *tree);
+
+static inline bool stacks_are_huge(size_t count) {
+    return memory_is_huge(count * sizeof(stack_id));
+}
+
 // The number of frames in the deepest stack.
 size_t stack_tree_depth(const struct stack_tree *tree);
 

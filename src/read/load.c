@@ -5,8 +5,6 @@
 #include "read/call_graph/graph.h"
 #include "read/reader.h"
 
-enum { HUGE_PROFILE_STACKS = 4 << 20 };
-
 static bool read_file(struct input *in, struct builder *builder) {
     const struct reader *reader = reader_choose(in, builder->options->format);
     if (!reader || error_is_set(in->err))
@@ -38,6 +36,15 @@ static bool check_depth(const struct builder *builder) {
                      limit);
 }
 
+// Before analysis makes its tables. It needs no copy of a tree that is numbered depth first.
+static void compact(struct profile *profile) {
+    memory_return_freed();
+    OWNED stack_id *new_ids = stack_tree_renumber(&profile->stacks);
+    VECTOR_EACH (row, &profile->samples.keys.rows) {
+        row->stack = new_ids[row->stack];
+    }
+}
+
 struct builder profile_load_begin(const struct read_options *options, struct naming *naming,
                                   struct error *err) {
     struct profile *profile = profile_new();
@@ -58,8 +65,8 @@ struct profile *profile_load_finish(struct builder *builder, bool read) {
     stack_tree_seal(&profile->stacks);
     row_table_seal(&profile->samples.keys);
     row_table_seal(&profile->stackless.keys);
-    if (profile->stacks.nodes.len > HUGE_PROFILE_STACKS)
-        memory_return_freed(); // what reading needed, before analysis makes its tables
+    if (read && stacks_are_huge(profile->stacks.nodes.len))
+        compact(profile);
     if (!read || !check_depth(builder) || !naming_apply(builder->naming, profile, builder->err)) {
         profile_drop(&profile);
         return NULL;

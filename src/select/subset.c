@@ -163,7 +163,7 @@ static void work_ahead(void *subset) {
 }
 
 void subset_work_ahead(struct subset *subset) {
-    if (subset->jobs > 1)
+    if (subset->jobs > 1 && !stacks_are_huge(subset->node_count))
         task_start(&subset->own->ahead, work_ahead, subset);
 }
 

@@ -54,6 +54,18 @@ def test_a_bad_index_on_disk_is_named(samply):
     assert f"samples.stack[{SAMPLES - 1}] is 54321" in refusal(profile, *LITTLE_MEMORY)
 
 
+@pytest.mark.parametrize("copies", [1, 2])
+def test_stacks_that_are_huge_beside_the_limit_give_the_same_answers(tmp_path, copies):
+    path = tmp_path / "profile.json"
+    generate(path, "samply", samples=300_000, stacks=300_000, functions=100, threads=1)
+    limit = 32 << 20
+    tables = [thread["stackTable"] for thread in json.loads(path.read_bytes())["threads"]]
+    assert min(table["length"] for table in tables) * 4 > limit // 32
+    for question in (["summary"], ["tree", "--weight", "cpu"], ["top", "--by", "thread"]):
+        words = [*question, *[path] * copies, "--json"]
+        assert run(*words, "--max-memory", str(limit)).stdout == run(*words).stdout
+
+
 @pytest.mark.parametrize("kind, samples", [("perf-data", 100_000), ("perf-script", 10_000)])
 def test_streamed_formats_keep_no_samples(tmp_path, kind, samples):
     path = tmp_path / "profile"

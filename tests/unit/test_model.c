@@ -15,6 +15,8 @@ TEST(a_stack_has_one_id_however_it_is_reached) {
         uint64_t random = hash_number(step);
         if (random % 3 == 0)
             parent = (stack_id)((random >> 8) % tree.nodes.len);
+        if (step % 3000 == 2999)
+            stack_tree_seal(&tree);
         frame_id frame = (frame_id)((random >> 40) % FRAMES) + 1;
         stack_id child = stack_tree_child(&tree, parent, frame);
         uint32_t *known = id_map_at(&seen, id_pair(parent, frame));
@@ -22,6 +24,24 @@ TEST(a_stack_has_one_id_however_it_is_reached) {
         parent = *known = child;
     }
     stack_tree_free(&tree);
+}
+
+TEST(renumbered_stacks_are_the_same_and_depth_first) {
+    SCOPED(stack_tree_free) struct stack_tree tree;
+    stack_tree_init(&tree);
+    for (uint64_t step = 0; step < STEPS; step++)
+        stack_tree_child(&tree, (stack_id)(hash_number(step) % tree.nodes.len),
+                         (frame_id)(hash_number(~step) % FRAMES) + 1);
+    OWNED struct stack_node *old = memory_copy(tree.nodes.items, tree.nodes.len * sizeof *old);
+    OWNED stack_id *new_ids = stack_tree_renumber(&tree);
+    for (stack_id id = 1; id < tree.nodes.len; id++) {
+        assert_int_equal(stack_tree_child(&tree, new_ids[old[id].parent], old[id].frame),
+                         new_ids[id]);
+        stack_id open = id - 1;
+        while (open > tree.nodes.items[id].parent)
+            open = tree.nodes.items[open].parent;
+        assert_int_equal(open, tree.nodes.items[id].parent);
+    }
 }
 
 TEST(a_thread_stack_and_state_have_one_row_in_any_order) {
@@ -33,6 +53,8 @@ TEST(a_thread_stack_and_state_have_one_row_in_any_order) {
         thread_id thread = (thread_id)((step < 8000 ? step / 2000 : hash_number(~step)) % THREADS);
         stack_id stack = (stack_id)(hash_number(step) % STACKS);
         enum cpu_state state = (enum cpu_state)((hash_number(step) >> 32) % STATES);
+        if (step % 3000 == 2999)
+            row_table_forget_stacks(&table);
         if (!rows[thread][stack][state])
             rows[thread][stack][state] = ++count;
         assert_int_equal(row_table_index(&table, row_make(stack, thread, 0, state)) + 1,
@@ -86,6 +108,7 @@ TEST(a_column_tells_rows_of_no_weight_from_rows_of_other_weights) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stack_has_one_id_however_it_is_reached),
+        cmocka_unit_test(renumbered_stacks_are_the_same_and_depth_first),
         cmocka_unit_test(a_thread_stack_and_state_have_one_row_in_any_order),
         cmocka_unit_test(the_time_log_gives_back_exactly_what_was_added),
         cmocka_unit_test(a_column_tells_rows_of_no_weight_from_rows_of_other_weights),

@@ -191,6 +191,15 @@ static void compute_part(void *context, size_t part, unsigned worker) {
     }
 }
 
+// For a huge tree. The costs and the own code come first, since they give back their tables by
+// stack, and those of the totals stay.
+static void compute_parts_in_turn(struct answering *answering, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        compute_part(answering, (PART_COSTS + i) % count, 0);
+        memory_return_freed();
+    }
+}
+
 struct needs summary_needs(size_t file_count) {
     return (struct needs){.keep = findings_keep(file_count), .totals = true};
 }
@@ -201,8 +210,11 @@ static struct summary_result answer_parts(const struct query *query,
     summary.query = query = summary.without_idle ? summary.without_idle : query;
     SCOPED(answering_free)
     struct answering answering = {.summary = &summary, .functions = functions};
-    workers_run(subset_share(query->subset, query->request.read.input.jobs), part_count,
-                compute_part, &answering);
+    if (stacks_are_huge(query->subset->node_count))
+        compute_parts_in_turn(&answering, part_count);
+    else
+        workers_run(subset_share(query->subset, query->request.read.input.jobs), part_count,
+                    compute_part, &answering);
     struct findings_input input = input_of_findings(&answering);
     findings_conclude(&answering.findings, &input);
     summary.findings = findings_tell(query, &answering.findings);

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-// A column that may spill keeps this much in memory, and no more than this part of the limit.
-enum { HELD_BYTES_MAX = 16 << 20, HELD_PART_OF_LIMIT = 32 };
-
 // Whole numbers within this of 0 are exact as int32_t, and so is the distance between two.
 static const double INTEGER_MAX = 1e9;
 
@@ -63,18 +60,24 @@ static void widen(struct column_writer *writer) {
         writer->doubles[writer->widened] = as_double(writer->integers[writer->widened]);
 }
 
+static void spill_block(struct spill *spill, struct column_block *block, size_t count) {
+    void *values = block->values;
+    block->spilled = block->width &&
+                     spill_add(spill, (struct text){values, count * block->width}, &block->place);
+    if (block->spilled)
+        memory_free(values);
+}
+
 static void add_block(struct number_column *column, struct column_block block, size_t count) {
-    struct text bytes = {block.values, count * block.width};
-    column->bytes += bytes.len;
-    if (column->may_spill && bytes.len &&
-        column->bytes > MIN(HELD_BYTES_MAX, memory_limit() / HELD_PART_OF_LIMIT)) {
-        if (!column->spill)
-            column->spill = spill_new();
-        void *values = block.values;
-        block.spilled = spill_add(column->spill, bytes, &block.place);
-        if (block.spilled)
-            memory_free(values);
+    column->bytes += count * block.width;
+    if (column->may_spill && !column->spill && memory_is_huge(column->bytes)) {
+        column->spill = spill_new();
+        VECTOR_EACH (earlier, &column->blocks) {
+            spill_block(column->spill, earlier, COLUMN_BLOCK);
+        }
     }
+    if (column->spill)
+        spill_block(column->spill, &block, count);
     VECTOR_PUSH(&column->blocks, block);
 }
 

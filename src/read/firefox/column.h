@@ -28,7 +28,7 @@ struct number_column {
     uint64_t offset; // in the file, for errors
     bool present;
     bool is_head; // it holds only the first of the file's rows
-    // Set for a column that grows with the samples and is read in order: all but its start then
+    // Set for a column that grows with the samples and is read in order: if it gets huge, it
     // waits on disk, so that memory follows distinct stacks.
     bool may_spill;
     size_t bytes;

@@ -237,10 +237,14 @@ void firefox_parse_holder(struct firefox_parser *parser, struct firefox_holder *
     }
 }
 
+void firefox_table_free(struct firefox_table *table) {
+    for (size_t column = 0; column < COL_COUNT; column++)
+        column_free(&table->columns[column]);
+}
+
 void firefox_holder_free(struct firefox_holder *holder) {
     for (size_t table = 0; table < TABLE_COUNT; table++)
-        for (size_t column = 0; column < COL_COUNT; column++)
-            column_free(&holder->tables[table].columns[column]);
+        firefox_table_free(&holder->tables[table]);
     extension_columns_free(&holder->extension);
     firefox_markers_free(&holder->markers);
     buffer_free(&holder->name);

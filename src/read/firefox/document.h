@@ -63,6 +63,8 @@ struct firefox_table {
     enum weight_type weight_type;
 };
 
+void firefox_table_free(struct firefox_table *table);
+
 struct firefox_strings {
     struct buffer bytes;
     VECTOR(size_t) ends;

@@ -100,7 +100,23 @@ bool thread_is_per_cpu(const struct firefox_holder *thread) {
     return text_is(buffer_text(&thread->process), "CPU") && text_is(buffer_text(&thread->pid), "0");
 }
 
-static void add_thread(struct thread_adder *adder, const struct firefox_holder *thread) {
+// With a huge table, what stacks need and what samples need are not held at once. The index of
+// stacks is built again for the next table, which is cheap only beside a table of like size.
+static bool convert_stacks(const struct stack_context *context, struct firefox_holder *thread,
+                           struct stack_map *stacks) {
+    struct profile *profile = context->builder->profile;
+    struct firefox_table *table = &thread->tables[TABLE_STACKS];
+    if (!stacks_are_huge(table->len) || table->len < profile->stacks.nodes.len / 4)
+        return firefox_convert_stacks(context, stacks);
+    row_table_forget_stacks(&profile->samples.keys);
+    bool converted = firefox_convert_stacks(context, stacks);
+    stack_tree_seal(&profile->stacks);
+    firefox_table_free(table);
+    memory_return_freed();
+    return converted;
+}
+
+static void add_thread(struct thread_adder *adder, struct firefox_holder *thread) {
     if (thread_is_per_cpu(thread)) {
         adder->per_cpu_threads++;
         return;
@@ -116,7 +132,7 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
                                     adder->shared};
     bool converted = !has_stacks && stacks->stacks.len;
     if (adder->samples == SAMPLES_SAVED) {
-        if (!converted && !firefox_convert_stacks(&context, stacks))
+        if (!converted && !convert_stacks(&context, thread, stacks))
             return;
         context.own = thread;
         // Its markers are for the viewer, and repeat only the longer of the waits.
@@ -135,7 +151,7 @@ static void add_thread(struct thread_adder *adder, const struct firefox_holder *
                                : 0;
         if (weight != first && !column)
             continue;
-        if (!converted && !firefox_convert_stacks(&context, stacks))
+        if (!converted && !convert_stacks(&context, thread, stacks))
             return;
         converted = true;
         context.own = thread;
