@@ -184,9 +184,8 @@ static size_t read_decimal_batch(const char **comma, double *out, size_t wanted,
                                  enum simd_width width) {
     static const double powers[DIGITS_MAX] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
     const char *base = *comma;
-    uint32_t bounds[1 + BATCH + BLOCK_WIDTH];
+    uint32_t bounds[1 + BATCH + BLOCK_WIDTH] = {0};
     int32_t parts[BATCH];
-    bounds[0] = 0;
     size_t found = SIMD_CHOOSE(
         width, read_parts_wide(base, bounds, 2 * wanted, parts),
         convert_narrow(base, bounds, find_ends(base, bounds + 1, 2 * wanted, mark_parts_narrow),

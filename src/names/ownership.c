@@ -95,8 +95,8 @@ bool ownership_is_system_library(const struct profile *profile, library_id id) {
     if (!id || library->kind != LIBRARY_NATIVE)
         return library->kind == LIBRARY_KERNEL;
     struct text name = profile_text(profile, library->name);
-    struct text unversioned = name;
-    text_strip_suffix(&unversioned, ".exe");
+    struct text unversioned =
+        text_head(name, name.len - (text_ends_with(name, ".exe") ? strlen(".exe") : 0));
     while (unversioned.len && strchr("0123456789.", unversioned.data[unversioned.len - 1]))
         unversioned.len--;
     if (listed(RUNTIME_EXECUTABLES, unversioned, WHOLE))
