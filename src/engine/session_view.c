@@ -82,6 +82,34 @@ static void narrow_columns(struct sample_table *table, unsigned keep) {
     }
 }
 
+static void note_threads(const struct profile *profile, const struct sample_table *table,
+                         bool *has_rows) {
+    VECTOR_EACH (row, &table->keys.rows) {
+        has_rows[row->thread] = has_rows[profile->threads.items[row->thread].namesakes] = true;
+    }
+}
+
+// These two formats name a thread when they first need it, so one that has only markers goes too.
+// It keeps its number, and has no name or id.
+static void hide_markers(struct profile *profile) {
+    OWNED bool *has_rows = NULL;
+    VECTOR_EACH (marker, &profile->marked.markers) {
+        const char *format = profile->sources.items[marker->source].format;
+        if (strcmp(format, "trace-event") != 0 && strcmp(format, "jfr") != 0)
+            continue;
+        if (!has_rows) {
+            has_rows = NEW_ZEROED(bool, profile->threads.len);
+            note_threads(profile, &profile->samples, has_rows);
+            note_threads(profile, &profile->stackless, has_rows);
+        }
+        thread_id ids[] = {marker->thread, profile->threads.items[marker->thread].namesakes};
+        for (size_t i = 0; i < COUNT_OF(ids); i++)
+            if (!has_rows[ids[i]])
+                profile->threads.items[ids[i]] = (struct thread){0};
+    }
+    profile->marked = (struct marker_tables){0};
+}
+
 void session_view_open(struct session_view *view, const struct session *whole, unsigned keep) {
     *view = (struct session_view){*whole, *whole->profile};
     struct profile *profile = &view->profile;
@@ -100,8 +128,10 @@ void session_view_open(struct session_view *view, const struct session *whole, u
         if (source->needs_times && !(keep & KEEP_TIMES))
             source->duration = 0;
     }
+    profile->threads.items =
+        memory_copy(profile->threads.items, profile->threads.len * sizeof *profile->threads.items);
     if (!reads_markers(profile, keep))
-        profile->marked = (struct marker_tables){0};
+        hide_markers(profile);
 }
 
 void session_view_free(struct session_view *view) {
@@ -109,4 +139,5 @@ void session_view_free(struct session_view *view) {
     memory_free(view->profile.stackless.columns.items);
     memory_free(view->profile.weights.items);
     memory_free(view->profile.sources.items);
+    memory_free(view->profile.threads.items);
 }

@@ -89,6 +89,16 @@ def test_counts_and_cpu_time_can_be_the_weight_of_the_copy():
     assert "record 4 has the weight 'delay', not 'wall'" in refusal(text, "--weight", "wall")
 
 
+def test_cpu_time_is_offered_even_if_the_first_record_has_none():
+    first, later = record(["a"], 2.0), record(["b"], cpu=5e6)
+    assert "Weights: samples (samples; shown)\n" in run("info", "-", stdin=lines(first)).stdout
+    for text in (lines(later, first), lines(first, later)):
+        assert "samples (samples; shown), cpu (nanoseconds)" in run("info", "-", stdin=text).stdout
+        # This keeps every weight at once.
+        copy = run("convert", "-", "--to", "firefox", stdin=text).stdout
+        assert figures(top(copy, "--weight", "cpu")) == figures(top(text, "--weight", "cpu"))
+
+
 def test_huge_numbers_odd_tags_and_odd_names_keep_the_schema():
     labels = [("Key", "a"), ("key", "b"), ("key", "c"), ("a.b", 2**60 + 1)]
     profile = Pprof("space/bytes").sample('m;"\n\u2028', 2**62, labels=labels)

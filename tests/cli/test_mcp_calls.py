@@ -124,6 +124,24 @@ def test_an_answer_does_not_depend_on_what_was_kept(server, tmp_path):
             assert_as_command(server, tool, {"profiles": [name], "format": "json"}, cwd=tmp_path)
 
 
+def test_a_thread_that_has_only_markers_is_known_only_where_they_are(server, tmp_path):
+    events = [
+        *[
+            {"name": "thread_name", "ph": "M", "pid": 1, "tid": tid, "args": {"name": name}}
+            for tid, name in enumerate(("works", "marks"), 1)
+        ],
+        {"name": "f", "ph": "X", "ts": 0, "dur": 10, "pid": 1, "tid": 1},
+        {"name": "tick", "ph": "i", "ts": 5, "pid": 1, "tid": 2},
+    ]
+    (tmp_path / "trace.json").write_text(json.dumps(events))
+    settle()
+    for tool, known in (("timeline", "works, marks"), ("top", "works"), ("summary", "works")):
+        asked = {"profiles": ["trace.json"]}
+        result = assert_as_command(server, tool, asked | {"thread": ["nobody"]}, cwd=tmp_path)
+        assert f"(there are: {known})" in "".join(texts(result))
+        assert_as_command(server, tool, asked | {"thread": ["marks"]}, cwd=tmp_path)
+
+
 def test_a_profile_is_read_once_for_the_usual_questions(server):
     def bytes_read():
         (worker,) = workers(server)

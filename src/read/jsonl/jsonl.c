@@ -25,7 +25,7 @@ struct reading {
     struct id_map has_cpu;                       // by source: 1 if it has none, else 2
     size_t sources_without_cpu;
     uint64_t count;
-    bool lacks_one_clock, has_mixed_weights;
+    bool lacks_one_clock, has_mixed_weights, offers_cpu;
 };
 
 // null is the first word.
@@ -229,8 +229,7 @@ static bool offer_weights(struct reading *reading) {
     const struct weight_offer all[AMOUNT_KINDS] = {
         {own, first->unit}, {"samples", UNIT_SAMPLES}, {"cpu", UNIT_NANOSECONDS}};
     const bool is_there[AMOUNT_KINDS] = {
-        true, first->count_kind == COUNT_SAMPLES && first->unit != UNIT_BYTES,
-        first->sample.cpu != 0 || builder_wants_weight(builder, "cpu")};
+        true, first->count_kind == COUNT_SAMPLES && first->unit != UNIT_BYTES, reading->offers_cpu};
     struct weight_offer offers[AMOUNT_KINDS];
     size_t count = 0;
     for (enum extension_amount amount = 0; amount < AMOUNT_KINDS; amount++) {
@@ -240,6 +239,37 @@ static bool offer_weights(struct reading *reading) {
         offers[count++] = all[amount];
     }
     return builder_offer_weights(builder, offers, count, 0);
+}
+
+// The samples of the default weight, as ones that weigh nothing.
+static void copy_counts(struct builder *builder, const struct sample_table *table, weight_id to) {
+    const struct weight_column *from = &table->columns.items[0];
+    for (size_t i = 0; i < from->weights.len; i++) {
+        struct row row = table->keys.rows.items[i];
+        builder_add(builder, &(struct sample){.column = to,
+                                              .thread = row.thread,
+                                              .stack = row.stack,
+                                              .tags = row_tags(&row),
+                                              .state = row_state(&row),
+                                              .count = weight_column_counts(from)[i]});
+    }
+}
+
+// Only the first file's weights are listed. It offers them anew at its first record with CPU time.
+static bool offer_cpu_late(struct reading *reading) {
+    struct builder *builder = reading->builder;
+    size_t kept_before = builder->kept.len;
+    builder->kept.len = builder->offers.len = builder->profile->offered.len = 0;
+    reading->offers_cpu = true;
+    if (!offer_weights(reading))
+        return false;
+    if (builder->kept.len > kept_before) {
+        weight_id column = VECTOR_LAST(&builder->kept).column;
+        builder_set_count_kind(builder, column, builder_weight(builder, 0)->count_kind);
+        copy_counts(builder, &builder->profile->samples, column);
+        copy_counts(builder, &builder->profile->stackless, column);
+    }
+    return true;
 }
 
 static enum extension_amount chosen_amount(const struct reading *reading) {
@@ -299,11 +329,16 @@ static void add_sample(struct reading *reading, const struct record *record) {
 }
 
 static bool add_record(struct reading *reading, const struct record *record) {
+    bool has_cpu = record->sample.cpu != 0;
     if (!reading->count++) {
         reading->first = *record;
+        reading->offers_cpu = has_cpu || builder_wants_weight(reading->builder, "cpu");
         if (!offer_weights(reading))
             return false;
     }
+    if (has_cpu && !reading->offers_cpu && reading->builder->profile->sources.len == 1 &&
+        !offer_cpu_late(reading))
+        return false;
     if (!match_first(reading, record))
         return false;
     reading->lacks_one_clock |= !record->sample.has_time || record->source != reading->first.source;
