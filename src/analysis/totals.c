@@ -49,10 +49,12 @@ static void add_up(struct totals *totals, const struct subset *subset,
     if (!totals->groups.items || !membership->groups.items)
         return;
 
+    // Self weights come second, since another thread may be making them.
+    OWNED double *sums =
+        parts == TOTALS_SELF ? NULL : sum_totals(subset, membership, totals->groups.len);
     add_self(totals, subset, membership);
-    if (parts == TOTALS_SELF)
+    if (!sums)
         return;
-    OWNED double *sums = sum_totals(subset, membership, totals->groups.len);
     bool calls = subset->weight->count_kind == COUNT_CALLS;
     for (size_t i = 0; i < totals->groups.len; i++) {
         struct group *group = &totals->groups.items[i];

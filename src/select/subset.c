@@ -160,6 +160,7 @@ const struct self_sums *subset_self_sums(const struct subset *subset) {
 static void work_ahead(void *subset) {
     subset_subtree_weights(subset);
     subset_order(subset);
+    subset_self_sums(subset);
 }
 
 void subset_work_ahead(struct subset *subset) {

@@ -130,7 +130,7 @@ const struct self_sums *subset_self_sums(const struct subset *subset);
 // one. `*shared` is made if it is NULL; the caller frees it, after those subsets.
 void subset_share_order(struct subset *subset, struct stack_order **shared);
 
-// Lets another core, if it has jobs, start on the first two. Not for a huge tree, so that they do
+// Lets another core, if it has jobs, start on all three. Not for a huge tree, so that they do
 // not add to the memory of what comes before their use.
 void subset_work_ahead(struct subset *subset);
 

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_ENTRIES = 1024 };
-
 struct time_block {
     size_t offset;
     struct time_log_state state; // of a reader there
@@ -23,7 +21,7 @@ struct time_index *time_index_new(const struct profile *profile) {
     for (size_t count = 1; count;) {
         struct time_block block = {reader.offset, reader.state, HUGE_VAL, -HUGE_VAL};
         const struct time_entry *entry;
-        for (count = 0; count < BLOCK_ENTRIES && (entry = time_log_next(&reader)); count++) {
+        for (count = 0; count < TIME_BLOCK_ENTRIES && (entry = time_log_next(&reader)); count++) {
             double time = entry->time - parts[entry->source].start;
             double end = time + MAX(entry->duration, 0);
             block.earliest = time < block.earliest ? time : block.earliest;

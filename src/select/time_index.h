@@ -4,6 +4,8 @@
 #include "model/profile.h"
 #include "select/selection.h"
 
+enum { TIME_BLOCK_ENTRIES = 1024 };
+
 // Of the default weight's samples. The profile must outlive it.
 struct time_index *time_index_new(const struct profile *profile);
 void time_index_drop(struct time_index **index); // *index may be NULL

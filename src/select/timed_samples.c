@@ -2,6 +2,8 @@
 
 #include "select/time_index.h"
 
+_Static_assert(TIME_BLOCK_ENTRIES % TIMED_BATCH == 0, "a batch must end where a block does");
+
 // False if the window, which does not start before the piece, leaves nothing of it.
 static bool cut_to_window(struct time_entry *piece, struct window window) {
     bool starts_within = window.from == piece->time;
@@ -17,49 +19,61 @@ static bool cut_to_window(struct time_entry *piece, struct window window) {
     return share > 0;
 }
 
-// A quick way past the samples that lie wholly outside --time.
-static const struct time_entry *next_near_range(struct cut_samples *samples) {
-    const struct time_range range = samples->subset->time;
-    const struct weight_part *parts = samples->subset->weight->parts.items;
-    for (;;) {
-        if (UNLIKELY(samples->log.offset == samples->skip_at))
-            samples->skip_at = time_index_skip(&samples->subset->time, &samples->log);
-        const struct time_entry *entry = time_log_next(&samples->log);
-        if (!entry)
-            return NULL;
-        double time = entry->time - parts[entry->source].start;
-        if (!range.spelled || !(time > range.to || time + MAX(entry->duration, 0) < range.from))
-            return entry;
-    }
+// Reads on, past the blocks that the range's index rules out. Times are made to count from the
+// file's first sample. Returns how many there were.
+static size_t read_entries(struct cut_samples *samples, struct time_entry *entries) {
+    const struct subset *subset = samples->subset;
+    if (samples->log.offset == samples->skip_at)
+        samples->skip_at = time_index_skip(&subset->time, &samples->log);
+    size_t count = time_log_read(&samples->log, entries, TIMED_BATCH);
+    const struct weight_part *parts = subset->weight->parts.items;
+    for (size_t i = 0; i < count; i++)
+        entries[i].time -= parts[entries[i].source].start;
+    return count;
 }
 
-bool cut_samples_next(struct cut_samples *samples, struct time_entry *piece) {
+// Gives the next piece of the entry at `samples->at`, if any, and moves on once it has no more.
+static bool cut_next_piece(struct cut_samples *samples, struct time_entry *piece) {
     const struct subset *subset = samples->subset;
-    for (;;) {
-        bool resumes = samples->entry != NULL;
-        const struct time_entry *entry = resumes ? samples->entry : next_near_range(samples);
-        if (!entry)
-            return false;
-        samples->entry = NULL;
-        *piece = *entry;
-        piece->time -= subset->weight->parts.items[entry->source].start;
-        if (!subset->time.spelled && !subset->during.profile)
-            return true;
-        struct window window;
-        if (!windows_next(&subset->during, &subset->time, entry->source,
-                          samples->rows[entry->row].thread, resumes ? samples->resume : piece->time,
-                          &window))
-            continue;
-        samples->entry = window.to < piece->time + piece->duration ? entry : NULL;
-        samples->resume = window.to;
-        if (!cut_to_window(piece, window))
-            continue;
-        if (subset->time.scale != 0) {
-            piece->weight *= subset->time.scale;
-            piece->cpu *= subset->time.scale;
+    *piece = samples->entries[samples->at];
+    struct window window;
+    bool has_window = windows_next(&subset->during, &subset->time, piece->source,
+                                   samples->rows[piece->row].thread,
+                                   samples->resumes ? samples->resume : piece->time, &window);
+    samples->resumes = has_window && window.to < piece->time + piece->duration;
+    samples->resume = window.to;
+    samples->at += !samples->resumes;
+    return has_window && cut_to_window(piece, window);
+}
+
+size_t cut_samples_read(struct cut_samples *samples, struct time_entry *pieces,
+                        struct uncut_sample *wholes) {
+    const struct time_range range = samples->subset->time;
+    const bool has_markers = samples->subset->during.profile;
+    size_t count = 0;
+    while (count < TIMED_BATCH) {
+        if (samples->at == samples->len) {
+            samples->at = 0;
+            if (!(samples->len = read_entries(samples, samples->entries)))
+                break;
         }
-        return true;
+        const struct time_entry *entry = &samples->entries[samples->at];
+        double end = entry->time + MAX(entry->duration, 0);
+        wholes[count] = (struct uncut_sample){entry->weight, entry->duration};
+        if (range.spelled && (entry->time > range.to || end < range.from)) {
+            samples->at++;
+        } else if (!has_markers && entry->time >= range.from && end < range.to) {
+            pieces[count++] = *entry;
+            samples->at++;
+        } else {
+            count += cut_next_piece(samples, &pieces[count]);
+        }
     }
+    for (size_t i = 0; range.scale != 0 && i < count; i++) {
+        pieces[i].weight *= range.scale;
+        pieces[i].cpu *= range.scale;
+    }
+    return count;
 }
 
 struct timed_samples timed_samples_begin(const struct subset *subset) {
@@ -79,34 +93,27 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
 // With the profile's rows. Returns how many.
 static size_t read_batch(struct timed_samples *samples) {
     const struct subset *subset = samples->cut.subset;
-    struct time_entry *batch = samples->batch;
-    size_t count = 0;
-    if (subset->time.spelled || subset->during.profile) {
-        const struct time_entry *whole = &samples->cut.log.state.entry;
-        while (count < TIMED_BATCH && cut_samples_next(&samples->cut, &batch[count]))
-            samples->wholes[count++] = (struct uncut_sample){whole->weight, whole->duration};
-        return count;
-    }
-    count = time_log_read(&samples->cut.log, batch, TIMED_BATCH);
-    for (size_t i = 0; i < count; i++) {
-        batch[i].time -= subset->weight->parts.items[batch[i].source].start;
-        samples->wholes[i] = (struct uncut_sample){batch[i].weight, batch[i].duration};
-    }
+    if (subset->time.spelled || subset->during.profile)
+        return cut_samples_read(&samples->cut, samples->batch, samples->wholes);
+    size_t count = read_entries(&samples->cut, samples->batch);
+    for (size_t i = 0; i < count; i++)
+        samples->wholes[i] =
+            (struct uncut_sample){samples->batch[i].weight, samples->batch[i].duration};
     return count;
 }
 
-// Gives the batch the subset's rows, and returns how many samples have one.
+// Gives the batch the subset's rows, and returns how many samples have one. That is too random to
+// branch on.
 static size_t keep_selected(struct timed_samples *samples, size_t count) {
-    size_t kept = 0;
+    uint32_t numbers[TIMED_BATCH];
     for (size_t i = 0; i < count; i++)
-        cache_prefetch(&samples->row_numbers[samples->batch[i].row]);
+        numbers[i] = samples->row_numbers[samples->batch[i].row];
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t number = samples->row_numbers[samples->batch[i].row];
-        if (!number)
-            continue;
         samples->wholes[kept] = samples->wholes[i];
         samples->batch[kept] = samples->batch[i];
-        samples->batch[kept++].row = number - 1;
+        samples->batch[kept].row = numbers[i] - 1;
+        kept += numbers[i] != 0;
     }
     return kept;
 }
@@ -115,18 +122,9 @@ bool timed_samples_next_batch(struct timed_samples *samples) {
     size_t kept = 0;
     for (size_t count; !kept && (count = read_batch(samples));)
         kept = samples->row_numbers ? keep_selected(samples, count) : count;
-    for (size_t i = 0; i < kept; i++)
-        cache_prefetch(&samples->cut.subset->rows[samples->batch[i].row].thread);
     samples->at = 0;
     samples->len = kept;
     return kept > 0;
-}
-
-bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample) {
-    if (samples->at == samples->len && !timed_samples_next_batch(samples))
-        return false;
-    *sample = samples->batch[samples->at++];
-    return true;
 }
 
 void timed_samples_free(struct timed_samples *samples) {

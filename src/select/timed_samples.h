@@ -3,6 +3,12 @@
 
 #include "select/subset.h"
 
+enum { TIMED_BATCH = 256, TIMED_AHEAD = 16 };
+
+struct uncut_sample {
+    double weight, duration;
+};
+
 // Goes through a log, and cuts its samples to the subset's --time and --during. A sample that lasts
 // may come in several pieces. Start with `subset`, `rows` and `log.log` set.
 struct cut_samples {
@@ -10,15 +16,19 @@ struct cut_samples {
     const struct row *rows; // those that the log refers to
     struct time_log_reader log;
 
-    const struct time_entry *entry; // private: the one that may have more pieces, from `resume` on
+    // The rest is private.
+    struct time_entry entries[TIMED_BATCH];
+    size_t len, at;
+    bool resumes; // the entry at `at` may have more pieces, from `resume` on
     double resume;
-    size_t skip_at; // private: the offset in the log at which to ask the range's index again
+    size_t skip_at; // the offset in the log at which to ask the range's index again
 };
 
-// The piece's `time` counts from its file's first sample.
-bool cut_samples_next(struct cut_samples *samples, struct time_entry *piece);
-
-enum { TIMED_BATCH = 64 };
+// Gives up to TIMED_BATCH pieces, and for each the sample that it is of. Returns how many; 0 at the
+// end. A piece's `time` counts from its file's first sample. The subset must have a range or
+// markers.
+size_t cut_samples_read(struct cut_samples *samples, struct time_entry *pieces,
+                        struct uncut_sample *wholes);
 
 // Goes through the samples that the selection left, in the order they were read. There are none
 // unless the profile has KEEP_TIMES.
@@ -28,15 +38,25 @@ struct timed_samples {
 
     // Rows come in no order, so a batch is read ahead, whose waits for memory overlap.
     struct time_entry batch[TIMED_BATCH];
-    struct uncut_sample {
-        double weight, duration;
-    } wholes[TIMED_BATCH]; // of which those are pieces
+    struct uncut_sample wholes[TIMED_BATCH]; // of which those are pieces
     size_t len, at;
 };
 
 struct timed_samples timed_samples_begin(const struct subset *subset);
 // Replaces the batch, for a caller that takes whole ones. False at the end.
 bool timed_samples_next_batch(struct timed_samples *samples);
-// The sample's `row` is the subset's, and its `time` counts from its file's first sample.
-bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample);
 void timed_samples_free(struct timed_samples *samples);
+
+// The row of a sample that comes soon, for prefetching what is kept by row.
+static inline uint32_t timed_samples_coming_row(const struct timed_samples *samples) {
+    return samples->batch[MIN(samples->at + TIMED_AHEAD, samples->len - 1)].row;
+}
+
+// The sample's `row` is the subset's, and its `time` counts from its file's first sample.
+static inline bool timed_samples_next(struct timed_samples *samples, struct time_entry *sample) {
+    if (samples->at == samples->len && !timed_samples_next_batch(samples))
+        return false;
+    cache_prefetch(&samples->cut.subset->rows[timed_samples_coming_row(samples)].thread);
+    *sample = samples->batch[samples->at++];
+    return true;
+}

@@ -124,11 +124,16 @@ static struct weight_column sum_time_range(const struct filter *filter, const st
     struct weight_column part = {0};
     VECTOR_RESERVE(&part.weights, whole->weights.len);
     struct cut_samples samples = {.subset = filter->subset, .rows = rows, .log.log = &whole->log};
-    for (struct time_entry entry; cut_samples_next(&samples, &entry);) {
-        weight_column_add(&part, entry.row, entry.weight, entry.count, entry.cpu);
-        if (whole->squares.len)
-            weight_column_add_square(&part, entry.row, entry.weight,
-                                     evidence_of_piece(filter->subset, &rows[entry.row], &entry));
+    struct time_entry pieces[TIMED_BATCH];
+    struct uncut_sample wholes[TIMED_BATCH];
+    for (size_t count; (count = cut_samples_read(&samples, pieces, wholes));) {
+        for (const struct time_entry *piece = pieces; piece < pieces + count; piece++) {
+            weight_column_add(&part, piece->row, piece->weight, piece->count, piece->cpu);
+            if (whole->squares.len)
+                weight_column_add_square(
+                    &part, piece->row, piece->weight,
+                    evidence_of_piece(filter->subset, &rows[piece->row], piece));
+        }
     }
     if (whole->cpu.len)
         weight_column_fill_cpu(&part);

@@ -53,12 +53,6 @@ struct placed_samples placed_samples_begin(const struct subset *subset, struct t
         .counts_intervals = by_clock};
 }
 
-// In bins, and within the grid whatever the time is.
-static double position(const struct time_grid *grid, double time) {
-    double bins = (time - grid->span.start) / grid->width;
-    return bins > 0 ? MIN(bins, (double)grid->count) : 0;
-}
-
 static double share_before_zero(const struct time_entry *entry) {
     return entry->time >= 0                 ? 0
            : entry->duration > -entry->time ? -entry->time / entry->duration
@@ -73,51 +67,13 @@ double subset_weight_before_zero(const struct subset *subset) {
     return weight;
 }
 
-static bool next_from_zero(struct timed_samples *samples, struct time_entry *entry) {
-    while (timed_samples_next(samples, entry)) {
-        if (LIKELY(entry->time >= 0))
-            return true;
-        double left = 1 - share_before_zero(entry);
-        entry->weight *= left;
-        entry->cpu *= left;
-        entry->duration *= left;
-        entry->time = 0;
-        if (left > 0)
-            return true;
-    }
-    return false;
-}
-
-bool placed_samples_next(struct placed_samples *samples, struct placed_sample *sample) {
-    struct time_entry entry;
-    if (!next_from_zero(&samples->timed, &entry))
-        return false;
-    const struct subset *subset = samples->subset;
-    const struct time_grid *grid = &samples->grid;
-    const struct row *row = &subset->rows[entry.row];
-    bool waits = row_state(row) == CPU_WAITING;
-    double interval =
-        samples->counts_intervals ? subset->profile->sources.items[entry.source].interval : 0;
-    double lasts = entry.duration > 0 ? entry.duration : entry.count * interval;
-    double busy = subset->cpu ? entry.cpu : waits ? 0 : lasts;
-    // samply writes a whole sleep as one sample of many intervals, at its end.
-    double earlier = waits && entry.duration == 0 && entry.count > 1 ? lasts - interval : 0;
-    double from = position(grid, entry.time - earlier);
-    double to = position(grid, entry.time + entry.duration);
-    size_t first = MIN((size_t)from, grid->count - 1);
-    *sample = (struct placed_sample){.row = row,
-                                     .weight = entry.weight,
-                                     .count = entry.count,
-                                     .busy = samples->knows_busy ? busy : 0,
-                                     .lasts = waits || !subset->cpu ? lasts : busy,
-                                     .is_continuous =
-                                         waits || subset->weight->count_kind != COUNT_SAMPLES,
-                                     .first = first,
-                                     .last = to > (double)first + 1 ? (size_t)ceil(to) - 1 : first,
-                                     .from = from,
-                                     .to = to,
-                                     .next_tick = entry.time + interval};
-    return true;
+bool time_entry_cut_at_zero(struct time_entry *entry) {
+    double left = 1 - share_before_zero(entry);
+    entry->weight *= left;
+    entry->cpu *= left;
+    entry->duration *= left;
+    entry->time = 0;
+    return left > 0;
 }
 
 void placed_samples_free(struct placed_samples *samples) {

@@ -4,7 +4,7 @@
 
 // A thread uses at most one core, so CPU time that was noted in one moment took as long. Left in
 // that moment's slice, it would show several cores wherever slices are shorter than the interval.
-static void spread_busy(struct series *series, const struct placed_sample *sample) {
+static ALWAYS_INLINE void spread_busy(struct series *series, const struct placed_sample *sample) {
     const struct time_grid *grid = &series->grid;
     double to = sample->next_tick, from = to - sample->busy;
     size_t slice = sample->first;
@@ -16,7 +16,7 @@ static void spread_busy(struct series *series, const struct placed_sample *sampl
     }
 }
 
-static void add_to_whole(struct series *series, const struct placed_sample *sample) {
+static ALWAYS_INLINE void add_to_whole(struct series *series, const struct placed_sample *sample) {
     placed_add(sample, sample->weight, series->weights);
     series->mean_busy += sample->busy;
     if (sample->from < sample->to)
@@ -25,26 +25,54 @@ static void add_to_whole(struct series *series, const struct placed_sample *samp
         spread_busy(series, sample);
 }
 
-static void add_by_row(struct series *series, const struct subset *subset,
-                       struct placed_samples *samples, const struct series_question *question) {
+// By row: the place of its group among the question's, counted from 1; or 0.
+static uint32_t *places_by_row_group(const struct subset *subset,
+                                     const struct series_question *question) {
     SCOPED(row_groups_free)
     struct row_groups groups = row_groups_make(subset, question->key);
-    OWNED double **lines = NEW_ZEROED(double *, groups.list.len);
+    OWNED uint32_t *of_group = NEW_ZEROED(uint32_t, groups.list.len);
+    for (uint32_t place = 0; place < question->groups->len; place++)
+        of_group[question->groups->items[place]] = place + 1;
+    uint32_t *places = NEW_ARRAY(uint32_t, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        places[i] = of_group[row_group_of(&groups, &subset->rows[i])];
+    return places;
+}
+
+// The same for the group that its stack ends in.
+static uint32_t *places_by_leaf(const struct subset *subset,
+                                const struct series_question *question) {
+    SCOPED(stack_groups_free)
+    struct stack_groups groups =
+        stack_groups_make(subset, question->key.by, question->groups, true);
+    return stack_groups_of_rows(&groups);
+}
+
+static void add_to_one_line(struct series *series, const struct subset *subset,
+                            struct placed_samples *samples,
+                            const struct series_question *question) {
+    OWNED uint32_t *places =
+        (grouping_is_by_row(question->key.by) ? places_by_row_group : places_by_leaf)(subset,
+                                                                                      question);
+    // Whether a sample has a line is too random to branch on.
+    OWNED double *no_line = NEW_ZEROED(double, series->grid.count);
+    OWNED double **lines = NEW_ARRAY(double *, question->groups->len + 1);
+    lines[0] = no_line;
     for (size_t place = 0; place < question->groups->len; place++)
-        lines[question->groups->items[place]] = series_of_group(series, place);
+        lines[place + 1] = series_of_group(series, place);
     for (struct placed_sample sample; placed_samples_next(samples, &sample);) {
-        double *line = lines[row_group_of(&groups, sample.row)];
+        cache_prefetch(&places[timed_samples_coming_row(&samples->timed)]);
         add_to_whole(series, &sample);
-        if (line)
-            placed_add(&sample, sample.weight, line);
+        placed_add(&sample, sample.weight, lines[places[sample.row - subset->rows]]);
     }
 }
 
-static void add_by_stack(struct series *series, const struct subset *subset,
-                         struct placed_samples *samples, const struct series_question *question) {
+static void add_to_lines_of_stack(struct series *series, const struct subset *subset,
+                                  struct placed_samples *samples,
+                                  const struct series_question *question) {
     SCOPED(stack_groups_free)
     struct stack_groups groups =
-        stack_groups_make(subset, question->key.by, question->groups, !question->inclusive);
+        stack_groups_make(subset, question->key.by, question->groups, false);
     SCOPED(stack_search_free) struct stack_search search = {0};
     for (struct placed_sample sample; placed_samples_next(samples, &sample);) {
         add_to_whole(series, &sample);
@@ -83,8 +111,10 @@ struct series series_compute(const struct subset *subset, struct series_question
         .of_groups = memory_zeroed(question.groups->len, question.slices * sizeof(double))};
     SCOPED(placed_samples_free)
     struct placed_samples samples = placed_samples_begin(subset, series.grid);
-    (grouping_is_by_row(question.key.by) ? add_by_row : add_by_stack)(&series, subset, &samples,
-                                                                      &question);
+    if (question.inclusive && !grouping_is_by_row(question.key.by))
+        add_to_lines_of_stack(&series, subset, &samples, &question);
+    else
+        add_to_one_line(&series, subset, &samples, &question);
     if (subset->weight->times_thinned)
         scale_to_totals(&series, &question);
     turn_time_into_cores(&series, samples.knows_busy);

@@ -8,7 +8,6 @@ enum { STRIDE = 8 };
 struct stack_groups stack_groups_make(const struct subset *subset, enum group_by by,
                                       const u32_vector *chosen, bool only_self) {
     struct stack_groups groups = {.subset = subset,
-                                  .only_self = only_self,
                                   .first = NEW_ZEROED(uint32_t, subset->frame_count + 1),
                                   .place_count = chosen->len};
     SCOPED(vector_free) u32_vector places = {0}; // by group, counted from 1
@@ -44,7 +43,7 @@ static size_t list_places(const struct stack_groups *groups, stack_id stack, u32
     const struct stack_node *nodes = groups->subset->nodes;
     const uint32_t *first = groups->first, *places = groups->of_frames.items;
     size_t len = 0;
-    for (stack_id id = stack; id; id = groups->only_self ? 0 : nodes[id].parent) {
+    for (stack_id id = stack; id; id = nodes[id].parent) {
         size_t from = first[nodes[id].frame], count = first[nodes[id].frame + 1] - from, at = 0;
         VECTOR_RESERVE(found, len + count + STRIDE);
         do
@@ -68,6 +67,18 @@ void stack_groups_find(const struct stack_groups *groups, struct stack_search *s
         found_in[place] = number;
     }
     search->found.len = len;
+}
+
+uint32_t *stack_groups_of_rows(const struct stack_groups *groups) {
+    const struct subset *subset = groups->subset;
+    OWNED uint32_t *of_frame = NEW_ZEROED(uint32_t, subset->frame_count);
+    for (size_t frame = 1; frame < subset->frame_count; frame++)
+        if (groups->first[frame] < groups->first[frame + 1])
+            of_frame[frame] = groups->of_frames.items[groups->first[frame]] + 1;
+    uint32_t *places = NEW_ARRAY(uint32_t, subset->row_count);
+    for (size_t i = 0; i < subset->row_count; i++)
+        places[i] = of_frame[subset->nodes[subset->rows[i].stack].frame];
+    return places;
 }
 
 void stack_groups_free(struct stack_groups *groups) {

@@ -6,7 +6,6 @@
 // All of it is private.
 struct stack_groups {
     const struct subset *subset;
-    bool only_self;
     uint32_t *first; // a frame's places are those in `of_frames` up to the next frame's
     u32_vector of_frames;
     size_t place_count;
@@ -25,7 +24,10 @@ struct stack_search {
 // `only_self`, a stack holds only the group that it ends in.
 struct stack_groups stack_groups_make(const struct subset *subset, enum group_by by,
                                       const u32_vector *chosen, bool only_self);
+// Without `only_self`.
 void stack_groups_find(const struct stack_groups *groups, struct stack_search *search,
                        stack_id stack);
+// With it. By row: its place among the chosen, counted from 1; or 0. The caller frees them.
+uint32_t *stack_groups_of_rows(const struct stack_groups *groups);
 void stack_groups_free(struct stack_groups *groups);
 void stack_search_free(struct stack_search *search);

@@ -33,6 +33,10 @@ struct ranking unnamed_code_join(const struct query *query, const struct ranking
     }
     if (subset_percent(query->subset, moved) < WORTH_A_PASS_PERCENT)
         return (struct ranking){0};
+    // The other functions keep their sums, and the pass is far shorter with all of them in row 0.
+    // A call graph's totals would then see cycles through that row.
+    for (function_id id = 0; !query->subset->edge_weights && id < count; id++)
+        rows[id] = others[rows[id]] ? rows[id] : 0;
     struct ranking joined = {
         .has_cpu = functions->has_cpu,
         .totals = totals_compute_custom(query->subset, count, row_of,
@@ -42,6 +46,8 @@ struct ranking unnamed_code_join(const struct query *query, const struct ranking
     for (function_id id = 0; id < count; id++) {
         struct group *group = &joined.totals.groups.items[id];
         const char *library = profile_library_name(profile, profile->functions.items[id].library);
+        if (!rows[id])
+            *group = functions->totals.groups.items[id];
         group->function = id;
         group->other_functions = others[id];
         group->name = others[id] ? arena_printf(&joined.totals.names, "%s%s[%" PRIu32 " unnamed]",
