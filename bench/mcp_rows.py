@@ -12,6 +12,7 @@ from .table import Result
 from .timing import PROFQ
 
 ROUNDS = 3
+TURN_SECONDS = 2  # that an agent takes over an answer
 METADATA = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
@@ -67,6 +68,7 @@ def one_round(path: Path) -> dict[str, tuple[float, float]]:
     }
     for tool, arguments in tools.items():
         found[f"Then `{tool}`"] = server.time(tool, arguments)
+    time.sleep(TURN_SECONDS)
     # A value of its own for each tool, so that none finds the subset of another.
     for number, (tool, arguments) in enumerate(tools.items()):
         filters: Arguments = {
@@ -84,6 +86,7 @@ def one_round(path: Path) -> dict[str, tuple[float, float]]:
     server = Server(path)
     server.ask("top", {})
     found["`summary` after a first `top`"] = server.time("summary", {})
+    found["The first `time`, without a pause"] = server.time("top", {"time": "10s..30s"})
     server.process.communicate()
     return found
 

@@ -13,3 +13,5 @@ size_t heap_block_size(void *block);
 void heap_prefer_huge_pages(void *block, size_t size);
 // Returns free memory to the system.
 void heap_trim(void);
+// From now on large freed blocks wait for reuse until then, since fresh pages must be cleared.
+void heap_keep_freed(void);

@@ -1,12 +1,16 @@
 #include "engine/session_store.h"
 
+#include "base/heap.h"
+#include "base/time_units.h"
 #include "engine/session_view.h"
 #include "engine/summary/summary.h"
 #include "platform/host.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 enum { SESSIONS_MAX = 4, FILTERS_MAX = 6, MEMO_ENTRIES_MAX = 200, NAME_BYTES = 48 };
+enum { EXACT_BYTES_PER_SAMPLE = 16 }; // with room for the log to grow
 
 struct stored_session {
     struct arena arena; // for the key, and the session's request and paths
@@ -18,6 +22,20 @@ struct stored_session {
 struct stored_query {
     struct query query;
     struct arena arena; // for its request
+};
+
+// A second load of files whose log was thinned, for the questions that need every sample's time.
+// It is planned with the first, and runs on a thread of its own once no question is waiting.
+struct exact_load {
+    struct arena arena; // for the key, the request and the paths
+    const char *key;
+    struct request request;
+    struct profile_files files;
+    double samples;
+    uint64_t bytes; // that the process is expected to take with it
+    struct task task;
+    struct stored_session *stored; // NULL if it failed
+    atomic_bool is_done;
 };
 
 // All that decides a load, but for what it keeps.
@@ -42,6 +60,10 @@ static void stored_free(struct stored_session *stored) {
     memory_free(stored);
 }
 
+static bool is_thinned(const struct stored_session *stored) {
+    return stored->session->profile->weights.items[0].times_thinned;
+}
+
 static struct stored_session *take_out(struct session_store *store, size_t index) {
     struct stored_session *stored = store->sessions.items[index];
     for (store->sessions.len--; index < store->sessions.len; index++)
@@ -49,8 +71,9 @@ static struct stored_session *take_out(struct session_store *store, size_t index
     return stored;
 }
 
-static struct stored_session *load(struct session_store *store, const struct request *request,
-                                   struct profile_files files, unsigned keep, struct error *err) {
+// NULL sets `err`. Any thread may call it.
+static struct stored_session *stored_open(const struct request *request, struct profile_files files,
+                                          unsigned keep, struct error *err) {
     struct stored_session *stored = NEW(struct stored_session);
     LOCAL_BUFFER(key);
     spell_key(request, files, &key);
@@ -61,13 +84,20 @@ static struct stored_session *load(struct session_store *store, const struct req
     // The next question may be about a later time.
     keep |= selection_needs(&own.selection) & KEEP_TIMES;
     stored->session = session_open(&own, keep, files, err);
-    store->has_loaded = true;
     if (!stored->session) {
         stored_free(stored);
         return NULL;
     }
     stored->session->is_stored = true;
-    VECTOR_PUSH(&store->sessions, stored);
+    return stored;
+}
+
+static struct stored_session *load(struct session_store *store, const struct request *request,
+                                   struct profile_files files, unsigned keep, struct error *err) {
+    struct stored_session *stored = stored_open(request, files, keep, err);
+    store->has_loaded = true;
+    if (stored)
+        VECTOR_PUSH(&store->sessions, stored);
     return stored;
 }
 
@@ -77,6 +107,61 @@ static unsigned usual_keep(struct profile_files files, const struct read_options
     return wanted->keep & KEEP_TIMES ? keep & ~(unsigned)KEEP_ROUGH_UNDER_FILTERS : keep;
 }
 
+static void exact_load_drop(struct exact_load **exact) {
+    arena_free(&(*exact)->arena);
+    memory_free(*exact);
+    *exact = NULL;
+}
+
+// Waits for it if it has started. What it loaded counts as used longest ago.
+static void end_exact_load(struct session_store *store) {
+    task_join(&store->exact->task);
+    if (store->exact->stored) {
+        VECTOR_PUSH(&store->sessions, NULL);
+        for (size_t i = store->sessions.len - 1; i > 0; i--)
+            store->sessions.items[i] = store->sessions.items[i - 1];
+        store->sessions.items[0] = store->exact->stored;
+    }
+    exact_load_drop(&store->exact);
+}
+
+static void plan_exact_load(struct session_store *store, const struct stored_session *thinned) {
+    const struct session *session = thinned->session;
+    const struct profile *profile = session->profile;
+    // Nothing is downloaded unasked.
+    if (store->exact || profile->weights.len > 1 || !is_thinned(thinned) ||
+        session->request.symbols.debuginfod)
+        return;
+    struct exact_load *exact = store->exact = NEW(struct exact_load);
+    exact->key = arena_copy(&exact->arena, text_of(thinned->key));
+    exact->request = request_copy(&session->request, &exact->arena);
+    exact->request.read.input.jobs = 1; // the others are for questions that come meanwhile
+    exact->files.paths =
+        strings_copy(session->files.paths, session->files.count, &exact->arena).items;
+    exact->files.count = session->files.count;
+    const struct weight_column *column = &profile->samples.columns.items[0];
+    const double *counts = weight_column_counts(column);
+    for (size_t row = 0; row < column->weights.len; row++)
+        exact->samples += counts[row];
+}
+
+// Of those that can show it, one with a thinned log goes first: it has its rows in a faster order.
+static struct stored_session *find(struct session_store *store, const char *key,
+                                   const struct read_options *wanted) {
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < store->sessions.len; i++) {
+        const struct stored_session *stored = store->sessions.items[i];
+        if (strcmp(stored->key, key) == 0 && session_can_show(stored->session, wanted) &&
+            (found == SIZE_MAX || is_thinned(stored) || !is_thinned(store->sessions.items[found])))
+            found = i;
+    }
+    if (found == SIZE_MAX)
+        return NULL;
+    struct stored_session *stored = take_out(store, found);
+    VECTOR_PUSH(&store->sessions, stored);
+    return stored;
+}
+
 static struct stored_session *find_or_load(struct session_store *store,
                                            const struct request *request,
                                            struct profile_files files, unsigned keep,
@@ -84,25 +169,29 @@ static struct stored_session *find_or_load(struct session_store *store,
     struct read_options wanted = session_read_options(request, keep);
     LOCAL_BUFFER(key);
     spell_key(request, files, &key);
+    if (store->exact && wanted.keep & KEEP_TIMES && !wanted.times_may_be_thinned &&
+        strcmp(store->exact->key, key.data) == 0)
+        end_exact_load(store);
+    struct stored_session *found = find(store, key.data, &wanted);
+    if (found)
+        return found;
     // The usual questions cannot be answered from a session that has these.
     bool loads_more = !store->is_frugal && !(wanted.keep & (KEEP_SQUARES | KEEP_TAGS));
-    for (size_t i = store->sessions.len; i-- > 0;) {
-        struct stored_session *stored = store->sessions.items[i];
-        if (strcmp(stored->key, key.data) != 0)
+    bool is_first = true;
+    VECTOR_EACH (stored, &store->sessions) {
+        if (strcmp((*stored)->key, key.data) != 0)
             continue;
-        if (session_can_show(stored->session, &wanted)) {
-            take_out(store, i);
-            VECTOR_PUSH(&store->sessions, stored);
-            return stored;
-        }
+        is_first = false;
         // A second wide load is worth it only for the exact times, and if it can be narrowed.
-        loads_more &= wanted.keep & KEEP_TIMES && stored->session->profile->weights.len == 1;
+        loads_more &= wanted.keep & KEEP_TIMES && (*stored)->session->profile->weights.len == 1;
     }
     // An error of this load may lie in a part that the question does not read.
     struct stored_session *wide =
         loads_more
             ? load(store, request, files, keep | usual_keep(files, &wanted), &(struct error){0})
             : NULL;
+    if (wide && is_first)
+        plan_exact_load(store, wide);
     if (wide && session_can_show(wide->session, &wanted))
         return wide;
     return load(store, request, files, keep, err);
@@ -190,12 +279,37 @@ bool session_store_query(struct session_store *store, struct query *query,
     return find_or_open(stored, query, request, needs, err);
 }
 
+static void run_exact_load(void *context) {
+    struct exact_load *exact = context;
+    unsigned keep =
+        KEEP_TIMES | usual_keep(exact->files, &(struct read_options){.keep = KEEP_TIMES});
+    exact->stored = stored_open(&exact->request, exact->files, keep, &(struct error){0});
+    if (exact->stored) {
+        // Any short range makes the index, the labels and whatever else all ranges share.
+        exact->request.selection.time =
+            (struct time_range){.spelled = "..1ms", .to = NANOSECONDS_PER_MILLISECOND};
+        prepare(exact->stored, &exact->request);
+        memo_keep_recent(exact->stored->memo, 0);
+    }
+    memory_return_freed();
+    atomic_store(&exact->is_done, true);
+}
+
+bool session_store_has_idle_work(const struct session_store *store) {
+    return store->exact && !store->exact->task.running;
+}
+
+void session_store_start_idle_work(struct session_store *store) {
+    if (!task_start(&store->exact->task, run_exact_load, store->exact))
+        exact_load_drop(&store->exact);
+}
+
 static uint64_t measure_tightly(void) {
     memory_return_freed();
     return host_resident_memory();
 }
 
-uint64_t session_store_trim(struct session_store *store, uint64_t bytes) {
+static uint64_t trim_sessions(struct session_store *store, uint64_t bytes) {
     while (store->sessions.len > SESSIONS_MAX)
         stored_free(take_out(store, 0));
     VECTOR_EACH (stored, &store->sessions) {
@@ -208,6 +322,8 @@ uint64_t session_store_trim(struct session_store *store, uint64_t bytes) {
     uint64_t taken = host_resident_memory();
     if (store->has_loaded || taken > bytes)
         taken = measure_tightly();
+    if (store->has_loaded)
+        heap_keep_freed();
     store->has_loaded = false;
     for (; taken > bytes && store->sessions.len > 1; taken = measure_tightly())
         stored_free(take_out(store, 0));
@@ -215,4 +331,20 @@ uint64_t session_store_trim(struct session_store *store, uint64_t bytes) {
         return taken;
     memo_keep_recent(store->sessions.items[0]->memo, 0);
     return measure_tightly();
+}
+
+uint64_t session_store_trim(struct session_store *store, uint64_t bytes) {
+    if (store->exact && atomic_load(&store->exact->is_done))
+        end_exact_load(store);
+    uint64_t taken = trim_sessions(store, bytes);
+    struct exact_load *exact = store->exact;
+    if (exact && !exact->task.running) {
+        // What may never be asked for must not crowd out other profiles, or end the process.
+        double both = 2 * (double)taken + exact->samples * EXACT_BYTES_PER_SAMPLE;
+        if (both <= (double)MIN(bytes, memory_limit()) / 2)
+            exact->bytes = (uint64_t)both;
+        else
+            exact_load_drop(&store->exact);
+    }
+    return store->exact ? MAX(taken, store->exact->bytes) : taken;
 }

@@ -11,6 +11,7 @@ struct session_store {
 
     VECTOR(struct stored_session *) sessions; // private; the one that was used last is last
     bool has_loaded;
+    struct exact_load *exact;
 };
 
 // As session_open and query_open. The query is valid until the store is next trimmed.
@@ -24,5 +25,11 @@ const struct session *session_store_open(struct session_store *store, const stru
                                          struct error *err);
 
 // Call between questions. Forgets what was used longest ago, until the process takes at most
-// `bytes` or only the last session is left. Returns what the process then takes.
+// `bytes` or only the last session is left. Returns what the process then takes, or will once
+// its idle work is done.
 uint64_t session_store_trim(struct session_store *store, uint64_t bytes);
+
+// Idle work loads what later questions may need, beside any that come meanwhile. Start it only
+// after a trim, and if there is some.
+bool session_store_has_idle_work(const struct session_store *store);
+void session_store_start_idle_work(struct session_store *store);

@@ -66,9 +66,12 @@ void file_watch_note(const char *path) {
 
 bool file_watch_sees_change(void) {
     uint64_t changed;
+    pthread_mutex_lock(&watch.lock);
+    bool differs = watch.may_miss_change;
     VECTOR_EACH (file, &watch.files) {
-        if (state_of(string_pool_get(&watch.paths, file->path).data, &changed) != file->state)
-            return true;
+        differs = differs ||
+                  state_of(string_pool_get(&watch.paths, file->path).data, &changed) != file->state;
     }
-    return watch.may_miss_change;
+    pthread_mutex_unlock(&watch.lock);
+    return differs;
 }

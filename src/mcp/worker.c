@@ -11,6 +11,8 @@
 
 // A recording gives its program two seconds to end.
 enum { GRACE_MILLISECONDS = 3000 };
+// Calls that were sent together follow each other sooner, and an agent's next turn comes later.
+enum { IDLE_MILLISECONDS = 100 };
 
 bool write_fully(int fd, struct text bytes) {
     while (bytes.len) {
@@ -85,8 +87,10 @@ static _Noreturn void serve(int *channels, const struct server_options *options,
         _exit(STATUS_NO_RESOURCE);
     file_watch_begin();
     struct session_store store = {.is_frugal = is_frugal};
+    struct pollfd orders = {.fd = channels[CHANNEL_ORDERS], .events = POLLIN};
     while (serve_order(channels, options, &store))
-        continue;
+        if (session_store_has_idle_work(&store) && poll(&orders, 1, IDLE_MILLISECONDS) == 0)
+            session_store_start_idle_work(&store);
     kill(0, SIGKILL);
     _exit(STATUS_OK);
 }

@@ -52,6 +52,12 @@ def workers(server):
     return children(server.process.pid)
 
 
+def bytes_read(server):
+    """The only worker, and how much it has read."""
+    (worker,) = workers(server)
+    return worker, int(Path(f"/proc/{worker}/io").read_text().split()[1])
+
+
 def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
@@ -143,17 +149,36 @@ def test_a_thread_that_has_only_markers_is_known_only_where_they_are(server, tmp
 
 
 def test_a_profile_is_read_once_for_the_usual_questions(server):
-    def bytes_read():
-        (worker,) = workers(server)
-        return worker, int(Path(f"/proc/{worker}/io").read_text().split()[1])
-
     top(server, EXAMPLE)
-    worker, before = bytes_read()
+    worker, before = bytes_read(server)
     for tool in ("summary", "tree", "stacks", "info", "timeline", "top"):
         for more in ({}, {"mine": True}, {"time": "..1s"}):
             assert not server.call(tool, {"profiles": [EXAMPLE]} | more)["isError"]
-    same, after = bytes_read()
+    same, after = bytes_read(server)
     assert same == worker and (SANITIZED or after - before < EXAMPLE.stat().st_size)
+
+
+def long_recording(folder):
+    path = folder / "long.json"
+    generate(path, "samply", samples=300_000, stacks=200)
+    assert json.loads(run("timeline", path, "--json").stdout)["thinned"]
+    settle()
+    return path
+
+
+@pytest.mark.parametrize("waits", [False, True])
+def test_exact_times_are_loaded_once_and_unasked_if_the_server_is_idle(server, tmp_path, waits):
+    path = long_recording(tmp_path)
+    size, asked = path.stat().st_size, {"profiles": [path], "format": "json"}
+    assert_as_command(server, "summary", asked)
+    worker, _ = bytes_read(server)
+    if waits:
+        eventually(lambda: bytes_read(server)[1] > 2 * size)
+    for more in ({"time": "1s..3s"}, {}, {"focus": ["1"]}):
+        for tool in ("timeline", "info", "summary", "top"):
+            assert_as_command(server, tool, asked | more)
+    same, read = bytes_read(server)
+    assert same == worker and (SANITIZED or read < 3 * size)
 
 
 def test_a_changed_file_is_read_again(server, tmp_path):

@@ -17,7 +17,8 @@ struct settings {
 static int run_in_worker(char *const *words, size_t count, struct session_store *store,
                          const void *context) {
     const struct settings *settings = context;
-    faults_limit_memory(settings->max_memory);
+    if (!store->sessions.len) // else it is set, and another thread may be loading
+        faults_limit_memory(settings->max_memory);
     struct error err = {0};
     SCOPED(invocation_free) struct invocation invocation = {.err = &err, .store = store};
     if (invocation_parse(&invocation, words, count)) {

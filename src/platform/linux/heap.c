@@ -46,3 +46,11 @@ void heap_trim(void) {
     malloc_trim(0);
 #endif
 }
+
+void heap_keep_freed(void) {
+#ifdef __GLIBC__
+    enum { MMAP_THRESHOLD_MAX = 4 * sizeof(long) << 20, KEPT_AT_THE_END = 128 << 20 };
+    mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD_MAX);
+    mallopt(M_TRIM_THRESHOLD, KEPT_AT_THE_END);
+#endif
+}

@@ -23,3 +23,7 @@ void heap_prefer_huge_pages(void *block, size_t size) {
 void heap_trim(void) {
     malloc_zone_pressure_relief(NULL, 0);
 }
+
+// The allocator does so by itself.
+void heap_keep_freed(void) {
+}
