@@ -21,8 +21,8 @@ static bool run(struct invocation *invocation) {
         !load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
         return false;
     if (is_page) {
-        SCOPED(page_result_free)
-        struct page_result page = page_answer(&loaded.query, settings->page);
+        SCOPED(page_result_free) struct page_result page;
+        page_answer(&page, &loaded.query, settings->page);
         picture_render_page(&page, settings, &to);
     } else {
         picture_render_svg(&loaded.query, settings, &to);

@@ -1,6 +1,7 @@
 #include "engine/page/page.h"
 
 #include "base/escape.h"
+#include "names/ownership.h"
 
 _Static_assert(FINDINGS_MAX <= 8, "each has a bit in a byte");
 
@@ -25,17 +26,43 @@ static void add_weight(struct page_result *page, struct query *query) {
         (struct page_weight){query, .option = arena_copy(&page->text, buffer_text(&option))});
 }
 
-// Passes over one that some file lacks, that the filters cannot be applied to, or that is empty.
-static void add_other_weight(struct page_result *page, const struct weight *weight) {
-    const struct query *first = page->query;
+// NULL for one that some file lacks, that the filters cannot be applied to, or that is empty.
+static struct query *open_other_weight(const struct query *first, const struct weight *weight) {
     struct request request = first->request;
     request.selection.weight = profile_string(first->profile, weight->name);
     SCOPED(query_free) struct query query = {0};
     if (!query_open(&query, first->session, &request, (struct needs){0}, &(struct error){0}) ||
         query.subset->weight != weight || query.subset->magnitude == 0)
-        return;
-    add_weight(page, memory_copy(&query, sizeof query));
+        return NULL;
+    struct query *kept = memory_copy(&query, sizeof query);
     query = (struct query){0};
+    return kept;
+}
+
+// The first query is open already. Its turn goes to what the story and the tree share.
+static void open_weight(void *context, size_t id, unsigned worker) {
+    (void)worker;
+    struct query **queries = context;
+    if (id) {
+        queries[id] = open_other_weight(queries[0], &queries[0]->profile->weights.items[id]);
+        return;
+    }
+    subset_share_order(queries[0]->subset, &queries[0]->session->cache->stack_order);
+    query_labels(queries[0]);
+}
+
+static unsigned jobs_of(const struct query *query) {
+    return subset_share(query->subset, query->request.read.input.jobs);
+}
+
+static void add_weights(struct page_result *page, struct query *first) {
+    size_t count = first->profile->weights.len;
+    OWNED struct query **queries = NEW_ZEROED(struct query *, count);
+    queries[0] = first;
+    workers_run(jobs_of(first), count, open_weight, queries);
+    for (size_t id = 0; id < count; id++)
+        if (queries[id])
+            add_weight(page, queries[id]);
 }
 
 static enum mine_switch judge_mine(const struct page_result *page) {
@@ -46,7 +73,7 @@ static enum mine_switch judge_mine(const struct page_result *page) {
     bool has_own = false, has_other = false;
     for (function_id id = 1; id < profile->functions.len; id++)
         if (profile_records(profile, id))
-            *(page->summary->own.functions[id] ? &has_own : &has_other) = true;
+            *(page->own[id] ? &has_own : &has_other) = true;
     return !has_own || !has_other          ? MINE_NEEDLESS
            : selection->collapse_recursion ? MINE_TOO_LATE
                                            : MINE_OFFERED;
@@ -142,36 +169,47 @@ static void compute_part(void *context, size_t part, unsigned worker) {
                       summary->query == page->query ? &summary->episodes : NULL);
 }
 
-struct page_result page_answer(struct query *query, struct page_question question) {
-    struct page_result page = {.query = query, .summary = NEW(struct summary_result)};
-    add_weight(&page, query);
-    for (size_t id = 1; id < query->profile->weights.len; id++)
-        add_other_weight(&page, &query->profile->weights.items[id]);
+static void find_story(void *context) {
+    struct page_result *page = context;
+    workers_run(jobs_of(page->query), 1 + (page->is_crowded ? 1 : page->weights.len), compute_part,
+                page);
+    VECTOR_EACH (told, &page->summary->findings.list) {
+        add_finding(page, told);
+    }
+    VECTOR_EACH (finding, &page->findings) {
+        if (finding->has_span)
+            VECTOR_PUSH(&page->strip.cited, finding->span);
+    }
+}
+
+void page_answer(struct page_result *page, struct query *query, struct page_question question) {
+    *page = (struct page_result){
+        .query = query, .summary = NEW(struct summary_result), .story = NEW(struct task)};
+    add_weights(page, query);
     size_t other_rows = 0;
-    VECTOR_EACH (weight, &page.weights) {
+    VECTOR_EACH (weight, &page->weights) {
         other_rows += weight->query == query ? 0 : weight->query->subset->row_count;
-        strip_cover(&page.strip, weight->query->subset);
+        strip_cover(&page->strip, weight->query->subset);
         if (question.with_source)
             weight->sources = page_sources_find(weight->query);
     }
-    page.is_crowded = !question.any_size && other_rows > OTHER_ROWS_MAX;
-    workers_run(subset_share(query->subset, query->request.read.input.jobs),
-                1 + (page.is_crowded ? 1 : page.weights.len), compute_part, &page);
-    page.mine = judge_mine(&page);
-    page.own = page.mine == MINE_OFFERED ? page.summary->own.functions : NULL;
-    VECTOR_EACH (told, &page.summary->findings.list) {
-        add_finding(&page, told);
-    }
-    VECTOR_EACH (finding, &page.findings) {
-        if (finding->has_span)
-            VECTOR_PUSH(&page.strip.cited, finding->span);
-    }
-    page.arguments = spell_arguments(&page, true);
-    page.arguments_for_thread = spell_arguments(&page, false);
-    return page;
+    page->is_crowded = !question.any_size && other_rows > OTHER_ROWS_MAX;
+    page->own = ownership_of_functions(query->profile);
+    page->mine = judge_mine(page);
+    page->arguments = spell_arguments(page, true);
+    page->arguments_for_thread = spell_arguments(page, false);
+    if (jobs_of(query) < 2 || !task_start(page->story, find_story, page))
+        find_story(page);
+}
+
+void page_await_story(const struct page_result *page) {
+    task_join(page->story);
 }
 
 void page_result_free(struct page_result *page) {
+    page_await_story(page);
+    memory_free(page->story);
+    memory_free(page->own);
     summary_result_free(page->summary);
     memory_free(page->summary);
     VECTOR_EACH (weight, &page->weights) {

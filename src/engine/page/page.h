@@ -40,21 +40,27 @@ struct page_result {
     const struct query *query;
     VECTOR(struct page_weight) weights; // the query's own is first
     enum mine_switch mine;
-    const bool *own; // by function id; NULL unless the switch is offered
-    VECTOR(struct page_finding) findings;
-    // By the profile's row: a bit for each finding whose options keep it. NULL if none has any.
-    uint8_t *evidence;
-    struct strip strip;
+    bool *own;       // by function id
     bool is_crowded; // there are too many rows to hold the times of any weight but the first
     // What follows "profq COMMAND" to ask of the same files: without --weight and --time, and the
     // second also without --thread.
     const char *arguments, *arguments_for_thread;
 
+    // These and each weight's activity are the story, which only page_await_story completes.
+    VECTOR(struct page_finding) findings;
+    // By the profile's row: a bit for each finding whose options keep it. NULL if none has any.
+    uint8_t *evidence;
+    struct strip strip;
+
     // The rest is private.
+    struct task *story;
     struct summary_result *summary;
     struct arena text;
 };
 
 struct needs page_needs(struct page_question question);
-struct page_result page_answer(struct query *query, struct page_question question);
+// Another core may go on with the story while the caller works on the stacks, so `page` must not
+// move.
+void page_answer(struct page_result *page, struct query *query, struct page_question question);
+void page_await_story(const struct page_result *page);
 void page_result_free(struct page_result *page);

@@ -145,7 +145,7 @@ void flame_set_page(struct flame *flame, const struct page_result *page) {
     VECTOR_EACH (weight, &page->weights) {
         begin_run(flame, SIDE_AFTER, weight->query->subset);
     }
-    add_functions(flame, query_labels(page->query), page->own);
+    add_functions(flame, query_labels(page->query), page->mine == MINE_OFFERED ? page->own : NULL);
 }
 
 void flame_compare(struct flame *flame, const struct diff *diff, const struct labels *labels) {

@@ -30,43 +30,53 @@ static void write_pieces(struct sink *out, struct text bytes) {
     }
 }
 
+static void write_sections(struct sink *out, const struct page_stacks *stacks) {
+    VECTOR_EACH (section, &stacks->sections) {
+        sink_write(out, text_of("<section>"));
+        write_pieces(out, buffer_text(&section->packed));
+        sink_write(out, text_of("</section>"));
+    }
+}
+
 // Packed and in base64, names cannot be taken for markup.
-static void pack_with(struct page_stacks *stacks, struct page_detail detail, struct buffer *data,
-                      struct buffer *bulk) {
-    page_stacks_encode(stacks, detail);
+static void pack_data(const struct page_stacks *stacks, struct buffer *data) {
     buffer_truncate(data, 0);
-    buffer_truncate(bulk, 0);
-    SCOPED(sink_drop) struct sink *to_data = sink_to_buffer(data);
-    SCOPED(sink_drop) struct sink *to_bulk = sink_to_buffer(bulk);
-    sink_compress(to_data);
-    sink_compress(to_bulk);
-    page_data_write(stacks, to_data);
-    sink_write(to_bulk, buffer_text(&stacks->encoded));
-    struct error never = {0}; // writing to memory does not fail
-    sink_commit(to_data, &never);
-    sink_commit(to_bulk, &never);
+    SCOPED(sink_drop) struct sink *sink = sink_to_buffer(data);
+    sink_compress(sink);
+    page_data_write(stacks, sink);
+    sink_commit(sink, &(struct error){0}); // writing to memory does not fail
+}
+
+static bool fits(const struct page_stacks *stacks, size_t data_bytes) {
+    size_t assets = flame_asset_template.len + flame_asset_style.len + flame_asset_script.len;
+    size_t packed = data_bytes;
+    VECTOR_EACH (section, &stacks->sections) {
+        packed += section->packed.len;
+    }
+    return assets + packed / 3 * 4 < PAGE_BYTES_MAX;
 }
 
 // Times give way until the page is small enough to send: first those of the other weights.
-static void pack(const struct flame *flame, size_t max_frames, struct buffer *data,
-                 struct buffer *bulk) {
-    static const struct page_detail details[] = {{160, .slices_all = true},
-                                                 {160, .slices_all = false},
-                                                 {60, .is_coarse = true},
-                                                 {15, .is_coarse = true},
-                                                 {0, .is_coarse = true}};
-    SCOPED(page_stacks_free) struct page_stacks stacks = page_stacks_make(flame, max_frames);
-    if (!flame->page || !strip_exists(&flame->page->strip)) {
-        pack_with(&stacks, (struct page_detail){0}, data, bulk);
-        return;
-    }
-    size_t assets = flame_asset_template.len + flame_asset_style.len + flame_asset_script.len;
-    for (size_t i = 0; i < COUNT_OF(details); i++) {
-        // Each try costs a pass over the times.
-        if (flame->page->is_crowded && !details[i].is_coarse)
+static void pack(struct page_stacks *stacks, bool any_size, struct buffer *data) {
+    static const struct page_detail timeless = {0}, details[] = {{160, .slices_all = true},
+                                                                 {160, .slices_all = false},
+                                                                 {60, .is_coarse = true},
+                                                                 {15, .is_coarse = true},
+                                                                 {0, .is_coarse = true}};
+    const struct page_result *page = stacks->flame->page;
+    bool has_strip = page && strip_exists(&page->strip);
+    const struct page_detail *detail = has_strip ? details : &timeless;
+    while (has_strip && page->is_crowded && !detail->is_coarse)
+        detail++;
+    const struct page_detail *last =
+        has_strip && !any_size ? &details[COUNT_OF(details) - 1] : detail;
+    page_stacks_add_rows(stacks, detail, (size_t)(last - detail) + 1);
+    for (;; detail++) {
+        page_stacks_encode(stacks, *detail);
+        if (detail != last && !fits(stacks, 0))
             continue;
-        pack_with(&stacks, details[i], data, bulk);
-        if (!max_frames || assets + (data->len + bulk->len) / 3 * 4 < PAGE_BYTES_MAX)
+        pack_data(stacks, data);
+        if (detail == last || fits(stacks, data->len))
             return;
     }
 }
@@ -74,9 +84,11 @@ static void pack(const struct flame *flame, size_t max_frames, struct buffer *da
 void flame_write_page(const struct flame *flame, size_t max_frames, struct sink *out) {
     LOCAL_BUFFER(title);
     LOCAL_BUFFER(data);
-    LOCAL_BUFFER(stacks);
     markup_add_text(&title, text_of(flame->title));
-    pack(flame, max_frames, &data, &stacks);
+    SCOPED(page_stacks_free) struct page_stacks stacks = page_stacks_make(flame, max_frames);
+    if (flame->page)
+        page_await_story(flame->page);
+    pack(&stacks, !max_frames, &data);
     const struct {
         const char *mark;
         struct text content;
@@ -87,7 +99,6 @@ void flame_write_page(const struct flame *flame, size_t max_frames, struct sink 
         {"{{script}}", flame_asset_script, sink_write},
         {"{{script_hash}}", flame_asset_script_hash, write_base64},
         {"{{data}}", buffer_text(&data), write_pieces},
-        {"{{stacks}}", buffer_text(&stacks), write_pieces},
     };
     for (struct text rest = flame_asset_template; rest.len;) {
         size_t slot = 0;
@@ -95,6 +106,8 @@ void flame_write_page(const struct flame *flame, size_t max_frames, struct sink 
             slot++;
         if (slot < COUNT_OF(slots)) {
             slots[slot].write(out, slots[slot].content);
+        } else if (text_strip_prefix(&rest, "{{stacks}}")) {
+            write_sections(out, &stacks);
         } else {
             sink_char(out, *rest.data);
             rest = text_after(rest, 1);

@@ -207,13 +207,14 @@ static void put_columns(struct data_writer *writer) {
     struct json_writer *json = &writer->json;
     json_put_array(json, "weights");
     for (size_t column = 0; column < stacks->columns.len; column++) {
-        const struct column_place *place = &stacks->columns.items[column];
+        const struct page_column *place = &stacks->columns.items[column];
         json_put_object(json, NULL);
         if (writer->flame->page)
             put_weight(writer, column);
         else
             put_side(writer, (enum side)column);
-        json_put_integer(json, "offset", (int64_t)place->offset);
+        json_put_integer(json, "offset",
+                         (int64_t)page_stacks_offset(stacks, SECTION_COLUMNS + column));
         json_put_integer(json, "longSamples", (int64_t)place->long_samples);
         json_put_bool(json, "sliced", place->is_sliced);
         json_put_number(json, "factor", place->factor);
@@ -235,10 +236,10 @@ void page_data_write(const struct page_stacks *stacks, struct sink *out) {
                                                                   : "self");
     json_put_bool(json, "inverted", flame->inverted);
     json_put_bool(json, "coarse", stacks->detail.is_coarse);
-    json_put_integer(json, "nodeCount", (int64_t)stacks->tree.nodes.len);
-    json_put_integer(json, "rowCount", (int64_t)stacks->rows.len);
+    json_put_integer(json, "nodeCount", (int64_t)stacks->node_count);
+    json_put_integer(json, "rowCount", (int64_t)stacks->row_count);
     json_put_integer(json, "cellCount", (int64_t)stacks->cell_count);
-    json_put_integer(json, "stackBytes", (int64_t)stacks->encoded.len);
+    json_put_integer(json, "stackBytes", (int64_t)page_stacks_offset(stacks, stacks->sections.len));
     put_heading(&writer);
     put_threads(&writer);
     put_series(&writer);

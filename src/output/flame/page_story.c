@@ -72,7 +72,7 @@ static void put_strip(struct data_writer *writer) {
     struct json_writer *json = &writer->json;
     json_put_object(json, "strip");
     json_put_array(json, "edges");
-    VECTOR_EACH (edge, &writer->stacks->cells.edges) {
+    VECTOR_EACH (edge, &writer->stacks->edges) {
         json_put_number(json, NULL, *edge);
     }
     json_end_array(json);
@@ -103,7 +103,7 @@ void page_story_write(struct data_writer *writer) {
     json_put_bool(json, "judgesThreads", selection->no_idle || selection->binary);
     json_end_object(json);
     put_findings(writer);
-    if (writer->stacks->cells.edges.len)
+    if (writer->stacks->edges.len)
         put_strip(writer);
 }
 
@@ -181,7 +181,7 @@ static void put_sources(struct data_writer *writer, const struct page_sources *s
 
 void page_story_write_weight(struct data_writer *writer, const struct page_weight *weight) {
     data_put_shown(writer, "option", weight->option);
-    bool has_times = writer->stacks->cells.edges.len && strip_suits(weight->query->subset);
+    bool has_times = writer->stacks->edges.len && strip_suits(weight->query->subset);
     json_put_bool(&writer->json, "timed", has_times);
     if (has_times && weight->activity.lanes.len)
         put_activity(writer, weight->query->subset, &weight->activity);

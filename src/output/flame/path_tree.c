@@ -110,6 +110,14 @@ struct path_tree path_tree_make(const struct flame *flame) {
     return tree;
 }
 
+bool *path_tree_find_ends(const struct path_tree *tree, const struct flame *flame) {
+    bool *has_rows = NEW_ZEROED(bool, tree->nodes.len);
+    for (size_t run = 0; run < flame->runs.len; run++)
+        for (size_t row = 0; row < flame->runs.items[run].subset->row_count; row++)
+            has_rows[tree->node_of_row.items[run][row]] = true;
+    return has_rows;
+}
+
 void path_tree_free(struct path_tree *tree) {
     VECTOR_EACH (nodes, &tree->node_of_row) {
         memory_free(*nodes);

@@ -19,4 +19,6 @@ struct path_tree {
 };
 
 struct path_tree path_tree_make(const struct flame *flame);
+// By node: whether a row ends in it. The caller frees it.
+bool *path_tree_find_ends(const struct path_tree *tree, const struct flame *flame);
 void path_tree_free(struct path_tree *tree);

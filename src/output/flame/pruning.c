@@ -70,11 +70,8 @@ static size_t prune_siblings(struct pruner *pruner, size_t first) {
 struct pruning pruning_apply(struct path_tree *tree, const struct flame *flame, size_t max_frames) {
     if (!pruning_is_needed(tree, max_frames))
         return (struct pruning){0};
-    OWNED bool *has_rows = NEW_ZEROED(bool, tree->nodes.len);
+    OWNED bool *has_rows = path_tree_find_ends(tree, flame);
     OWNED uint32_t *moved = NEW_ZEROED(uint32_t, tree->nodes.len);
-    for (size_t run = 0; run < flame->runs.len; run++)
-        for (size_t row = 0; row < flame->runs.items[run].subset->row_count; row++)
-            has_rows[tree->node_of_row.items[run][row]] = true;
     struct pruner pruner = {{(uint32_t)flame->functions.len, .limit = find_limit(tree, max_frames)},
                             &tree->nodes,
                             .has_rows = has_rows,

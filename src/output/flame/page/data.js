@@ -132,11 +132,14 @@ export function inflate(holder) {
   return packed.pipeThrough(new DecompressionStream("gzip"));
 }
 
-/** With one copy fewer than a Response makes. @param {ReadableStream<Uint8Array>} stream @param {number} length */
-export async function readBytes(stream, length) {
+/** Joins them with one copy fewer than a Response makes. @param {Iterable<Element>} sections @param {number} length */
+export async function inflateAll(sections, length) {
   const bytes = new Uint8Array(length);
-  const reader = stream.getReader();
-  for (let at = 0, chunk; (chunk = (await reader.read()).value); at += chunk.length) bytes.set(chunk, at);
+  let at = 0;
+  for (const section of sections) {
+    const reader = inflate(section).getReader();
+    for (let chunk; (chunk = (await reader.read()).value); at += chunk.length) bytes.set(chunk, at);
+  }
   return bytes.buffer;
 }
 

@@ -1,5 +1,5 @@
 // Unpacks what profq put into the page, and starts it.
-import { inflate, readBytes } from "./data.js";
+import { inflate, inflateAll } from "./data.js";
 import { byId } from "./dom.js";
 import { connectKeys } from "./keys.js";
 import { workAhead } from "./later.js";
@@ -16,7 +16,7 @@ async function start() {
 
   /** @type {Data} */
   const data = await new Response(inflate(byId("data"))).json();
-  const bulk = await readBytes(inflate(byId("stacks")), data.stackBytes);
+  const bulk = await inflateAll(byId("stacks").children, data.stackBytes);
   const model = new Model(data, new Stacks(bulk, data));
   const page = new Page(model);
   connectKeys(page);

@@ -1,4 +1,4 @@
-// The page's tree, rows and weights, from the encoding that page_stacks.h defines.
+// The page's tree, rows and weights, from the encoding that page_encoding.h defines.
 import { inRuns } from "./later.js";
 
 /** @import { Data, Weight } from "./data.js" */
