@@ -1,5 +1,6 @@
-"""The stacks in flame's page, read as page_stacks.h defines them, against the command line's."""
+"""The stacks in flame's page, read as page_encoding.h defines them, against the command line's."""
 
+import base64
 import json
 import math
 import random
@@ -8,7 +9,7 @@ import struct
 from collections import Counter
 
 import pytest
-from fixtures import all_samples, speedscope
+from fixtures import all_samples, firefox, speedscope
 from flame_page import unpack
 from harness import run, stacks
 
@@ -47,6 +48,7 @@ class Page:
     def __init__(self, *args):
         text = run("flame", "--to=html", *args).stdout
         data, bulk = unpack(text, "data"), unpack(text, "stacks")
+        self.size = len(text.encode())
         self.data, take = json.loads(data), varints(bulk)
         assert self.data["stackBytes"] == len(bulk)
         self.edges = self.data.get("strip", {}).get("edges", [])
@@ -136,3 +138,26 @@ def test_a_large_page_is_the_same_for_any_jobs(tmp_path):
     one, many = (run("flame", tmp_path / "in", "--to=html", "--jobs", n).stdout for n in (1, 7))
     assert one == many
     assert assert_page_has_the_stacks(tmp_path / "in").data["nodeCount"] > 50000
+
+
+def test_times_give_way_to_size_and_the_rest_stays_exact(tmp_path):
+    chance = random.Random(1)
+
+    def sleepy_thread(tid):
+        gaps = [chance.choice([1, 1, 1, chance.uniform(1, 900)]) for _ in range(300)]
+        columns = {"timeDeltas": gaps, "threadCPUDelta": [chance.randint(1, 999) for _ in gaps]}
+        samples = [["main", f"f{chance.randrange(9)}"] for _ in gaps]
+        return firefox.Thread(samples, tid=str(tid), columns=columns)
+
+    threads, details = [sleepy_thread(tid) for tid in range(30)], []
+    while not details or details[-1][0]:
+        (tmp_path / "in").write_text(json.dumps(firefox.profile(threads)))
+        page = assert_page_has_the_stacks(tmp_path / "in", "--weight", "wall")
+        assert page.size < 5_000_000
+        step = page.data.get("strip", {}).get("step", 0)
+        details.append((step, sum(weight["sliced"] for weight in page.data["weights"])))
+        # Names that cannot be packed use up the room that is left.
+        room = max(4_955_000 - page.size, 3000)
+        names = [base64.b32encode(chance.randbytes(600)).decode() for _ in range(room // 900)]
+        threads.append(firefox.Thread([[name] for name in names], tid="99"))
+    assert list(dict.fromkeys(details)) == [(5e8, 3), (5e8, 1), (1e9, 1), (5e9, 1), (0, 0)]

@@ -43,6 +43,16 @@ static double scale_of(const struct flame *flame, const struct flame_run *run) {
     return (isnormal(scale) ? scale : 1) / (double)flame->runs.len;
 }
 
+// `places` is by row; with NULL, a row's place is its stack.
+static void add_widths(const struct flame *flame, const struct flame_run *run,
+                       const uint32_t *places, double *widths) {
+    const struct subset *subset = run->subset;
+    double scale = scale_of(flame, run), least = flame->page ? LEAST_WIDTH : 0;
+    for (size_t i = 0; i < subset->row_count; i++)
+        widths[places ? places[i] : subset->rows[i].stack] +=
+            MAX(fabs(subset->weights[i]) * scale, least);
+}
+
 static void add_run(struct growth *growth, const struct flame *flame, const struct flame_run *run) {
     const struct subset *subset = run->subset;
     if (!flame->page || !growth->tables.len ||
@@ -54,10 +64,7 @@ static void add_run(struct growth *growth, const struct flame *flame, const stru
                     (struct walk_run){subset, run->numbers, .scale = 1, .weights = table.widths});
     }
     VECTOR_PUSH(&growth->table_of_run, (uint32_t)growth->tables.len - 1);
-    double *widths = VECTOR_LAST(&growth->tables).widths, scale = scale_of(flame, run);
-    double least = flame->page ? LEAST_WIDTH : 0;
-    for (size_t i = 0; i < subset->row_count; i++)
-        widths[subset->rows[i].stack] += MAX(fabs(subset->weights[i]) * scale, least);
+    add_widths(flame, run, NULL, VECTOR_LAST(&growth->tables).widths);
 }
 
 static int compare_narrowest_first(const void *a, const void *b, const void *unused) {
@@ -76,8 +83,7 @@ static void add_next_node(struct growth *growth, path_nodes *nodes) {
         growth->tables.items[strand->run].nodes[walk_stack_ending(walk, strand)] =
             (uint32_t)nodes->len;
     }
-    VECTOR_PUSH(nodes, (struct path_node){branch->function, branch->depth, branch->flags,
-                                          branch->magnitude});
+    VECTOR_PUSH(nodes, (struct path_node){branch->function, branch->depth, branch->flags});
     walk->strands.len = next.strands_in_use;
     walk_split(walk, branch->strands, branch->depth);
     VECTOR_SORT(&walk->children, compare_narrowest_first, NULL);
@@ -116,6 +122,21 @@ bool *path_tree_find_ends(const struct path_tree *tree, const struct flame *flam
         for (size_t row = 0; row < flame->runs.items[run].subset->row_count; row++)
             has_rows[tree->node_of_row.items[run][row]] = true;
     return has_rows;
+}
+
+double *path_tree_find_widths(const struct path_tree *tree, const struct flame *flame) {
+    double *widths = NEW_ZEROED(double, tree->nodes.len);
+    for (size_t run = 0; run < flame->runs.len; run++)
+        add_widths(flame, &flame->runs.items[run], tree->node_of_row.items[run], widths);
+    SCOPED(vector_free) double_vector waiting = {0}; // by depth: the nodes that lack their parent
+    for (size_t i = tree->nodes.len; i-- > 0;) {
+        size_t depth = tree->nodes.items[i].depth;
+        VECTOR_EXTEND(&waiting, depth + 2);
+        widths[i] += waiting.items[depth + 1];
+        waiting.items[depth + 1] = 0;
+        waiting.items[depth] += widths[i];
+    }
+    return widths;
 }
 
 void path_tree_free(struct path_tree *tree) {

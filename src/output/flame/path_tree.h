@@ -7,7 +7,6 @@
 struct path_node {
     uint32_t function, depth;
     uint32_t flags;
-    double width; // of several weights, the mean of its shares, in the unit of the first
 };
 
 typedef VECTOR(struct path_node) path_nodes;
@@ -21,4 +20,7 @@ struct path_tree {
 struct path_tree path_tree_make(const struct flame *flame);
 // By node: whether a row ends in it. The caller frees it.
 bool *path_tree_find_ends(const struct path_tree *tree, const struct flame *flame);
+// By node, with its descendants. Of several weights, the mean of its shares, in the unit of the
+// first. The caller frees it.
+double *path_tree_find_widths(const struct path_tree *tree, const struct flame *flame);
 void path_tree_free(struct path_tree *tree);

@@ -2,14 +2,14 @@
 
 // The least width that at most `count` frames exceed. Positive doubles are ordered as their bits
 // are, so it is found 16 bits at a time, which is about ten times faster than sorting.
-static double find_limit(const struct path_tree *tree, size_t count) {
+static double find_limit(const double *widths, size_t node_count, size_t count) {
     enum { DIGIT_BITS = 16, DIGITS = 1 << DIGIT_BITS };
     uint64_t found = 0;
     for (int shift = 64 - DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
         OWNED uint32_t *counts = NEW_ZEROED(uint32_t, DIGITS);
-        for (size_t i = 1; i < tree->nodes.len; i++) {
+        for (size_t i = 1; i < node_count; i++) {
             uint64_t bits;
-            memcpy(&bits, &tree->nodes.items[i].width, sizeof bits);
+            memcpy(&bits, &widths[i], sizeof bits);
             if ((bits ^ found) >> shift < DIGITS)
                 counts[bits >> shift & (DIGITS - 1)]++;
         }
@@ -27,7 +27,8 @@ struct pruner {
     struct pruning pruning;
     const path_nodes *nodes;
     path_nodes kept;
-    bool *has_rows;  // by node
+    const double *widths; // by node, as is `has_rows`
+    const bool *has_rows;
     uint32_t *moved; // by node that has rows: its place among the kept
 };
 
@@ -59,7 +60,7 @@ static size_t prune_siblings(struct pruner *pruner, size_t first) {
     for (; at < pruner->nodes->len && nodes[at].depth >= depth; at++) {
         if (pruner->has_rows[at])
             VECTOR_PUSH(&ends, (uint32_t)at);
-        pruning->width += nodes[at].depth == depth ? nodes[at].width : 0;
+        pruning->width += nodes[at].depth == depth ? pruner->widths[at] : 0;
     }
     pruning->frames += at - first;
     VECTOR_PUSH(&pruner->kept, (struct path_node){pruning->placeholder, .depth = depth});
@@ -70,14 +71,17 @@ static size_t prune_siblings(struct pruner *pruner, size_t first) {
 struct pruning pruning_apply(struct path_tree *tree, const struct flame *flame, size_t max_frames) {
     if (!pruning_is_needed(tree, max_frames))
         return (struct pruning){0};
+    OWNED double *widths = path_tree_find_widths(tree, flame);
     OWNED bool *has_rows = path_tree_find_ends(tree, flame);
     OWNED uint32_t *moved = NEW_ZEROED(uint32_t, tree->nodes.len);
-    struct pruner pruner = {{(uint32_t)flame->functions.len, .limit = find_limit(tree, max_frames)},
-                            &tree->nodes,
-                            .has_rows = has_rows,
-                            .moved = moved};
+    struct pruner pruner = {
+        {(uint32_t)flame->functions.len, .limit = find_limit(widths, tree->nodes.len, max_frames)},
+        &tree->nodes,
+        .widths = widths,
+        .has_rows = has_rows,
+        .moved = moved};
     for (size_t i = 0; i < tree->nodes.len;) {
-        if (i && tree->nodes.items[i].width <= pruner.pruning.limit) {
+        if (i && widths[i] <= pruner.pruning.limit) {
             i = prune_siblings(&pruner, i);
             continue;
         }

@@ -22,6 +22,17 @@ const CURSOR_LINING = "#ffffff";
 const MIN_CURSOR_WIDTH = 10;
 const HATCH = "#00000038";
 
+/** Also sizes it for the screen's pixels.
+ * @param {CanvasRenderingContext2D} context @param {number} width @param {number} height */
+export function clearCanvas(context, width, height) {
+  const { canvas } = context;
+  const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
+  context.textBaseline = "middle";
+}
+
 export class Painter {
   /** @param {HTMLCanvasElement} canvas @param {Data} data */
   constructor(canvas, data) {
@@ -34,15 +45,10 @@ export class Painter {
     this.columnWidth = context.measureText("m").width;
   }
 
-  /** Clears the canvas, and sizes it for the screen's pixels. @param {number} width @param {number} height */
+  /** @param {number} width @param {number} height */
   begin(width, height) {
-    const { canvas } = this.context;
-    canvas.style.height = `${height}px`;
-    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
-    if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
-    this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    this.context.clearRect(0, 0, width + 1, height + 1);
-    this.context.textBaseline = "middle";
+    this.context.canvas.style.height = `${height}px`;
+    clearCanvas(this.context, width, height);
     this.fontInUse = ""; // resizing a canvas resets it
   }
 

@@ -3,6 +3,7 @@ import { activityOf } from "./data.js";
 import { byId, element, keyOf, showTooltip, typedById } from "./dom.js";
 import { formatTime, spellTime } from "./format.js";
 import { drawLevels, drawStretches, makeLanes } from "./lanes.js";
+import { clearCanvas } from "./painter.js";
 import { ALL } from "./selection.js";
 import { rangeAround } from "./view.js";
 
@@ -101,10 +102,8 @@ export class TimeStrip {
     if (!width || !context) return;
     const style = getComputedStyle(canvas);
     const xOf = (/** @type {number} */ time) => this.#across(time) * width;
-    [canvas.width, canvas.height] = [width, height].map((length) => Math.round(length * devicePixelRatio));
-    context.scale(devicePixelRatio, devicePixelRatio);
+    clearCanvas(context, width, height);
     context.font = `10.5px ${style.getPropertyValue("--mono")}`;
-    context.textBaseline = "middle";
     for (const { levels, stretches, thread, y, height } of this.lanes) {
       context.fillStyle = style.getPropertyValue("--panel");
       context.fillRect(0, y, width, height);
