@@ -2,7 +2,7 @@
 
 #include "select/timed_samples.h"
 
-enum { LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 16, FAR_AHEAD = 32 };
 
 static const double ROUNDING = 1e-12;
 
@@ -77,7 +77,7 @@ void slices_renumber(struct slices *slices, const uint32_t *rows, size_t row_cou
     struct slice_part *sorted = slices->parts.items = NEW_ARRAY(struct slice_part, count);
     slices->parts.capacity = count;
     for (size_t i = 0; i < count; i++) {
-        cache_prefetch(&places[parts[MIN(i + 2 * LOOK_AHEAD, count - 1)].row]);
+        cache_prefetch(&places[parts[MIN(i + FAR_AHEAD, count - 1)].row]);
         cache_prefetch(&sorted[places[parts[MIN(i + LOOK_AHEAD, count - 1)].row]]);
         sorted[places[parts[i].row]++] = parts[i];
     }

@@ -1,6 +1,6 @@
 #include "output/flame/page_stacks.h"
 
-enum { LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 16, FAR_AHEAD = 32 };
 
 static uint32_t find_series(struct page_stacks *stacks, struct id_map *known,
                             const struct subset *subset, size_t row) {
@@ -37,7 +37,7 @@ static uint32_t **sort_run_rows(struct page_stacks *stacks, size_t *ends) {
         const struct subset *subset = flame->runs.items[run].subset;
         for (size_t row = 0; row < subset->row_count; row++) {
             size_t last = subset->row_count - 1;
-            cache_prefetch(&ends[nodes[run][MIN(row + 2 * LOOK_AHEAD, last)]]);
+            cache_prefetch(&ends[nodes[run][MIN(row + FAR_AHEAD, last)]]);
             cache_prefetch(&sorted[ends[nodes[run][MIN(row + LOOK_AHEAD, last)]]]);
             sorted[ends[nodes[run][row]]++] = &nodes[run][row];
             nodes[run][row] = find_series(stacks, &known, subset, row);
@@ -126,8 +126,8 @@ static void slice_or_merge(void *context, size_t part, unsigned worker) {
 
 static void encode_whole_column(struct page_stacks *stacks, size_t index) {
     const struct flame *flame = stacks->flame;
-    SCOPED(vector_free) double_vector weights = {0};
-    VECTOR_EXTEND(&weights, stacks->row_count);
+    SCOPED(vector_free)
+    double_vector weights = {NEW_ZEROED(double, stacks->row_count), .len = stacks->row_count};
     VECTOR_EACH (run, &flame->runs) {
         const uint32_t *rows = stacks->tree.node_of_row.items[run - flame->runs.items];
         for (size_t i = 0; flame_column_of(flame, run) == index && i < run->subset->row_count; i++)
