@@ -198,7 +198,8 @@ void page_answer(struct page_result *page, struct query *query, struct page_ques
     page->mine = judge_mine(page);
     page->arguments = spell_arguments(page, true);
     page->arguments_for_thread = spell_arguments(page, false);
-    if (jobs_of(query) < 2 || !task_start(page->story, find_story, page))
+    bool has_room = !stacks_are_huge(query->subset->node_count); // for the tables of both at once
+    if (jobs_of(query) < 2 || !has_room || !task_start(page->story, find_story, page))
         find_story(page);
 }
 

@@ -25,9 +25,8 @@ struct slices slices_make(const struct subset *subset, const double_vector *edge
         open[row] = (struct open_row){{.row = row}, subset->weights[row]};
     SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin(subset);
     for (uint32_t slot = 0; timed_samples_next_batch(&samples);) {
-        for (size_t i = 0; i < samples.len; i++)
-            cache_prefetch(&open[samples.batch[i].row]);
         for (size_t i = 0; i < samples.len; i++) {
+            cache_prefetch(&open[samples.batch[MIN(i + FAR_AHEAD, samples.len - 1)].row]);
             const struct time_entry *sample = &samples.batch[i];
             struct slice_part *part = &open[sample->row].part;
             open[sample->row].untimed -= sample->weight;
