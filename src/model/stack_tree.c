@@ -40,6 +40,14 @@ static void unseal(struct stack_tree *tree) {
     tree->is_sealed = false;
 }
 
+bool stacks_are_huge(size_t count) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    return count > 12; // so that short inputs go both ways
+#else
+    return memory_is_huge(count * sizeof(stack_id));
+#endif
+}
+
 stack_id *stack_tree_renumber(struct stack_tree *tree) {
     stack_tree_seal(tree);
     struct stack_node *nodes = tree->nodes.items;

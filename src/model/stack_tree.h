@@ -29,10 +29,8 @@ void stack_tree_seal(struct stack_tree *tree);
 // Numbers the stacks depth first, with children in their present order, and seals the tree. Returns
 // the new ids by the old ones, which the caller frees.
 stack_id *stack_tree_renumber(struct stack_tree *tree);
-
-static inline bool stacks_are_huge(size_t count) {
-    return memory_is_huge(count * sizeof(stack_id));
-}
+// By memory_is_huge, for a table with an id for each.
+bool stacks_are_huge(size_t count);
 
 // The number of frames in the deepest stack.
 size_t stack_tree_depth(const struct stack_tree *tree);
