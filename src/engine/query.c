@@ -25,7 +25,9 @@ bool query_open(struct query *query, const struct session *session, const struct
                 struct needs needs, struct error *err) {
     const struct input_options *input = &request->read.input;
     struct selection selection = request->selection;
-    if (session->is_stored && selection.time.spelled) {
+    bool reads_exact_times =
+        session->profile->kept & KEEP_TIMES && !session->request.read.times_may_be_thinned;
+    if (session->is_stored && (selection.time.spelled || reads_exact_times)) {
         if (!session->cache->time_index)
             session->cache->time_index = time_index_new(session->profile);
         selection.time.index = session->cache->time_index;

@@ -9,8 +9,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { SESSIONS_MAX = 4, FILTERS_MAX = 6, MEMO_ENTRIES_MAX = 200, NAME_BYTES = 48 };
-enum { EXACT_BYTES_PER_SAMPLE = 16 }; // with room for the log to grow
+enum { SESSIONS_MAX = 4, FILTERS_MAX = 3, MEMO_ENTRIES_MAX = 200, NAME_BYTES = 48 };
+enum { EXACT_BYTES_PER_SAMPLE = 24 }; // for the log and its index
 
 struct stored_session {
     struct arena arena; // for the key, and the session's request and paths

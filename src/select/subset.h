@@ -9,6 +9,9 @@
 #include "select/stack_order.h"
 #include "select/windows.h"
 
+// Rows may come in no order of their stacks, so a pass prefetches this far ahead.
+enum { ROWS_AHEAD = 32 };
+
 // Of the samples that end in one frame.
 struct self_sums {
     double weight, count, cpu;

@@ -1,9 +1,5 @@
 #include "select/timed_samples.h"
 
-#include "select/time_index.h"
-
-_Static_assert(TIME_BLOCK_ENTRIES % TIMED_BATCH == 0, "a batch must end where a block does");
-
 // False if the window, which does not start before the piece, leaves nothing of it.
 static bool cut_to_window(struct time_entry *piece, struct window window) {
     bool starts_within = window.from == piece->time;
@@ -23,9 +19,7 @@ static bool cut_to_window(struct time_entry *piece, struct window window) {
 // file's first sample. Returns how many there were.
 static size_t read_entries(struct cut_samples *samples, struct time_entry *entries) {
     const struct subset *subset = samples->subset;
-    if (samples->log.offset == samples->skip_at)
-        samples->skip_at = time_index_skip(&subset->time, &samples->log);
-    size_t count = time_log_read(&samples->log, entries, TIMED_BATCH);
+    size_t count = time_index_read(&subset->time, &samples->reader, entries, TIMED_BATCH);
     const struct weight_part *parts = subset->weight->parts.items;
     for (size_t i = 0; i < count; i++)
         entries[i].time -= parts[entries[i].source].start;
@@ -80,7 +74,7 @@ struct timed_samples timed_samples_begin(const struct subset *subset) {
     const struct sample_table *table = &subset->profile->samples;
     const struct time_log *log = &table->columns.items[subset->weight_id].log;
     struct timed_samples samples = {
-        .cut = {.subset = subset, .rows = table->keys.rows.items, .log = {.log = log}},
+        .cut = {.subset = subset, .rows = table->keys.rows.items, .reader.log.log = log},
     };
     if (!subset->origins) // the subset has every row that the log can give
         return samples;

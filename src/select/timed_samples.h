@@ -2,6 +2,7 @@
 #pragma once
 
 #include "select/subset.h"
+#include "select/time_index.h"
 
 enum { TIMED_BATCH = 256, TIMED_AHEAD = 16 };
 
@@ -10,18 +11,17 @@ struct uncut_sample {
 };
 
 // Goes through a log, and cuts its samples to the subset's --time and --during. A sample that lasts
-// may come in several pieces. Start with `subset`, `rows` and `log.log` set.
+// may come in several pieces. Start with `subset`, `rows` and `reader.log.log` set.
 struct cut_samples {
     const struct subset *subset;
     const struct row *rows; // those that the log refers to
-    struct time_log_reader log;
+    struct indexed_reader reader;
 
     // The rest is private.
     struct time_entry entries[TIMED_BATCH];
     size_t len, at;
     bool resumes; // the entry at `at` may have more pieces, from `resume` on
     double resume;
-    size_t skip_at; // the offset in the log at which to ask the range's index again
 };
 
 // Gives up to TIMED_BATCH pieces, and for each the sample that it is of. Returns how many; 0 at the

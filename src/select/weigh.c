@@ -123,7 +123,8 @@ static struct weight_column sum_time_range(const struct filter *filter, const st
                                            const struct weight_column *whole) {
     struct weight_column part = {0};
     VECTOR_RESERVE(&part.weights, whole->weights.len);
-    struct cut_samples samples = {.subset = filter->subset, .rows = rows, .log.log = &whole->log};
+    struct cut_samples samples = {
+        .subset = filter->subset, .rows = rows, .reader.log.log = &whole->log};
     struct time_entry pieces[TIMED_BATCH];
     struct uncut_sample wholes[TIMED_BATCH];
     for (size_t count; (count = cut_samples_read(&samples, pieces, wholes));) {

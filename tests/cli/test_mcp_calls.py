@@ -387,10 +387,14 @@ def test_allow_run_records_compares_and_writes(tmp_path):
         assert json.loads(texts(server.call("compare", arguments))[0])["pairs"] == 3
 
 
-@pytest.mark.parametrize("kind", ["samply", "trace"])
+@pytest.mark.parametrize("kind", ["samply", "trace", "too varied to unpack"])
 def test_ranges_of_a_long_log_are_found_by_its_index(server, tmp_path, kind):
     path = tmp_path / "profile"
-    generate(path, kind, samples=9000, stacks=200)
+    if kind in ("samply", "trace"):
+        generate(path, kind, samples=9000, stacks=200)
+    else:
+        spans = [{"name": f"f{n % 7}", "ph": "X", "ts": n * n, "dur": n} for n in range(20_000)]
+        path.write_text(json.dumps(spans))
     length = json.loads(run("timeline", path, "--json").stdout)["duration"] / 1e9
     for start, end in ((0, 0.1), (0.3, 0.55), (0.9, 2), (3, 4)):
         arguments = {"profiles": [str(path)], "time": f"{start * length:f}s..{end * length:f}s"}

@@ -49,6 +49,8 @@ static double unwound_weight(const struct subset *subset, double *by_thread) {
     uint32_t number = 0;
     for (size_t i = 0; i < subset->weighed.len; i++) {
         const struct row *row = &subset->weighed.rows[i];
+        if (roots && i + ROWS_AHEAD < subset->weighed.len)
+            cache_prefetch(&roots[row[ROWS_AHEAD].stack]);
         function_id root = roots ? roots[row->stack] : 0;
         uint64_t key = id_pair(row->thread, root);
         if ((!number || key != last_key) && !(number = id_map_get(&index, key))) {
