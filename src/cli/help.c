@@ -45,7 +45,7 @@ void help_write_overview(struct sink *out) {
     write_commands(true, out);
     sink_string(out, "\nFormats, found by content and also when packed with gzip or zstd:\n");
     for (size_t i = 0; i < reader_count; i++)
-        sink_printf(out, "  %-14s%s\n", readers[i]->name, readers[i]->description);
+        sink_printf(out, "  %-17s%s\n", readers[i]->name, readers[i]->description);
     write_examples(examples, out);
     sink_string(out,
                 "\n'profq COMMAND --help' lists a command's options, and 'profq --version' the "

@@ -150,6 +150,14 @@ def test_a_spike_and_a_serial_stretch():
     assert "--time 1.2s..1.3s" in on("summary", stalling())["findings"][0]["command"]
 
 
+def test_frequent_spikes_are_a_finding_only_if_they_are_long():
+    def repeating(length):
+        return program([(6 * length, SERVING), (length, ["rebuild;hash"])] * 5 + [(600, SERVING)])
+
+    assert [each[:2] for each in findings(repeating(120))] == [("spike", "rebuild")]
+    assert not findings(repeating(80))
+
+
 def test_waiting_that_holds_work_up():
     schedule = [(10, ["solve"]), (30, ["fetch;wait"])] * 50
     assert findings(program(schedule)) == [("waiting", "fetch", 0.75)]

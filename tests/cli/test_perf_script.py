@@ -176,6 +176,12 @@ def test_a_sample_that_is_cut_off_inside_a_frame_is_left_out():
     assert result["total"] == 1 and "line 5" in warning(result, "cut-short")
 
 
+def test_a_header_that_is_cut_off_is_not_taken_for_foreign_text():
+    result = top(HEADER + CHAIN + "\n" + HEADER[: HEADER.index(":") + 2])
+    assert result["total"] == 1 and "line 5" in warning(result, "cut-short")
+    assert "skipped-lines" not in codes(result)
+
+
 def test_a_file_with_no_sample_is_refused():
     assert "no line is readable" in refusal("some words.\n", "--input-format", "perf-script")
 

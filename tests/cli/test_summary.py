@@ -224,3 +224,11 @@ def test_too_few_samples_and_none():
     assert codes(top(empty)) == ["no-samples"]
     for command in ("summary", "info", "tree", "stacks", "report", "analyze"):
         assert run(command, "-", stdin=empty).stdout
+
+
+def test_suggestions_do_not_repeat_or_point_at_trifles():
+    def commands(profile):
+        return [each["command"].split()[1:3] for each in on("summary", profile)["next"]]
+
+    assert commands(b"main;work 60\nmain;malloc 40\n").count(["calls", "work"]) == 1
+    assert ["calls", "main"] not in commands(b"start_thread;memcpy 999\nmain 1\n")

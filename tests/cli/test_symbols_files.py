@@ -14,7 +14,19 @@ import urllib.request
 import pytest
 from fixtures import native
 from fixtures.native import C_FILES, addresses_of, build, build_id, chains, pprof_of, tool
-from harness import USAGE, codes, environment, refusal, stacks, top, warning, weights
+from harness import (
+    USAGE,
+    as_bytes,
+    codes,
+    environment,
+    refusal,
+    run,
+    run_json,
+    stacks,
+    top,
+    warning,
+    weights,
+)
 from tools import need
 
 GONE = "/no/such/folder/app"
@@ -149,6 +161,10 @@ def test_a_hidden_function_never_borrows_an_exported_name(tmp_path):
     start = addresses_of(library, "^process$")[0]
     assert set(weights(result)) == {"other", f"fun_{start:x}", "0x10"}
     assert "unresolved" in codes(result)
+    (tmp_path / "profile").write_bytes(as_bytes(profile))
+    run("convert", tmp_path / "profile", "-o", tmp_path / "saved.json")
+    saved = [each["message"] for each in run_json("top", tmp_path / "saved.json")["warnings"]]
+    assert any("had no name when the profile was saved" in message for message in saved)
 
 
 def test_aliases_versions_and_nested_symbols(tmp_path):

@@ -4,8 +4,9 @@
 #include "base/time_units.h"
 
 static const double SERIAL_SHARE_MIN = 0.15, SPIKES_SHARE_MIN = 0.02;
-// More, and they are the steps of the program's ordinary loop.
-static const double REPEATS_SHARE_MAX = 0.1;
+// More, and they are the steps of the program's ordinary loop. Long ones are felt as stalls anyway.
+static const double REPEATS_SHARE_MAX = 0.1, LONG_REPEATS_SHARE_MAX = 0.25;
+static const double LONG_REPEAT = 100.0 * NANOSECONDS_PER_MILLISECOND;
 static const double FUNCTION_SHARE_MIN = 0.5; // of a stretch that is named after it
 static const double PARALLEL_CORES = 1.5, PARALLEL_SHARE_MIN = 0.15;
 // A spike this long is felt however long the recording is, and one this short in none.
@@ -48,7 +49,9 @@ static void add_spike(struct inquiry *inquiry, const struct episodes *episodes, 
         const struct episode *worst = &episodes->spikes.items[repeats->longest];
         bool matters = repeats->duration >= SPIKES_SHARE_MIN * elapsed ||
                        episode_duration(worst) >= SPIKE_ALWAYS_FELT;
-        bool is_routine = repeats->count > 2 && repeats->duration > REPEATS_SHARE_MAX * elapsed;
+        bool are_long = repeats->duration >= LONG_REPEAT * (double)repeats->count;
+        double most = are_long ? LONG_REPEATS_SHARE_MAX : REPEATS_SHARE_MAX;
+        bool is_routine = repeats->count > 2 && repeats->duration > most * elapsed;
         if (!matters || is_routine || episode_duration(worst) < SPIKE_NEVER_FELT ||
             !inquiry->costs.answerable[worst->function])
             continue;

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "names/ownership.h"
+#include "names/stable_name.h"
 #include "symbols/lacks.h"
 
 #include <math.h>
@@ -17,6 +18,7 @@ enum trouble {
     TROUBLE_NONE,
     TROUBLE_UNNAMED,
     TROUBLE_UNPLACED, // unnamed, and not known to be anywhere in its binary
+    TROUBLE_SAVED_UNNAMED,
     TROUBLE_NO_DEBUG_INFO,
     TROUBLE_PARTIAL_DEBUG_INFO,
     TROUBLE_REBUILT,
@@ -42,8 +44,9 @@ static void survey_free(struct survey *survey) {
     memory_free(survey->concern_of_frame);
 }
 
-static enum trouble trouble_of(const struct library *library, bool system,
+static enum trouble trouble_of(const struct profile *profile, bool system,
                                const struct frame *frame, const struct symbol_options *symbols) {
+    const struct library *library = &profile->libraries.items[frame->library];
     // One warning covers all of the program's own rebuilt binary, whatever named its frames
     // instead.
     if (library->problem == PROBLEM_REBUILT && !system)
@@ -52,6 +55,11 @@ static enum trouble trouble_of(const struct library *library, bool system,
         return frame->address_kind == ADDRESS_ABSOLUTE && library->kind == LIBRARY_NATIVE
                    ? TROUBLE_UNPLACED
                    : TROUBLE_UNNAMED;
+    if (frame->library && !frame->site.line && !(frame->flags & FRAME_KERNEL)) {
+        struct text name = text_of(profile_function_name(profile, frame->site.function));
+        if (text_starts_with(name, "fun_") && name_is_address(name))
+            return TROUBLE_SAVED_UNNAMED;
+    }
     if (frame->flags & FRAME_PARTIAL && library->symbols == SYMBOLS_DEBUG_INFO)
         return system && !library->problem ? TROUBLE_NONE : TROUBLE_PARTIAL_DEBUG_INFO;
     bool names_only = library->symbols == SYMBOLS_TABLE || library->symbols == SYMBOLS_SIDECAR;
@@ -96,8 +104,7 @@ static void find_concerns(struct survey *survey, const struct symbol_options *sy
         concern.system = system[concern.library];
         concern.trouble = unverified[concern.library]
                               ? TROUBLE_UNVERIFIED
-                              : trouble_of(&subset->profile->libraries.items[frame->library],
-                                           concern.system, frame, symbols);
+                              : trouble_of(subset->profile, concern.system, frame, symbols);
         if (concern.trouble == TROUBLE_NONE)
             continue;
         uint32_t *at =
@@ -275,6 +282,11 @@ static void warn_of(const struct subset *subset, const struct concern *concern,
         warnings_add(warnings, "unresolved",
                      "%s parts of %s that the profiler did not name, and it does not say where "
                      "that was loaded; record again with its debug symbols installed",
+                     share, profile_string(profile, library->name));
+    else if (concern->trouble == TROUBLE_SAVED_UNNAMED)
+        warnings_add(warnings, "unresolved",
+                     "%s parts of %s that had no name when the profile was saved; record again "
+                     "with its debug symbols installed",
                      share, profile_string(profile, library->name));
     else if (concern->trouble == TROUBLE_UNNAMED)
         warn_unnamed(profile, concern, share, warnings);

@@ -23,6 +23,10 @@ static void suggest(struct adviser *adviser, const char *command, function_id fu
     adviser->advice.has_placeholder =
         !command_line_spell(&parts, &adviser->request, query->session->files, &line);
     adviser->request = query->request;
+    VECTOR_EACH (earlier, &adviser->advice.list) {
+        if (text_is(buffer_text(&line), earlier->command))
+            return;
+    }
     const char *kept = arena_copy(&adviser->advice.text, buffer_text(&line));
     VECTOR_PUSH(&adviser->advice.list, (struct suggestion){kept, reason});
 }
@@ -56,12 +60,13 @@ static void suggest_for_code(struct adviser *adviser, const struct ranking *func
                              const struct own_code *own, bool by_cpu) {
     const struct query *query = adviser->query;
     function_id first = hottest(query->profile, functions, by_cpu);
+    const struct charge *costliest = own->tells && !by_cpu ? own->charged.list.items : NULL;
     if (first && own->functions[first] && functions->hottest_lines[first].line)
         suggest(adviser, "annotate", first,
                 by_cpu ? "The function with the most CPU time, line by line"
                        : "The hottest function, line by line");
-    else if (own->tells && !by_cpu)
-        suggest(adviser, "calls", own->charged.list.items[0].site.function,
+    else if (costliest && fabs(subset_percent(query->subset, costliest->weight)) >= 1)
+        suggest(adviser, "calls", costliest->site.function,
                 "What the costliest function of your code calls");
     if (first && !(weight_is_of_waits(query->subset) && own->tells))
         suggest(adviser, "calls", first, "Who calls the hottest function");

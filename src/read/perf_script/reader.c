@@ -351,7 +351,9 @@ static void free_scanned(void *result) {
     vector_free(&scanned->headers);
 }
 
-static bool ends_inside_frame(const struct script *script) {
+static bool ends_inside_sample(const struct script *script) {
+    if (script->in_sample && !is_sample(script) && script->events.list.len)
+        return script->header.has_time || script->header.has_ids;
     if (!script->chain.len || !script->layout.names_libraries || !script->events.list.len)
         return false;
     struct script_entry last = VECTOR_LAST(&script->chain);
@@ -360,12 +362,12 @@ static bool ends_inside_frame(const struct script *script) {
 
 static bool finish(struct script *script, struct input *in) {
     struct builder *builder = script->builder;
-    bool stops_in_frame = ends_inside_frame(script);
-    if (stops_in_frame && !input_cut_cause(in))
+    bool stops_in_sample = ends_inside_sample(script);
+    if (stops_in_sample && !input_cut_cause(in))
         builder_warn(builder, "cut-short",
                      "ends inside the sample that starts at line %" PRIu64 ", which was left out",
                      script->header_line);
-    if (!stops_in_frame && !(input_cut_cause(in) && script->chain.len)) // else callers are missing
+    if (!stops_in_sample && !(input_cut_cause(in) && script->chain.len)) // else callers are missing
         close_sample(script);
     script_events_flush(&script->events);
     bool has_switches = switches_are_usable(&script->switches);
