@@ -3,6 +3,7 @@
 #include "select/timed_samples.h"
 
 enum { LOOK_AHEAD = 16, FAR_AHEAD = 32 };
+enum { USUAL_PARTS = 4 };
 
 static const double ROUNDING = 1e-12;
 
@@ -20,6 +21,9 @@ static void close_part(struct slices *slices, struct slice_part *part) {
 
 struct slices slices_make(const struct subset *subset, const double_vector *edges) {
     struct slices slices = {.edges = edges};
+    // A list that grows leaves its earlier copies in the heap.
+    VECTOR_RESERVE(&slices.parts,
+                   (size_t)fmin(fabs(subset->count), USUAL_PARTS * (double)subset->row_count));
     OWNED struct open_row *open = NEW_ARRAY(struct open_row, subset->row_count);
     for (uint32_t row = 0; row < subset->row_count; row++)
         open[row] = (struct open_row){{.row = row}, subset->weights[row]};

@@ -88,6 +88,7 @@ void flame_write_page(const struct flame *flame, size_t max_frames, struct sink 
     SCOPED(page_stacks_free) struct page_stacks stacks = page_stacks_make(flame, max_frames);
     if (flame->page)
         page_await_story(flame->page);
+    memory_return_freed(); // what the tree and the story needed, before the rows make their tables
     pack(&stacks, !max_frames, &data);
     const struct {
         const char *mark;
