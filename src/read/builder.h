@@ -84,6 +84,8 @@ struct weight_offer {
 // had another unit.
 bool builder_offer_weights(struct builder *builder, const struct weight_offer *offers, size_t count,
                            size_t own);
+// Lets the reader of the first file offer again, with more weights at the end.
+void builder_withdraw_offers(struct builder *builder);
 
 // These two are for a reader that must weigh samples before it knows all that the file has. It
 // puts the weight that is wanted, or else the file's own, in column 0, and any other in the column

@@ -101,6 +101,10 @@ static void keep(struct builder *builder, weight_id column, struct weight_kind k
     VECTOR_PUSH(&builder->kept, (struct kept_weight){offer, column});
 }
 
+void builder_withdraw_offers(struct builder *builder) {
+    builder->kept.len = builder->offers.len = builder->profile->offered.len = 0;
+}
+
 bool builder_offer_weights(struct builder *builder, const struct weight_offer *offers, size_t count,
                            size_t own) {
     struct profile *profile = builder->profile;

@@ -99,6 +99,18 @@ def test_cpu_time_is_offered_even_if_the_first_record_has_none():
         assert figures(top(copy, "--weight", "cpu")) == figures(top(text, "--weight", "cpu"))
 
 
+def test_samples_before_the_first_cpu_time_keep_their_times():
+    text = lines(
+        *(record(["a"], time=n * 10**6, timed=True, cpu=1e6 * (n > 4)) for n in range(10))
+    )
+    copy = run("convert", "-", "--to", "firefox", stdin=text).stdout
+    for span in ("0s..", "..7ms"):
+        asked = ["--weight", "cpu", "--time", span]
+        assert (
+            top(copy, *asked)["functions"][0]["count"] == top(text, *asked)["functions"][0]["count"]
+        )
+
+
 def test_huge_numbers_odd_tags_and_odd_names_keep_the_schema():
     labels = [("Key", "a"), ("key", "b"), ("key", "c"), ("a.b", 2**60 + 1)]
     profile = Pprof("space/bytes").sample('m;"\n\u2028', 2**62, labels=labels)

@@ -241,17 +241,34 @@ static bool offer_weights(struct reading *reading) {
     return builder_offer_weights(builder, offers, count, 0);
 }
 
+static struct sample sample_of_row(struct row row, weight_id column, double count) {
+    return (struct sample){.column = column,
+                           .thread = row.thread,
+                           .stack = row.stack,
+                           .tags = row_tags(&row),
+                           .state = row_state(&row),
+                           .count = count};
+}
+
 // The samples of the default weight, as ones that weigh nothing.
-static void copy_counts(struct builder *builder, const struct sample_table *table, weight_id to) {
+static void copy_counts(struct reading *reading, const struct sample_table *table, weight_id to) {
+    struct builder *builder = reading->builder;
     const struct weight_column *from = &table->columns.items[0];
-    for (size_t i = 0; i < from->weights.len; i++) {
-        struct row row = table->keys.rows.items[i];
-        builder_add(builder, &(struct sample){.column = to,
-                                              .thread = row.thread,
-                                              .stack = row.stack,
-                                              .tags = row_tags(&row),
-                                              .state = row_state(&row),
-                                              .count = weight_column_counts(from)[i]});
+    if (reading->lacks_one_clock || !builder_keeps(builder, KEEP_TIMES)) {
+        for (size_t i = 0; i < from->weights.len; i++) {
+            struct sample sum =
+                sample_of_row(table->keys.rows.items[i], to, weight_column_counts(from)[i]);
+            builder_add(builder, &sum);
+        }
+        return;
+    }
+    struct time_log_reader log = {.log = &from->log};
+    for (const struct time_entry *entry; (entry = time_log_next(&log));) {
+        struct sample sample = sample_of_row(table->keys.rows.items[entry->row], to, entry->count);
+        sample.has_time = true;
+        sample.time = entry->time;
+        sample.duration = entry->duration;
+        builder_add(builder, &sample);
     }
 }
 
@@ -259,15 +276,15 @@ static void copy_counts(struct builder *builder, const struct sample_table *tabl
 static bool offer_cpu_late(struct reading *reading) {
     struct builder *builder = reading->builder;
     size_t kept_before = builder->kept.len;
-    builder->kept.len = builder->offers.len = builder->profile->offered.len = 0;
+    builder_withdraw_offers(builder);
     reading->offers_cpu = true;
     if (!offer_weights(reading))
         return false;
     if (builder->kept.len > kept_before) {
         weight_id column = VECTOR_LAST(&builder->kept).column;
         builder_set_count_kind(builder, column, builder_weight(builder, 0)->count_kind);
-        copy_counts(builder, &builder->profile->samples, column);
-        copy_counts(builder, &builder->profile->stackless, column);
+        copy_counts(reading, &builder->profile->samples, column);
+        copy_counts(reading, &builder->profile->stackless, column);
     }
     return true;
 }
