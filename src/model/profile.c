@@ -181,13 +181,39 @@ function_id profile_add_function(struct profile *profile, struct function functi
 enum { FRAME_IDENTITY_BYTES = offsetof(struct frame, first_inlined) };
 _Static_assert(FRAME_IDENTITY_BYTES == 32, "the identity is compared as bytes, so has no padding");
 
-frame_id profile_add_frame(struct profile *profile, struct frame frame) {
-    struct hash_probe probe =
-        hash_index_probe(&profile->frame_index, hash_bytes(&frame, FRAME_IDENTITY_BYTES));
+static uint64_t frame_hash(const struct frame *frame) {
+    return hash_pair(hash_pair(frame->address, id_pair(frame->library, frame->category)) ^
+                         id_pair(frame->site.function, frame->site.line),
+                     id_pair(frame->site.file, (uint32_t)frame->address_kind << 16 | frame->flags));
+}
+
+static frame_id find_or_add_frame(struct profile *profile, const struct frame *frame,
+                                  uint64_t hash) {
+    struct hash_probe probe = hash_index_probe(&profile->frame_index, hash);
     for (frame_id id; (id = hash_probe_next(&probe));)
-        if (memcmp(&profile->frames.items[id], &frame, FRAME_IDENTITY_BYTES) == 0)
+        if (memcmp(&profile->frames.items[id], frame, FRAME_IDENTITY_BYTES) == 0)
             return id;
     hash_probe_insert(&probe, (frame_id)profile->frames.len);
-    VECTOR_PUSH(&profile->frames, frame);
+    VECTOR_PUSH(&profile->frames, *frame);
     return (frame_id)profile->frames.len - 1;
+}
+
+frame_id profile_add_frame(struct profile *profile, struct frame frame) {
+    return find_or_add_frame(profile, &frame, frame_hash(&frame));
+}
+
+void profile_add_frames(struct profile *profile, const struct frame *frames, size_t count,
+                        frame_id *ids) {
+    uint64_t hashes[FRAMES_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = frame_hash(&frames[i]);
+        hash_index_prefetch(&profile->frame_index, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        frame_id likely = hash_index_guess(&profile->frame_index, hashes[i]);
+        cache_prefetch(&profile->frames.items[likely].address);
+        cache_prefetch(&profile->frames.items[likely].flags);
+    }
+    for (size_t i = 0; i < count; i++)
+        ids[i] = find_or_add_frame(profile, &frames[i], hashes[i]);
 }

@@ -192,6 +192,11 @@ library_id profile_add_library(struct profile *profile, struct library library);
 function_id profile_add_function(struct profile *profile, struct function function);
 frame_id profile_add_frame(struct profile *profile, struct frame frame);
 
+enum { FRAMES_AT_ONCE = 64 };
+// The same for up to that many, whose waits for memory overlap.
+void profile_add_frames(struct profile *profile, const struct frame *frames, size_t count,
+                        frame_id *ids);
+
 static inline string_id profile_add_string(struct profile *profile, struct text text) {
     return string_pool_intern(&profile->strings, text);
 }

@@ -60,15 +60,27 @@ library_id builder_library(struct builder *builder, struct text path) {
     return library.name ? profile_add_library(builder->profile, library) : 0;
 }
 
-frame_id builder_frame(struct builder *builder, struct frame frame) {
+static void expect_naming(struct builder *builder, const struct frame *frame) {
     struct profile *profile = builder->profile;
-    if (!frame.site.function && frame.library &&
-        profile->libraries.items[frame.library].kind == LIBRARY_NATIVE &&
-        !id_map_get(&builder->prefetched, frame.library)) {
-        *id_map_at(&builder->prefetched, frame.library) = true;
-        naming_expect_library(builder->naming, profile, frame.library);
+    if (!frame->site.function && frame->library &&
+        profile->libraries.items[frame->library].kind == LIBRARY_NATIVE &&
+        !id_map_get(&builder->prefetched, frame->library)) {
+        *id_map_at(&builder->prefetched, frame->library) = true;
+        naming_expect_library(builder->naming, profile, frame->library);
     }
-    return profile_add_frame(profile, frame);
+}
+
+frame_id builder_frame(struct builder *builder, struct frame frame) {
+    expect_naming(builder, &frame);
+    return profile_add_frame(builder->profile, frame);
+}
+
+void builder_frames(struct builder *builder, const struct frame *frames, size_t count,
+                    frame_id *ids) {
+    size_t known = builder->profile->frames.len;
+    profile_add_frames(builder->profile, frames, count, ids);
+    for (; known < builder->profile->frames.len; known++)
+        expect_naming(builder, &builder->profile->frames.items[known]);
 }
 
 struct call_graph *builder_call_graph(struct builder *builder, enum unwind_machine machine) {

@@ -139,6 +139,9 @@ library_id builder_library(struct builder *builder, struct text path);
 
 // Like profile_add_frame, and starts opening a library that turns out to need symbols.
 frame_id builder_frame(struct builder *builder, struct frame frame);
+// Faster, for up to FRAMES_AT_ONCE.
+void builder_frames(struct builder *builder, const struct frame *frames, size_t count,
+                    frame_id *ids);
 
 static inline stack_id builder_stack(struct builder *builder, stack_id parent, frame_id frame) {
     return stack_tree_child(&builder->profile->stacks, parent, frame);

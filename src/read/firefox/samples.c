@@ -221,10 +221,15 @@ static void begin_thinning(struct walker *walker, const struct stack_sums *sums,
 
 static void add_sums(const struct walker *walker, const struct stack_sums *sums,
                      const u32_vector *order, enum firefox_weight kind, struct sample *batch) {
+    enum { LOOK_AHEAD = 32 };
     for (size_t at = 0; sums->entries && at < sums->stack_count;) {
         size_t len = 0;
         for (; at < sums->stack_count && len < COLUMN_SPAN; at++) {
             size_t stack = order->len ? order->items[at] : at;
+            if (at + LOOK_AHEAD < order->len) {
+                cache_prefetch(&sums->entries[order->items[at + LOOK_AHEAD]]);
+                cache_prefetch(&walker->stacks->items[order->items[at + LOOK_AHEAD]]);
+            }
             struct stack_sum entry = sums->entries[stack];
             double cpu = entry.cpu * walker->context->meta->cpu_unit;
             batch[len] = (struct sample){.column = walker->column,

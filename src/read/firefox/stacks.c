@@ -53,8 +53,8 @@ static unsigned bits_of(const struct firefox_table *table, size_t row) {
 }
 
 // NAN for none, however the version spells that.
-static double cell(const struct converter *converter, enum table_name name, enum column_name column,
-                   size_t row, unsigned bit) {
+static ALWAYS_INLINE double cell(const struct converter *converter, enum table_name name,
+                                 enum column_name column, size_t row, unsigned bit) {
     const struct firefox_table *table = converter->tables[name];
     if (bit && table->columns[COL_FLAGS].present && !(bits_of(table, row) & bit))
         return NAN;
@@ -63,8 +63,9 @@ static double cell(const struct converter *converter, enum table_name name, enum
 }
 
 // NONE for none, and after a failure.
-static size_t reference(struct converter *converter, enum table_name name, enum column_name column,
-                        size_t row, unsigned bit, size_t limit) {
+static ALWAYS_INLINE size_t reference(struct converter *converter, enum table_name name,
+                                      enum column_name column, size_t row, unsigned bit,
+                                      size_t limit) {
     double value = cell(converter, name, column, row, bit);
     bool required = column == COL_FUNC || column == COL_NAME || column == COL_FRAME ||
                     column == COL_PREFIX_OFFSET;
@@ -81,8 +82,8 @@ static uint32_t small_number(double value) {
     return is_index(value, UINT32_MAX) ? (uint32_t)value : 0;
 }
 
-static struct text string_at(struct converter *converter, enum table_name name,
-                             enum column_name column, size_t row) {
+static ALWAYS_INLINE struct text string_at(struct converter *converter, enum table_name name,
+                                           enum column_name column, size_t row) {
     const struct firefox_strings *strings = converter->strings;
     size_t index = reference(converter, name, column, row, 0, strings->ends.len);
     if (index == NONE)
@@ -187,6 +188,19 @@ static struct frame convert_frame(struct converter *converter, size_t row) {
     return frame;
 }
 
+static void convert_frames(struct converter *converter) {
+    size_t count = converter->tables[TABLE_FRAMES]->len;
+    bool has_categories = converter->context->meta->categories.len;
+    struct frame batch[FRAMES_AT_ONCE];
+    for (size_t first = 0, len; first < count && !converter->failed; first += len) {
+        for (len = 0; len < MIN(count - first, FRAMES_AT_ONCE) && !converter->failed; len++) {
+            batch[len] = convert_frame(converter, first + len);
+            converter->inherits_category[first + len] = !batch[len].category && has_categories;
+        }
+        builder_frames(converter->builder, batch, len, converter->frames + first);
+    }
+}
+
 // The same frame with its caller's category, if it has none, and `back` bytes earlier.
 static frame_id frame_variant(struct converter *converter, frame_id id, stack_id caller,
                               unsigned back) {
@@ -289,9 +303,16 @@ static void merge_stack_rows(struct converter *converter, size_t count, stack_id
 // Each row becomes a new node, whether or not another table had the same stack. They are numbered
 // depth first, so that every later pass over the tree goes through memory in order.
 static void append_stack_rows(struct converter *converter, size_t count, struct stack_map *map) {
-    // By row, counted from 1. A slot holds the number of descendants until the row is placed, and
-    // then its next child's id.
-    OWNED struct link { uint32_t parent, slot; } *links = NEW_ARRAY(struct link, count + 1);
+    enum { LOOK_AHEAD = 32 };
+    // By row, counted from 1. Once a row is placed, the second meaning holds.
+    OWNED union link {
+        struct {
+            uint32_t parent, descendants;
+        };
+        struct {
+            stack_id id, next_child;
+        };
+    } *links = NEW_ARRAY(union link, count + 1);
     stack_id *stacks = map->stacks.items; // the frame's row, until the row is placed
     struct stack_span span;
     for (span.first = 0; span.first < count; span.first += COLUMN_SPAN) {
@@ -299,22 +320,23 @@ static void append_stack_rows(struct converter *converter, size_t count, struct 
         if (converter->failed || !read_span(converter, &span))
             return;
         for (size_t i = 0; i < span.len; i++) {
-            links[span.first + i + 1] = (struct link){.parent = (uint32_t)span.parents[i]};
+            links[span.first + i + 1] = (union link){.parent = (uint32_t)span.parents[i]};
             stacks[span.first + i] = (stack_id)span.frame_rows[i];
         }
     }
-    links[0].slot = 0;
+    links[0] = (union link){0};
     for (size_t number = count; number > 0; number--)
-        links[links[number].parent].slot += links[number].slot + 1;
+        links[links[number].parent].descendants += links[number].descendants + 1;
     struct stack_tree *tree = &converter->builder->profile->stacks;
-    stack_id first = links[0].slot = stack_tree_make_room(tree, count);
+    stack_id first = links[0].next_child = stack_tree_make_room(tree, count);
     VECTOR_RESERVE(&map->rows_in_order, count);
     map->rows_in_order.len = count;
     for (size_t row = 0; row < count; row++) {
-        struct link link = links[row + 1];
-        stack_id id = links[link.parent].slot, caller = link.parent ? stacks[link.parent - 1] : 0;
-        links[link.parent].slot = id + link.slot + 1;
-        links[row + 1].slot = id + 1;
+        cache_prefetch(&links[links[MIN(row + 1 + LOOK_AHEAD, count)].parent]);
+        union link *link = &links[row + 1], *parent = &links[link->parent];
+        stack_id id = parent->next_child, caller = parent->id;
+        parent->next_child = id + link->descendants + 1;
+        *link = (union link){.id = id, .next_child = id + 1};
         frame_id frame = converter->frames[stacks[row]];
         if (converter->inherits_category[stacks[row]])
             frame = frame_variant(converter, frame, caller, 0);
@@ -357,11 +379,7 @@ bool firefox_convert_stacks(const struct stack_context *context, struct stack_ma
     if (table->len && !table->columns[COL_PREFIX].len && !table->columns[COL_PREFIX_OFFSET].len)
         return error_set_at(context->err, context->path, table->columns[COL_FRAME].offset,
                             "stackTable has neither prefix nor prefixOffset");
-    for (size_t row = 0; row < converter.tables[TABLE_FRAMES]->len && !converter.failed; row++) {
-        struct frame frame = convert_frame(&converter, row);
-        converter.frames[row] = builder_frame(context->builder, frame);
-        converter.inherits_category[row] = !frame.category && context->meta->categories.len;
-    }
+    convert_frames(&converter);
     VECTOR_RESERVE(&map->stacks, table->len);
     map->stacks.len = table->len;
     map->rows_in_order.len = 0;
