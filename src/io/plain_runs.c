@@ -195,8 +195,10 @@ static size_t read_decimal_batch(const char **comma, double *out, size_t wanted,
         uint32_t places = at[2] - at[1] - 1;
         if (UNLIKELY(base[at[1]] != '.' || base[at[2]] == '.' || places >= DIGITS_MAX))
             break;
-        out[count] = (parts[2 * count] * powers[places] + parts[2 * count + 1]) / powers[places];
+        out[count] = powers[places];
     }
+    for (size_t i = 0; i < count; i++) // apart, so that it takes vector instructions
+        out[i] = (parts[2 * i] * out[i] + parts[2 * i + 1]) / out[i];
     *comma += bounds[2 * count];
     return count;
 }

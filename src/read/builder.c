@@ -178,6 +178,10 @@ static ALWAYS_INLINE void log_time(struct builder *builder, struct weight_part *
                                  (uint32_t)builder->profile->sources.len - 1});
 }
 
+static struct row row_of(const struct sample *sample) {
+    return row_make(sample->stack, sample->thread, sample->tags, sample->state);
+}
+
 static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
                               const struct sample *sample) {
     struct profile *profile = builder->profile;
@@ -188,8 +192,7 @@ static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
     part->has_samples |= magnitude > 0;
     part->has_weight |= sample->stack && sample->weight != 0;
     part->has_states |= sample->state != CPU_UNKNOWN;
-    size_t row = row_table_index(
-        &table->keys, row_make(sample->stack, sample->thread, sample->tags, sample->state));
+    size_t row = row_table_index(&table->keys, row_of(sample));
     double cpu = builder_keeps(builder, KEEP_CPU) ? sample->cpu : 0;
     weight_column_add(column, row, sample->weight, sample->count, cpu);
     if (UNLIKELY(builder_keeps(builder, KEEP_SQUARES)))
@@ -204,13 +207,16 @@ void builder_add(struct builder *builder, const struct sample *sample) {
     add(builder, builder_part(builder, sample->column), sample);
 }
 
-void builder_log_time(struct builder *builder, const struct sample *sample) {
+void builder_log_times(struct builder *builder, const struct sample *samples, size_t count) {
     struct profile *profile = builder->profile;
-    struct sample_table *table = sample->stack ? &profile->samples : &profile->stackless;
-    size_t row = row_table_index(
-        &table->keys, row_make(sample->stack, sample->thread, sample->tags, sample->state));
-    log_time(builder, builder_part(builder, sample->column), sample,
-             &table->columns.items[sample->column], row);
+    for (size_t i = 0; i < count; i++)
+        row_table_prefetch(&profile->samples.keys, row_of(&samples[i]));
+    for (const struct sample *sample = samples; sample < samples + count; sample++) {
+        struct sample_table *table = sample->stack ? &profile->samples : &profile->stackless;
+        log_time(builder, builder_part(builder, sample->column), sample,
+                 &table->columns.items[sample->column],
+                 row_table_index(&table->keys, row_of(sample)));
+    }
 }
 
 void builder_note_time(struct builder *builder, weight_id column, double time) {
@@ -236,8 +242,7 @@ void builder_add_all(struct builder *builder, const struct sample *samples, size
     const struct weight_column *column = &table->columns.items[samples->column];
     struct weight_part *part = builder_part(builder, samples->column);
     for (size_t i = 0; i < count; i++)
-        row_table_prefetch(&table->keys, row_make(samples[i].stack, samples[i].thread,
-                                                  samples[i].tags, samples[i].state));
+        row_table_prefetch(&table->keys, row_of(&samples[i]));
     for (size_t i = 0; i < count; i++) {
         sample_table_prefetch(table, column, samples[MIN(i + LOOK_AHEAD, count - 1)].stack);
         add(builder, part, &samples[i]);

@@ -184,7 +184,7 @@ void builder_add_all(struct builder *builder, const struct sample *samples, size
 
 // For samples that are added without their times. The first only writes to the time log, and the
 // second only widens the file's span of time.
-void builder_log_time(struct builder *builder, const struct sample *sample);
+void builder_log_times(struct builder *builder, const struct sample *samples, size_t count);
 void builder_note_time(struct builder *builder, weight_id column, double time);
 
 // For load.c.

@@ -28,6 +28,7 @@ void thinner_add(struct thinner *thinner, const struct summed_span *span, const 
     if (!span->taken)
         return;
     struct sample samples[COLUMN_SPAN];
+    const stack_id *stacks[COLUMN_SPAN]; // all are asked for before any is read
     size_t count = 0;
     double earliest = HUGE_VAL, latest = -HUGE_VAL;
     for (struct run run = {0}; run.to < span->taken; run = (struct run){run.to, run.to, 0}) {
@@ -43,14 +44,16 @@ void thinner_add(struct thinner *thinner, const struct summed_span *span, const 
         size_t drawn = draw(thinner, span, run);
         struct sample *sample = &samples[count++];
         *sample = thinner->common;
-        sample->stack = thinner->stacks[span->stacks[drawn]];
+        stacks[count - 1] = &thinner->stacks[span->stacks[drawn]];
+        cache_prefetch(stacks[count - 1]);
         sample->count = (double)(run.to - run.from);
         sample->cpu = (double)run.cpu * thinner->cpu_unit;
         sample->weight = thinner->weighs_cpu ? sample->cpu : sample->count;
         sample->time = in_nanoseconds(times[span->taken_places[drawn]]);
     }
     for (size_t i = 0; i < count; i++)
-        builder_log_time(thinner->builder, &samples[i]);
+        samples[i].stack = *stacks[i];
+    builder_log_times(thinner->builder, samples, count);
     builder_note_time(thinner->builder, thinner->common.column, in_nanoseconds(earliest));
     builder_note_time(thinner->builder, thinner->common.column, in_nanoseconds(latest));
 }

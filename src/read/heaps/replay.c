@@ -35,7 +35,7 @@ static void log_allocations(struct replay *replay, double duration) {
             sample.column = kept->column;
             sample.weight = sample.count * (kept->offer == ALLOC_SPACE ? (double)kind->size : 1);
             if (kept->offer <= ALLOC_OBJECTS)
-                builder_log_time(builder, &sample);
+                builder_log_times(builder, &sample, 1);
         }
     }
     replay->made_lately.len = 0;
