@@ -145,3 +145,31 @@ frame_id frames_find_slowly(struct frames *frames, const struct frame_context *c
         *recent = (struct recent_frame){address, space, id};
     return id;
 }
+
+void frames_find_user(struct frames *frames, const struct frame_context *context,
+                      const uint64_t *addresses, size_t count, frame_id *ids) {
+    uint32_t space = context->space.version * 2;
+    size_t places[FRAMES_AT_ONCE], missed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct recent_frame *recent = frames_recent(frames, addresses[i], space);
+        ids[i] = recent->frame;
+        places[missed] = i;
+        missed += recent->address != addresses[i] || recent->space != space || !recent->frame;
+    }
+    if (!missed)
+        return;
+    struct frame made[FRAMES_AT_ONCE];
+    frame_id found[FRAMES_AT_ONCE];
+    bool lasting = true;
+    for (size_t i = 0; i < missed; i++)
+        made[i] = user_frame(frames, context, addresses[places[i]], &lasting);
+    builder_frames(builder_of(frames), made, missed, found);
+    frames->met_fleeting |= !lasting;
+    for (size_t i = 0; i < missed; i++) {
+        uint64_t address = addresses[places[i]];
+        ids[places[i]] = found[i];
+        if (lasting || !(made[i].flags & FRAME_JIT))
+            *frames_recent(frames, address, space) =
+                (struct recent_frame){address, space, found[i]};
+    }
+}

@@ -34,6 +34,10 @@ void frames_free(struct frames *frames);
 // Starts loading the kernel's symbols, which takes longer than most recordings do.
 void frames_expect_kernel(struct frames *frames);
 
+// As frames_find in MODE_USER, for up to FRAMES_AT_ONCE addresses, whose waits for memory overlap.
+void frames_find_user(struct frames *frames, const struct frame_context *context,
+                      const uint64_t *addresses, size_t count, frame_id *ids);
+
 // Only for frames_find.
 frame_id frames_find_slowly(struct frames *frames, const struct frame_context *context,
                             enum cpu_mode mode, uint64_t address);

@@ -37,31 +37,50 @@ static enum cpu_mode mode_after(uint64_t marker) {
     }
 }
 
+// The rest of a chain, after its innermost user frame.
+static void add_user_callers(struct stacks *stacks, const struct frame_context *context,
+                             struct cursor chain) {
+    u32_vector *path = &stacks->found.path;
+    for (bool goes_on = true; goes_on;) {
+        uint64_t addresses[FRAMES_AT_ONCE];
+        size_t count = 0;
+        while (count < FRAMES_AT_ONCE && (goes_on = cursor_left(&chain) >= WORD_BYTES)) {
+            uint64_t entry = cursor_u64(&chain);
+            if (!(goes_on = entry != (uint64_t)MARKER_USER_DEFERRED))
+                break;
+            if (entry < (uint64_t)MARKER_LOWEST) // only a walk that has gone astray finds a marker
+                addresses[count++] = entry - (entry != 0);
+        }
+        frames_find_user(&stacks->frames, context, addresses, count, path->items + path->len);
+        path->len += count;
+    }
+}
+
 // Returns where in the path the user frames start, which is its length if there are none.
 static size_t add_chain(struct stacks *stacks, const struct frame_context *context,
                         struct cursor chain, enum cpu_mode mode) {
     u32_vector *path = &stacks->found.path;
     VECTOR_RESERVE(path, path->len + cursor_left(&chain) / WORD_BYTES);
-    size_t user_start = path->len;
-    bool is_caller = false, met_user = false;
+    bool is_caller = false;
     while (cursor_left(&chain) >= WORD_BYTES) {
         uint64_t entry = cursor_u64(&chain);
         if (UNLIKELY(entry >= (uint64_t)MARKER_LOWEST)) {
             if (entry == (uint64_t)MARKER_USER_DEFERRED)
                 break;
-            if (met_user) // only a walk that has gone astray finds such a number there
-                continue;
             mode = mode_after(entry);
             is_caller = false;
             continue;
         }
-        uint64_t address = entry - (is_caller && entry);
-        path->items[path->len++] = frames_find(&stacks->frames, context, mode, address);
+        size_t place = path->len++;
+        path->items[place] =
+            frames_find(&stacks->frames, context, mode, entry - (is_caller && entry));
         is_caller = true;
-        met_user = mode == MODE_USER;
-        user_start += !met_user;
+        if (mode == MODE_USER) {
+            add_user_callers(stacks, context, chain);
+            return place;
+        }
     }
-    return user_start;
+    return path->len;
 }
 
 // Each entry is a call that has not returned, and starts with the address of its instruction.
