@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import pytest
 from harness import ROOT, on, run, top
 
 EXAMPLES = ROOT / "examples"
@@ -21,6 +22,7 @@ def test_the_source_is_the_one_that_was_recorded():
     assert "*a" in max(lines, key=lambda line: line["self"])["text"]
 
 
+@pytest.mark.elfutils  # llvm-symbolizer may give another of an address's names in glibc
 def test_another_c_library_changes_nothing(tmp_path):
     profile = json.loads(gzip.decompress(PROFILE.read_bytes()))
     sidecar = json.loads((EXAMPLES / "logdigest.json.syms.json").read_text())
