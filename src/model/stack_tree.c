@@ -48,15 +48,20 @@ bool stacks_are_huge(size_t count) {
 #endif
 }
 
+uint32_t *stacks_count_descendants(const struct stack_node *nodes, size_t count) {
+    uint32_t *descendants = NEW_ZEROED(uint32_t, count);
+    for (size_t id = count - 1; id > 0; id--)
+        descendants[nodes[id].parent] += descendants[id] + 1;
+    return descendants;
+}
+
 stack_id *stack_tree_renumber(struct stack_tree *tree) {
     stack_tree_seal(tree);
     struct stack_node *nodes = tree->nodes.items;
     size_t count = tree->nodes.len;
     // A slot holds the number of descendants until its node is placed, and then its next child's
     // id.
-    OWNED uint32_t *slots = NEW_ZEROED(uint32_t, count);
-    for (size_t id = count - 1; id > 0; id--)
-        slots[nodes[id].parent] += slots[id] + 1;
+    OWNED uint32_t *slots = stacks_count_descendants(nodes, count);
     stack_id *new_ids = NEW_ZEROED(stack_id, count);
     slots[0] = 1;
     for (size_t id = 1; id < count; id++) {

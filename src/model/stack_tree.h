@@ -32,6 +32,8 @@ stack_id *stack_tree_renumber(struct stack_tree *tree);
 // By memory_is_huge, for a table with an id for each.
 bool stacks_are_huge(size_t count);
 
+// By stack id. The caller frees it.
+uint32_t *stacks_count_descendants(const struct stack_node *nodes, size_t count);
 // The number of frames in the deepest stack.
 size_t stack_tree_depth(const struct stack_tree *tree);
 

@@ -41,9 +41,7 @@ static void place_moved(struct stack_order *order) {
 }
 
 struct stack_order *stack_order_new(const struct stack_node *nodes, size_t count) {
-    uint32_t *descendants = NEW_ZEROED(uint32_t, count);
-    for (size_t id = count - 1; id > 0; id--)
-        descendants[nodes[id].parent] += descendants[id] + 1;
+    uint32_t *descendants = stacks_count_descendants(nodes, count);
     struct stack_order *order = NEW(struct stack_order);
     *order = (struct stack_order){.nodes = nodes, .descendants = descendants};
     order->first_moved = find_first_moved(order, (uint32_t)count);

@@ -134,7 +134,7 @@ frame_id frames_find_slowly(struct frames *frames, const struct frame_context *c
     uint32_t space =
         in_kernel ? frames->machine->kernel_space.version * 2 + 1 : context->space.version * 2;
     struct recent_frame *recent = frames_recent(frames, address, space);
-    if (LIKELY(recent->address == address && recent->space == space && recent->frame))
+    if (LIKELY(recent_frame_is(recent, address, space)))
         return recent->frame;
     bool lasting = true;
     struct frame frame =
@@ -154,7 +154,7 @@ void frames_find_user(struct frames *frames, const struct frame_context *context
         const struct recent_frame *recent = frames_recent(frames, addresses[i], space);
         ids[i] = recent->frame;
         places[missed] = i;
-        missed += recent->address != addresses[i] || recent->space != space || !recent->frame;
+        missed += !recent_frame_is(recent, addresses[i], space);
     }
     if (!missed)
         return;

@@ -19,6 +19,11 @@ struct recent_frame {
     frame_id frame;
 };
 
+static inline bool recent_frame_is(const struct recent_frame *recent, uint64_t address,
+                                   uint32_t space) {
+    return recent->address == address && recent->space == space && recent->frame;
+}
+
 struct frames {
     struct machine *machine;
     struct recent_frame *recent;
@@ -51,8 +56,7 @@ static inline frame_id frames_find(struct frames *frames, const struct frame_con
                                    enum cpu_mode mode, uint64_t address) {
     uint32_t space = context->space.version * 2;
     const struct recent_frame *recent = frames_recent(frames, address, space);
-    if (LIKELY(mode == MODE_USER && recent->address == address && recent->space == space &&
-               recent->frame))
+    if (LIKELY(mode == MODE_USER && recent_frame_is(recent, address, space)))
         return recent->frame;
     return frames_find_slowly(frames, context, mode, address);
 }

@@ -37,22 +37,27 @@ static enum cpu_mode mode_after(uint64_t marker) {
     }
 }
 
-// The rest of a chain, after its innermost user frame.
+// Takes up to FRAMES_AT_ONCE off the rest of a chain, after its innermost user frame. Fewer are the
+// last.
+static size_t take_user_callers(struct cursor *chain, uint64_t *addresses) {
+    size_t count = 0;
+    while (count < FRAMES_AT_ONCE && cursor_left(chain) >= WORD_BYTES) {
+        uint64_t entry = cursor_u64(chain);
+        if (entry == (uint64_t)MARKER_USER_DEFERRED)
+            break;
+        if (entry < (uint64_t)MARKER_LOWEST) // only a walk that has gone astray finds a marker
+            addresses[count++] = entry - (entry != 0);
+    }
+    return count;
+}
+
 static void add_user_callers(struct stacks *stacks, const struct frame_context *context,
                              struct cursor chain) {
     u32_vector *path = &stacks->found.path;
-    for (bool goes_on = true; goes_on;) {
-        uint64_t addresses[FRAMES_AT_ONCE];
-        size_t count = 0;
-        while (count < FRAMES_AT_ONCE && (goes_on = cursor_left(&chain) >= WORD_BYTES)) {
-            uint64_t entry = cursor_u64(&chain);
-            if (!(goes_on = entry != (uint64_t)MARKER_USER_DEFERRED))
-                break;
-            if (entry < (uint64_t)MARKER_LOWEST) // only a walk that has gone astray finds a marker
-                addresses[count++] = entry - (entry != 0);
-        }
+    uint64_t addresses[FRAMES_AT_ONCE];
+    for (size_t count = FRAMES_AT_ONCE; count == FRAMES_AT_ONCE; path->len += count) {
+        count = take_user_callers(&chain, addresses);
         frames_find_user(&stacks->frames, context, addresses, count, path->items + path->len);
-        path->len += count;
     }
 }
 
