@@ -23,13 +23,6 @@ void buffer_add_string(struct buffer *buffer, const char *string) {
     buffer_add(buffer, text_of(string));
 }
 
-void buffer_add_char(struct buffer *buffer, char c) {
-    char *end = make_room(buffer, 1);
-    end[0] = c;
-    end[1] = '\0';
-    buffer->len++;
-}
-
 void buffer_repeat(struct buffer *buffer, const char *string, size_t times) {
     while (times--)
         buffer_add_string(buffer, string);

@@ -41,10 +41,11 @@ void sort_items(void *items, size_t count, size_t size, sort_compare *compare,
     if (count < 2)
         return;
     const struct sorter sorter = {size, compare, context};
-    OWNED char *spare = memory_alloc(count, size);
-    char *from = items;
-    char *to = spare;
     size_t bytes = count * size;
+    max_align_t small[32]; // most lists are short, and would take longer to allocate than to sort
+    OWNED char *spare = bytes > sizeof small ? memory_alloc(count, size) : NULL;
+    char *from = items;
+    char *to = spare ? spare : (char *)small;
     for (size_t run = size; run < bytes; run *= 2) {
         for (size_t at = 0; at < bytes; at += 2 * run)
             merge_runs(&sorter, from + at, from + MIN(at + run, bytes),

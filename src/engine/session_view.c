@@ -78,7 +78,7 @@ static void narrow_columns(struct sample_table *table, unsigned keep) {
         if (!(keep & KEEP_CPU))
             column->cpu = (double_vector){0};
         if (!(keep & KEEP_TIMES))
-            column->log = (struct time_log){0};
+            column->log = column->drawn = (struct time_log){0};
     }
 }
 

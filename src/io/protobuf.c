@@ -1,6 +1,6 @@
 #include "io/protobuf.h"
 
-enum { VARINT_BYTES_MAX = 10, WIRE_BITS = 3 };
+enum { WIRE_BITS = 3 };
 
 uint64_t protobuf_long_varint(struct cursor *cursor) {
     uint64_t value = 0;
@@ -63,19 +63,6 @@ bool protobuf_read_repeated(const struct protobuf_field *field, u64_vector *numb
     }
     numbers->len = len;
     return shift == 0;
-}
-
-void protobuf_add_varint(struct buffer *out, uint64_t value) {
-    if (value <= 0x7F) {
-        buffer_add_char(out, (char)value);
-        return;
-    }
-    char bytes[VARINT_BYTES_MAX];
-    size_t len = 0;
-    for (; value > 0x7F; value >>= 7)
-        bytes[len++] = (char)(value | 0x80);
-    bytes[len++] = (char)value;
-    buffer_add(out, (struct text){bytes, len});
 }
 
 void protobuf_add_number(struct buffer *out, unsigned field, uint64_t value) {

@@ -32,7 +32,12 @@ bool protobuf_read_numbers(struct text message, uint64_t *numbers, size_t count)
 // Appends one occurrence of a repeated varint field, packed or not. False if it is malformed.
 bool protobuf_read_repeated(const struct protobuf_field *field, u64_vector *numbers);
 
-void protobuf_add_varint(struct buffer *out, uint64_t value);
+static inline void protobuf_add_varint(struct buffer *out, uint64_t value) {
+    for (; value > 0x7F; value >>= 7)
+        buffer_add_char(out, (char)(value | 0x80));
+    buffer_add_char(out, (char)value);
+}
+
 // Leaves out a 0, which is what an absent field means.
 void protobuf_add_number(struct buffer *out, unsigned field, uint64_t value);
 void protobuf_add_bytes(struct buffer *out, unsigned field, struct text bytes);

@@ -31,18 +31,22 @@ size_t row_table_find_or_add(struct row_table *table, struct row row) {
     if (row.stack >= table->latest_of_stack.len)
         VECTOR_EXTEND(&table->latest_of_stack, (size_t)row.stack + GROWTH);
     if (row.thread != table->current_thread || !table->rows.len) {
-        VECTOR_EXTEND(&table->rows_of_thread, (size_t)row.thread + 1);
+        VECTOR_EXTEND(&table->stack_limit_of_thread, (size_t)row.thread + 1);
         table->current_thread = row.thread;
-        table->revisiting = table->rows_of_thread.items[row.thread] > 0;
+        table->revisiting = table->stack_limit_of_thread.items[row.thread] > 0;
     }
     uint32_t *latest = &table->latest_of_stack.items[row.stack];
-    if (*latest || (table->has_forgotten && table->revisiting))
+    uint32_t *limit = &table->stack_limit_of_thread.items[row.thread];
+    if (row.stack >= *limit) {
+        *limit = row.stack + 1;
+        *latest = 0;
+    } else if (*latest || (table->has_forgotten && table->revisiting)) {
         *latest = find_earlier_row(table, row, *latest);
+    }
     if (!*latest) {
         if (UNLIKELY(table->rows.len == UINT32_MAX))
             memory_exhausted();
         VECTOR_PUSH(&table->rows, row);
-        table->rows_of_thread.items[row.thread]++;
         *latest = (uint32_t)table->rows.len;
     }
     return *latest - 1;
@@ -55,7 +59,7 @@ void row_table_forget_stacks(struct row_table *table) {
 
 void row_table_seal(struct row_table *table) {
     vector_free(&table->latest_of_stack);
-    vector_free(&table->rows_of_thread);
+    vector_free(&table->stack_limit_of_thread);
     hash_index_free(&table->index);
 }
 

@@ -40,9 +40,9 @@ struct row_table {
 
     // The rest finds rows while they are added. Row numbers here count from 1.
     u32_vector latest_of_stack;
-    u32_vector rows_of_thread;
-    struct hash_index index; // only of rows that `latest_of_stack` may have lost sight of
-    size_t indexed;          // the rows before this one are all in the index
+    u32_vector stack_limit_of_thread; // above the stacks of all its rows
+    struct hash_index index;          // only of rows that `latest_of_stack` may have lost sight of
+    size_t indexed;                   // the rows before this one are all in the index
     thread_id current_thread;
     bool revisiting;    // the current thread had rows before its present run of samples
     bool has_forgotten; // a stack that `latest_of_stack` lacks may have rows all the same
@@ -60,7 +60,7 @@ static inline size_t row_table_index(struct row_table *table, struct row row) {
     return row_table_find_or_add(table, row);
 }
 
-// Starts loading what row_table_guess will read, and where threads take turns, the index.
+// Starts loading the stack's latest row number, and where threads take turns, the index.
 static inline void row_table_prefetch(const struct row_table *table, struct row row) {
     if (row.stack < table->latest_of_stack.len)
         cache_prefetch(&table->latest_of_stack.items[row.stack]);
@@ -68,9 +68,10 @@ static inline void row_table_prefetch(const struct row_table *table, struct row 
         hash_index_prefetch(&table->index, row_hash(row));
 }
 
-// The index that row_table_index will most likely give for this stack; good only for prefetching.
-static inline size_t row_table_guess(const struct row_table *table, stack_id stack) {
-    return stack < table->latest_of_stack.len ? MAX(table->latest_of_stack.items[stack], 1) - 1 : 0;
+// Well after that, starts loading the row that row_table_index will most likely give.
+static inline void row_table_prefetch_row(const struct row_table *table, stack_id stack) {
+    if (stack < table->latest_of_stack.len && table->rows.len)
+        cache_prefetch(&table->rows.items[MAX(table->latest_of_stack.items[stack], 1) - 1].thread);
 }
 
 // Frees what finds a stack's rows quickly. A thread that has no rows yet does not miss it.

@@ -20,12 +20,23 @@ void weight_column_fill_cpu(struct weight_column *column) {
     VECTOR_EXTEND(&column->cpu, column->weights.len);
 }
 
+void weight_column_drop_unthinned(struct weight_column *column) {
+    VECTOR_EACH (block, &column->unthinned) {
+        memory_free(block->times);
+        memory_free(block->weights);
+        memory_free(block->rows);
+    }
+    vector_free(&column->unthinned);
+}
+
 void weight_column_free(struct weight_column *column) {
     vector_free(&column->weights);
     vector_free(&column->counts);
     vector_free(&column->squares);
     vector_free(&column->cpu);
     vector_free(&column->log.bytes);
+    vector_free(&column->drawn.bytes);
+    weight_column_drop_unthinned(column);
 }
 
 void sample_table_free(struct sample_table *table) {

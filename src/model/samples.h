@@ -6,6 +6,15 @@
 
 #include <math.h>
 
+// Single samples of one file, in a form that is fast to fill. None has a duration.
+struct sample_block {
+    double *times;
+    double *weights; // NULL if each is 1
+    uint32_t *rows;
+    size_t len;
+    uint32_t source;
+};
+
 // One weight's sums, by row. A zeroed column holds no row.
 struct weight_column {
     // In the weight's unit; may be fractional or negative. NAN, or missing at the end, for a row
@@ -17,6 +26,9 @@ struct weight_column {
     double_vector cpu;     // nanoseconds; empty unless it is kept and some sample has any
     size_t held;           // how many rows are not NAN
     struct time_log log;   // empty unless times are kept
+    // Where the weight's times are thinned, these stand for the samples that `log` lacks.
+    struct time_log drawn;
+    VECTOR(struct sample_block) unthinned; // see KEEP_UNTHINNED
 };
 
 struct sample_table {
@@ -67,16 +79,12 @@ static inline const double *weight_column_counts(const struct weight_column *col
 
 // Makes `cpu` as long as `weights`.
 void weight_column_fill_cpu(struct weight_column *column);
+void weight_column_drop_unthinned(struct weight_column *column);
 void weight_column_free(struct weight_column *column);
 
-// Starts loading what adding a sample of this stack will touch. Call row_table_prefetch well
-// before.
-static inline void sample_table_prefetch(const struct sample_table *table,
-                                         const struct weight_column *column, stack_id stack) {
-    size_t row = row_table_guess(&table->keys, stack);
+static inline void weight_column_prefetch(const struct weight_column *column, size_t row) {
     if (row >= column->weights.len)
         return;
-    cache_prefetch(&table->keys.rows.items[row].thread);
     cache_prefetch(&column->weights.items[row]);
     if (column->counts.len)
         cache_prefetch(&column->counts.items[row]);

@@ -56,40 +56,53 @@ static ALWAYS_INLINE double take_number(const uint8_t **in) {
     return number;
 }
 
-static unsigned differences(const struct time_log_state *last, const struct time_entry *entry,
-                            double step) {
-    unsigned flags = entry->source != last->entry.source ? NEW_SOURCE : 0;
-    flags |= last->entry.time + step != entry->time ? NEW_TIME : step != last->step ? NEW_STEP : 0;
-    flags |= entry->weight != last->entry.weight ? NEW_WEIGHT : 0;
-    flags |= entry->count != last->entry.count ? NEW_COUNT : 0;
-    flags |= entry->cpu != last->entry.cpu ? NEW_CPU : 0;
-    if (entry->duration != last->entry.duration)
+// Each test is left as a branch, since most of a log has the same ones.
+static ALWAYS_INLINE uint8_t *put_entry(uint8_t *start, const struct time_entry *entry,
+                                        const struct time_entry *last, double *last_step) {
+    uint8_t *out = start + 1;
+    unsigned flags = 0;
+    if (entry->source != last->source) {
+        flags |= NEW_SOURCE;
+        out = put_whole(out, entry->source);
+    }
+    double step = entry->time - last->time;
+    if (last->time + step != entry->time) {
+        flags |= NEW_TIME;
+        out = put_number(out, entry->time);
+    } else {
+        flags |= step != *last_step ? NEW_STEP : 0;
+        out = step != *last_step ? put_number(out, step) : out;
+        *last_step = step;
+    }
+    if (entry->weight != last->weight) {
+        flags |= NEW_WEIGHT;
+        out = put_number(out, entry->weight);
+    }
+    if (entry->count != last->count) {
+        flags |= NEW_COUNT;
+        out = put_number(out, entry->count);
+    }
+    if (entry->cpu != last->cpu) {
+        flags |= NEW_CPU;
+        out = put_number(out, entry->cpu);
+    }
+    if (entry->duration != last->duration) {
         flags |= entry->duration == entry->weight ? LASTS_ITS_WEIGHT : NEW_DURATION;
-    return flags;
+        out = flags & NEW_DURATION ? put_number(out, entry->duration) : out;
+    }
+    *start = (uint8_t)flags;
+    return put_whole(out, (int64_t)entry->row - last->row);
 }
 
-void time_log_add(struct time_log *log, const struct time_entry *entry) {
-    struct time_log_state *last = &log->last;
-    double step = entry->time - last->entry.time;
-    unsigned flags = differences(last, entry, step);
-    VECTOR_RESERVE(&log->bytes, log->bytes.len + ENTRY_BYTES_MAX);
+void time_log_add(struct time_log *log, const struct time_entry *entries, size_t count) {
+    VECTOR_RESERVE(&log->bytes, log->bytes.len + count * ENTRY_BYTES_MAX);
     uint8_t *out = log->bytes.items + log->bytes.len;
-    *out++ = (uint8_t)flags;
-    if (flags & NEW_SOURCE)
-        out = put_whole(out, entry->source);
-    if (flags & (NEW_STEP | NEW_TIME))
-        out = put_number(out, flags & NEW_STEP ? step : entry->time);
-    if (flags & NEW_WEIGHT)
-        out = put_number(out, entry->weight);
-    if (flags & NEW_COUNT)
-        out = put_number(out, entry->count);
-    if (flags & NEW_CPU)
-        out = put_number(out, entry->cpu);
-    if (flags & NEW_DURATION)
-        out = put_number(out, entry->duration);
-    out = put_whole(out, (int64_t)entry->row - last->entry.row);
+    const struct time_entry *last = &log->last.entry;
+    double step = log->last.step;
+    for (size_t i = 0; i < count; last = &entries[i++])
+        out = put_entry(out, &entries[i], last, &step);
     log->bytes.len = (size_t)(out - log->bytes.items);
-    *last = (struct time_log_state){*entry, flags & NEW_STEP ? step : last->step};
+    log->last = (struct time_log_state){*last, step};
 }
 
 static ALWAYS_INLINE void take_entry(struct time_log_reader *reader) {

@@ -23,7 +23,8 @@ struct time_log {
     struct time_log_state last;
 };
 
-void time_log_add(struct time_log *log, const struct time_entry *entry);
+// `count` must not be 0.
+void time_log_add(struct time_log *log, const struct time_entry *entries, size_t count);
 
 // Start as {.log = ...}.
 struct time_log_reader {

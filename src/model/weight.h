@@ -52,6 +52,7 @@ struct weight {
     enum count_kind count_kind;
     bool has_cpu;       // its samples also say how much CPU time they stand for
     bool times_thinned; // an entry of its time log may stand for several samples
+    bool has_unthinned; // and its column has those samples too
     bool mixed;         // the default, where it has another name in some files
     // Where the file has a unit of its own: its word, such as "seconds", and what one is in ours.
     string_id file_unit;
@@ -60,6 +61,8 @@ struct weight {
     struct warnings warnings;         // from reading, that concern only this weight
     u64_vector warning_places;        // for each: how many of the profile's own came before it
 };
+
+enum { OTHER_UNTHINNED_MAX = 400000 };
 
 // What a profile holds beyond the sums of its default weight. Leaving a part out saves time and
 // memory, and changes the meaning of no other part.
@@ -76,6 +79,9 @@ enum keep {
     KEEP_CAUSES = 1 << 9,     // the weights wait, lock and alloc, and a JVM's pauses
     KEEP_LINES = KEEP_PLACES | KEEP_SELF_LINES,
     KEEP_EVERYTHING = (1 << 10) - 1,
+    // Beside a thinned log, the weight and time of each sample that it stands for. A weight that is
+    // not the default has them only up to OTHER_UNTHINNED_MAX samples.
+    KEEP_UNTHINNED = 1 << 13,
     // The one that takes away, for a question that a call graph's edges answer: no stacks are
     // estimated from them. A session drops it if its selection looks at stacks.
     KEEP_NO_STACKS = 1 << 14,

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { TAGS_LISTED_MAX = 500 };
+enum { TAGS_LISTED_MAX = 500, SAMPLES_AT_ONCE = 256 };
 
 // Far beyond any measurement, and far enough below the largest double that sums stay finite.
 static const double MAGNITUDE_MAX = 1e100;
@@ -156,71 +156,153 @@ tag_set_id builder_tags(struct builder *builder, const struct tag_text *tags, si
                          (struct tag_set){builder->tags.items, builder->tags.len});
 }
 
-// Widens the file's span of time. False if the sample is too late to be logged: the start of the
-// file's own weight can only move earlier, or to 0, so nothing can bring this one back into range.
-static ALWAYS_INLINE bool note_time(const struct builder *builder, struct weight_part *part,
-                                    const struct sample *sample) {
-    double end = sample->time + sample->duration, until = builder->options->keep_times_until;
-    part->start = part->has_times ? MIN(part->start, sample->time) : sample->time;
+static ALWAYS_INLINE void note_span(struct weight_part *part, double start, double end) {
+    part->start = part->has_times ? MIN(part->start, start) : start;
     part->end = part->has_times ? MAX(part->end, end) : end;
     part->has_times = true;
-    return until == 0 || sample->column || sample->time - MAX(part->start, 0) < until;
 }
 
-static ALWAYS_INLINE void log_time(struct builder *builder, struct weight_part *part,
-                                   const struct sample *sample, struct weight_column *column,
-                                   size_t row) {
-    if (note_time(builder, part, sample) && builder_keeps(builder, KEEP_TIMES))
-        time_log_add(
-            &column->log,
-            &(struct time_entry){sample->time, sample->duration, sample->weight, sample->count,
-                                 builder_keeps(builder, KEEP_CPU) ? sample->cpu : 0, (uint32_t)row,
-                                 (uint32_t)builder->profile->sources.len - 1});
+// These two take up to SAMPLES_AT_ONCE of one column and table, and the number of each one's row.
+static ALWAYS_INLINE void log_times(struct builder *builder, struct sample_table *table,
+                                    const struct sample *samples, const uint32_t *rows,
+                                    size_t count, bool are_drawn) {
+    struct weight_part *part = builder_part(builder, samples->column);
+    struct weight_part span = {
+        .has_times = part->has_times, .start = part->start, .end = part->end};
+    const double until = samples->column ? 0 : builder->options->keep_times_until;
+    const bool keeps_times = builder_keeps(builder, KEEP_TIMES);
+    const bool keeps_cpu = builder_keeps(builder, KEEP_CPU);
+    const uint32_t source = (uint32_t)builder->profile->sources.len - 1;
+    struct time_entry entries[SAMPLES_AT_ONCE];
+    size_t len = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct sample *sample = &samples[i];
+        if (!sample->has_time)
+            continue;
+        note_span(&span, sample->time, sample->time + sample->duration);
+        // The start of the file's own weight can only move earlier, or to 0, so nothing can bring
+        // a late sample back into range.
+        if (keeps_times && (until == 0 || sample->time - MAX(span.start, 0) < until))
+            entries[len++] = (struct time_entry){sample->time,
+                                                 sample->duration,
+                                                 sample->weight,
+                                                 sample->count,
+                                                 keeps_cpu ? sample->cpu : 0,
+                                                 rows[i],
+                                                 source};
+    }
+    if (span.has_times)
+        note_span(part, span.start, span.end);
+    struct weight_column *column = &table->columns.items[samples->column];
+    if (len)
+        time_log_add(are_drawn ? &column->drawn : &column->log, entries, len);
+}
+
+static ALWAYS_INLINE void add_to_rows(struct builder *builder, struct sample_table *table,
+                                      const struct sample *samples, const uint32_t *rows,
+                                      size_t count) {
+    enum { LOOK_AHEAD = 16 };
+    struct weight_column *column = &table->columns.items[samples->column];
+    const bool keeps_cpu = builder_keeps(builder, KEEP_CPU);
+    double magnitude = 0;
+    bool has_weight = false, has_states = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct sample *sample = &samples[i];
+        if (i + LOOK_AHEAD < count)
+            weight_column_prefetch(column, rows[i + LOOK_AHEAD]);
+        magnitude += fabs(sample->weight) + fabs(sample->count) + fabs(sample->cpu);
+        has_weight |= sample->weight != 0;
+        has_states |= sample->state != CPU_UNKNOWN;
+        weight_column_add(column, rows[i], sample->weight, sample->count,
+                          keeps_cpu ? sample->cpu : 0);
+    }
+    for (size_t i = 0; builder_keeps(builder, KEEP_SQUARES) && i < count; i++)
+        weight_column_add_square(column, rows[i], samples[i].weight,
+                                 sample_evidence(samples[i].state, samples[i].weight,
+                                                 samples[i].duration, samples[i].count));
+    struct weight_part *part = builder_part(builder, samples->column);
+    builder->magnitude += magnitude;
+    part->has_samples |= magnitude > 0;
+    part->has_weight |= has_weight && samples->stack;
+    part->has_states |= has_states;
+    log_times(builder, table, samples, rows, count, false);
 }
 
 static struct row row_of(const struct sample *sample) {
     return row_make(sample->stack, sample->thread, sample->tags, sample->state);
 }
 
-static ALWAYS_INLINE void add(struct builder *builder, struct weight_part *part,
-                              const struct sample *sample) {
-    struct profile *profile = builder->profile;
-    struct sample_table *table = LIKELY(sample->stack) ? &profile->samples : &profile->stackless;
-    struct weight_column *column = &table->columns.items[sample->column];
-    double magnitude = fabs(sample->weight) + fabs(sample->count) + fabs(sample->cpu);
-    builder->magnitude += magnitude;
-    part->has_samples |= magnitude > 0;
-    part->has_weight |= sample->stack && sample->weight != 0;
-    part->has_states |= sample->state != CPU_UNKNOWN;
-    size_t row = row_table_index(&table->keys, row_of(sample));
-    double cpu = builder_keeps(builder, KEEP_CPU) ? sample->cpu : 0;
-    weight_column_add(column, row, sample->weight, sample->count, cpu);
-    if (UNLIKELY(builder_keeps(builder, KEEP_SQUARES)))
-        weight_column_add_square(
-            column, row, sample->weight,
-            sample_evidence(sample->state, sample->weight, sample->duration, sample->count));
-    if (sample->has_time)
-        log_time(builder, part, sample, column, row);
+static struct sample_table *table_of(const struct builder *builder, const struct sample *sample) {
+    return LIKELY(sample->stack) ? &builder->profile->samples : &builder->profile->stackless;
+}
+
+uint32_t builder_row(struct builder *builder, const struct sample *sample) {
+    return (uint32_t)row_table_index(&builder->profile->samples.keys, row_of(sample));
 }
 
 void builder_add(struct builder *builder, const struct sample *sample) {
-    add(builder, builder_part(builder, sample->column), sample);
+    struct sample_table *table = table_of(builder, sample);
+    uint32_t row = (uint32_t)row_table_index(&table->keys, row_of(sample));
+    add_to_rows(builder, table, sample, &row, 1);
 }
 
-void builder_log_times(struct builder *builder, const struct sample *samples, size_t count) {
-    struct profile *profile = builder->profile;
-    for (size_t i = 0; i < count; i++)
-        row_table_prefetch(&profile->samples.keys, row_of(&samples[i]));
-    for (const struct sample *sample = samples; sample < samples + count; sample++) {
-        struct sample_table *table = sample->stack ? &profile->samples : &profile->stackless;
-        log_time(builder, builder_part(builder, sample->column), sample,
-                 &table->columns.items[sample->column],
-                 row_table_index(&table->keys, row_of(sample)));
+// Of the first samples that all have a stack, or all lack one. Returns how many it took.
+static size_t find_rows(struct row_table *keys, const struct sample *samples, size_t count,
+                        uint32_t rows[SAMPLES_AT_ONCE]) {
+    enum { LOOK_AHEAD = 16 };
+    size_t len = 0;
+    for (; len < MIN(count, SAMPLES_AT_ONCE) && !samples[len].stack == !samples->stack; len++)
+        row_table_prefetch(keys, row_of(&samples[len]));
+    for (size_t i = 0; i < len; i++) {
+        row_table_prefetch_row(keys, samples[MIN(i + LOOK_AHEAD, len - 1)].stack);
+        rows[i] = (uint32_t)row_table_index(keys, row_of(&samples[i]));
+    }
+    return len;
+}
+
+void builder_add_all(struct builder *builder, const struct sample *samples, size_t count) {
+    for (size_t at = 0, len; at < count; at += len) {
+        struct sample_table *table = table_of(builder, &samples[at]);
+        uint32_t rows[SAMPLES_AT_ONCE];
+        len = find_rows(&table->keys, &samples[at], count - at, rows);
+        add_to_rows(builder, table, &samples[at], rows, len);
     }
 }
 
+void builder_log_times(struct builder *builder, const struct sample *samples, size_t count) {
+    for (size_t at = 0, len; at < count; at += len) {
+        struct sample_table *table = table_of(builder, &samples[at]);
+        uint32_t rows[SAMPLES_AT_ONCE];
+        len = find_rows(&table->keys, &samples[at], count - at, rows);
+        log_times(builder, table, &samples[at], rows, len,
+                  builder_weight(builder, samples->column)->times_thinned);
+    }
+}
+
+struct sample_block *builder_begin_thinning(struct builder *builder, weight_id id, size_t count,
+                                            bool has_weights) {
+    struct weight *weight = builder_weight(builder, id);
+    struct weight_column *column = &builder->profile->samples.columns.items[id];
+    weight->has_unthinned |= !weight->times_thinned && builder_keeps(builder, KEEP_UNTHINNED);
+    weight->times_thinned = builder_keeps(builder, KEEP_TIMES);
+    size_t total = count;
+    VECTOR_EACH (block, &column->unthinned) {
+        total += block->len;
+    }
+    weight->has_unthinned &= !id || total <= OTHER_UNTHINNED_MAX;
+    if (!weight->has_unthinned) {
+        weight_column_drop_unthinned(column);
+        return NULL;
+    }
+    struct sample_block block = {
+        NEW_ARRAY(double, count), has_weights ? NEW_ARRAY(double, count) : NULL,
+        NEW_ARRAY(uint32_t, count), .source = (uint32_t)builder->profile->sources.len - 1};
+    VECTOR_PUSH(&column->unthinned, block);
+    return &VECTOR_LAST(&column->unthinned);
+}
+
 void builder_note_time(struct builder *builder, weight_id column, double time) {
-    note_time(builder, builder_part(builder, column), &(struct sample){.time = time});
+    note_span(builder_part(builder, column), time, time);
 }
 
 void builder_add_waiting(struct builder *builder, struct sample sample) {
@@ -232,21 +314,6 @@ void builder_add_waiting(struct builder *builder, struct sample sample) {
     sample.stack = builder->waiting_stack;
     sample.state = CPU_WAITING;
     builder_add(builder, &sample);
-}
-
-void builder_add_all(struct builder *builder, const struct sample *samples, size_t count) {
-    enum { LOOK_AHEAD = 16 };
-    if (!count)
-        return;
-    const struct sample_table *table = &builder->profile->samples;
-    const struct weight_column *column = &table->columns.items[samples->column];
-    struct weight_part *part = builder_part(builder, samples->column);
-    for (size_t i = 0; i < count; i++)
-        row_table_prefetch(&table->keys, row_of(&samples[i]));
-    for (size_t i = 0; i < count; i++) {
-        sample_table_prefetch(table, column, samples[MIN(i + LOOK_AHEAD, count - 1)].stack);
-        add(builder, part, &samples[i]);
-    }
 }
 
 void builder_begin_file(struct builder *builder, const char *path, const char *format) {

@@ -181,11 +181,17 @@ static inline void builder_add_weighed(struct builder *builder, struct sample sa
 void builder_add_waiting(struct builder *builder, struct sample sample);
 // Faster for a hundred or so of one column at a time, since their waits for memory overlap.
 void builder_add_all(struct builder *builder, const struct sample *samples, size_t count);
+// Makes the row of a sample that has a stack and is yet to be added, and gives its index.
+uint32_t builder_row(struct builder *builder, const struct sample *sample);
 
 // For samples that are added without their times. The first only writes to the time log, and the
 // second only widens the file's span of time.
 void builder_log_times(struct builder *builder, const struct sample *samples, size_t count);
 void builder_note_time(struct builder *builder, weight_id column, double time);
+// Before up to `count` samples are logged as fewer. Returns a block with room for them, which the
+// reader must fill before it calls this again; or NULL.
+struct sample_block *builder_begin_thinning(struct builder *builder, weight_id id, size_t count,
+                                            bool has_weights);
 
 // For load.c.
 void builder_begin_file(struct builder *builder, const char *path, const char *format);

@@ -2,11 +2,6 @@
 
 #include "read/units.h"
 
-// How late a sample may be, in intervals. A profiler that samples sleepers is itself late at times,
-// and its next sample is then the best guess of where the thread was.
-static const double LATE_RUNNING = 0.25, LATE_WITH_SLEEPERS = 10;
-static const double USUAL_INTERVAL = 1e6; // for a file that gives none
-
 void mozilla_parse_categories(struct json *json, struct builder *builder, u32_vector *names,
                               string_id *fallback) {
     for (bool any = json_enter_optional_array(json); any && json_next_item(json);) {
@@ -49,12 +44,4 @@ bool mozilla_is_kernel(const struct profile *profile, const struct library *libr
     struct text name = profile_text(profile, library->name);
     return text_starts_with(name, "[kernel") || text_starts_with(name, "vmlinux") ||
            is_module_file(name) || is_module_file(profile_text(profile, library->path));
-}
-
-// A thread that used no CPU has not moved, so its stack is right for the whole gap.
-double mozilla_time_asleep(struct mozilla_timing timing, double gap, bool samples_sleepers) {
-    double unexplained = gap - fmax(timing.cpu, timing.nominal);
-    double interval = timing.interval > 0 ? timing.interval : USUAL_INTERVAL;
-    double late = interval * (samples_sleepers ? LATE_WITH_SLEEPERS : LATE_RUNNING);
-    return timing.cpu > 0 && unexplained > late ? round(unexplained) : 0;
 }

@@ -25,7 +25,18 @@ struct mozilla_timing {
 
 // How much of the gap before a sample its thread spent asleep, with no sample to show where.
 // `samples_sleepers` is whether the profiler also samples threads that are not running.
-double mozilla_time_asleep(struct mozilla_timing timing, double gap, bool samples_sleepers);
+// A thread that used no CPU has not moved, so its stack is right for the whole gap.
+static inline double mozilla_time_asleep(struct mozilla_timing timing, double gap,
+                                         bool samples_sleepers) {
+    // How late a sample may be, in intervals. A profiler that samples sleepers is itself late at
+    // times, and its next sample is then the best guess of where the thread was.
+    const double late_running = 0.25, late_with_sleepers = 10;
+    const double usual_interval = 1e6; // for a file that gives none
+    double unexplained = gap - MAX(timing.cpu, timing.nominal);
+    double interval = timing.interval > 0 ? timing.interval : usual_interval;
+    double late = interval * (samples_sleepers ? late_with_sleepers : late_running);
+    return unexplained > late && timing.cpu > 0 ? round(unexplained) : 0;
+}
 
 // Whether a table's cell is the index of one of `count` rows.
 static inline bool is_index(double cell, size_t count) {

@@ -125,10 +125,11 @@ const struct stack_order *subset_order(const struct subset *subset) {
 
 void subset_share_order(struct subset *subset, struct stack_order **shared) {
     task_join(&subset->own->ahead);
-    if (subset->nodes != subset->profile->stacks.nodes.items || subset->own->order)
+    if (subset->nodes != subset->profile->stacks.nodes.items || (subset->own->order && *shared))
         return;
     if (!*shared)
-        *shared = stack_order_new(subset->nodes, subset->node_count);
+        *shared = subset->own->order ? subset->own->order
+                                     : stack_order_new(subset->nodes, subset->node_count);
     subset->own->order = *shared;
     subset->own->borrows_order = true;
 }

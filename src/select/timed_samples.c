@@ -72,16 +72,50 @@ size_t cut_samples_read(struct cut_samples *samples, struct time_entry *pieces,
 
 struct timed_samples timed_samples_begin(const struct subset *subset) {
     const struct sample_table *table = &subset->profile->samples;
-    const struct time_log *log = &table->columns.items[subset->weight_id].log;
+    const struct weight_column *column = &table->columns.items[subset->weight_id];
     struct timed_samples samples = {
-        .cut = {.subset = subset, .rows = table->keys.rows.items, .reader.log.log = log},
+        .cut = {.subset = subset, .rows = table->keys.rows.items, .reader.log.log = &column->log},
+        .drawn = &column->drawn,
     };
     if (!subset->origins) // the subset has every row that the log can give
         return samples;
     samples.row_numbers = NEW_ZEROED(uint32_t, table->keys.rows.len);
-    for (uint32_t row = 0; log->bytes.len && row < subset->row_count; row++)
+    bool has_times = column->log.bytes.len || column->drawn.bytes.len;
+    for (uint32_t row = 0; has_times && row < subset->row_count; row++)
         samples.row_numbers[subset_origin(subset, row)] = row + 1;
     return samples;
+}
+
+struct timed_samples timed_samples_begin_unthinned(const struct subset *subset) {
+    struct timed_samples samples = timed_samples_begin(subset);
+    const struct weight_column *column = &subset->profile->samples.columns.items[subset->weight_id];
+    if (subset->weight->has_unthinned) {
+        samples.drawn = NULL;
+        samples.blocks = column->unthinned.items;
+        samples.block_count = column->unthinned.len;
+    }
+    return samples;
+}
+
+static size_t read_block(struct timed_samples *samples) {
+    for (; samples->block_count && samples->in_block == samples->blocks->len; samples->blocks++) {
+        samples->block_count--;
+        samples->in_block = 0;
+    }
+    if (!samples->block_count)
+        return 0;
+    const struct sample_block *block = samples->blocks;
+    double start = samples->cut.subset->weight->parts.items[block->source].start;
+    size_t first = samples->in_block, count = MIN(block->len - first, TIMED_BATCH);
+    for (size_t i = 0; i < count; i++)
+        samples->batch[i] =
+            (struct time_entry){.time = block->times[first + i] - start,
+                                .weight = block->weights ? block->weights[first + i] : 1,
+                                .count = 1,
+                                .row = block->rows[first + i],
+                                .source = block->source};
+    samples->in_block += count;
+    return count;
 }
 
 // With the profile's rows. Returns how many.
@@ -90,6 +124,12 @@ static size_t read_batch(struct timed_samples *samples) {
     if (subset->time.spelled || subset->during.profile)
         return cut_samples_read(&samples->cut, samples->batch, samples->wholes);
     size_t count = read_entries(&samples->cut, samples->batch);
+    if (!count && samples->drawn) {
+        samples->cut.reader = (struct indexed_reader){.log.log = samples->drawn};
+        samples->drawn = NULL;
+        count = read_entries(&samples->cut, samples->batch);
+    }
+    count = count ? count : read_block(samples);
     for (size_t i = 0; i < count; i++)
         samples->wholes[i] =
             (struct uncut_sample){samples->batch[i].weight, samples->batch[i].duration};

@@ -30,11 +30,15 @@ struct cut_samples {
 size_t cut_samples_read(struct cut_samples *samples, struct time_entry *pieces,
                         struct uncut_sample *wholes);
 
-// Goes through the samples that the selection left, in the order they were read. There are none
-// unless the profile has KEEP_TIMES.
+// Goes through the samples that the selection left, in the order they were read, but those of a
+// thinned log last. There are none unless the profile has KEEP_TIMES.
 struct timed_samples {
     struct cut_samples cut;
     uint32_t *row_numbers; // by the profile's row: the subset's, counted from 1
+
+    const struct time_log *drawn;      // to be read after the present log; or NULL
+    const struct sample_block *blocks; // or these, in its place
+    size_t block_count, in_block;
 
     // Rows come in no order, so a batch is read ahead, whose waits for memory overlap.
     struct time_entry batch[TIMED_BATCH];
@@ -43,6 +47,8 @@ struct timed_samples {
 };
 
 struct timed_samples timed_samples_begin(const struct subset *subset);
+// With the samples of KEEP_UNTHINNED, where the weight has them. They lack their CPU time.
+struct timed_samples timed_samples_begin_unthinned(const struct subset *subset);
 // Replaces the batch, for a caller that takes whole ones. False at the end.
 bool timed_samples_next_batch(struct timed_samples *samples);
 void timed_samples_free(struct timed_samples *samples);

@@ -161,3 +161,44 @@ def test_times_give_way_to_size_and_the_rest_stays_exact(tmp_path):
         names = [base64.b32encode(chance.randbytes(600)).decode() for _ in range(room // 900)]
         threads.append(firefox.Thread([[name] for name in names], tid="99"))
     assert list(dict.fromkeys(details)) == [(5e8, 3), (5e8, 1), (1e9, 1), (5e9, 1), (0, 0)]
+
+
+def long_thread(chance, count, tid):
+    """It is thinned, and has the samples that cannot be: sleeps, heavy ones and stackless ones."""
+    columns = {
+        "timeDeltas": [chance.choice([1] * 50 + [1.125, 40]) for _ in range(count)],
+        "threadCPUDelta": [chance.choice([0, 700, 950] + [1000] * 9) for _ in range(count)],
+        "weight": [chance.choice([1] * 99 + [3]) for _ in range(count)],
+    }
+    kinds = [["main", f"f{at}", f"g{at % 7}"] for at in range(50)]
+    samples = [chance.choice(kinds) if at % 997 else None for at in range(1, count + 1)]
+    return firefox.Thread(samples, name=f"worker {tid}", tid=str(tid), columns=columns)
+
+
+@pytest.fixture(scope="module")
+def long_threads(tmp_path_factory):
+    chance = random.Random(1)
+    threads = [
+        long_thread(chance, count, tid) for tid, count in enumerate([300, 33000, 200, 40000])
+    ]
+    path = tmp_path_factory.mktemp("long") / "in"
+    path.write_text(json.dumps(firefox.profile(threads)))
+    return path
+
+
+@pytest.mark.parametrize(
+    "args", ["", "--weight cpu", "--weight wall", "--thread 3", "--hide g3", "--on-cpu"]
+)
+def test_ranges_of_thinned_threads_are_exact(long_threads, args):
+    assert json.loads(run("timeline", long_threads, *args.split(), "--json").stdout)["thinned"]
+    page = assert_page_has_the_stacks(long_threads, *args.split())
+    assert [weight["sliced"] for weight in page.data["weights"]] == [True] * 3
+
+
+def test_a_very_long_recording_has_ranges_of_the_first_weight_alone(tmp_path):
+    thread = long_thread(random.Random(1), 401_000, 1)
+    (tmp_path / "in").write_text(json.dumps(firefox.profile([thread])))
+    page = assert_page_has_the_stacks(tmp_path / "in")
+    assert [weight["sliced"] for weight in page.data["weights"]] == [True, False, False]
+    whole = Page(tmp_path / "in", "--max-frames", 0)
+    assert [weight["sliced"] for weight in whole.data["weights"]] == [True] * 3

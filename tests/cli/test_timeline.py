@@ -208,6 +208,25 @@ def test_a_long_thread_is_thinned_and_keeps_its_sums():
         assert not timeline(profile, exact)["thinned"]
 
 
+@pytest.mark.parametrize("weight", ["cpu", "wall"])
+def test_a_thinned_thread_is_drawn_from_by_its_weight(weight):
+    # Of every eight samples, one takes as long as the other seven.
+    heavy = [at % 8 == 0 for at in range(140_000)]
+    columns = {
+        "timeDeltas": [7 if each else 1 for each in heavy],
+        "threadCPUDelta": [7000 if each else 1000 for each in heavy],
+    }
+    samples = [["heavy" if each else "light"] for each in heavy]
+    profile = as_bytes(firefox.profile([Thread(samples, columns=columns)]))
+    thinned = timeline(profile, "--weight", weight, "--slices", 4)
+    exact = timeline(profile, "--weight", weight, "--slices", 4, "--time=0s..")
+    assert thinned["thinned"] and not exact["thinned"]
+    assert sums(thinned) == pytest.approx(sums(exact), rel=1e-9)
+    for name, line in lines(exact).items():
+        assert lines(thinned)[name] == pytest.approx(line, rel=0.05)
+    assert weights(top(profile, "--weight", weight)) == pytest.approx(sums(exact), rel=1e-9)
+
+
 def test_a_file_without_times_is_refused_with_advice():
     done = text("main;work 5\n", status=USAGE)
     assert done.stdout == "" and "has no sample times" in done.stderr and "record" in done.stderr

@@ -54,7 +54,8 @@ static void add_sample(struct profile *profile, thread_id thread, stack_id stack
     size_t row = row_table_index(&profile->samples.keys, row_make(stack, thread, 0, CPU_RUNNING));
     weight_column_add(column, row, 1, 1, 0);
     time_log_add(&column->log,
-                 &(struct time_entry){.time = time, .weight = 1, .count = 1, .row = (uint32_t)row});
+                 &(struct time_entry){.time = time, .weight = 1, .count = 1, .row = (uint32_t)row},
+                 1);
 }
 
 static void run_thread(struct profile *profile, const struct program *program, thread_id thread,

@@ -83,7 +83,7 @@ TEST(the_time_log_gives_back_exactly_what_was_added) {
     struct time_log log = {0};
     for (uint64_t step = 0; step < STEPS; step++) {
         struct time_entry entry = any_entry(step);
-        time_log_add(&log, &entry);
+        time_log_add(&log, &entry, 1);
     }
     struct time_log_reader reader = {.log = &log};
     for (uint64_t step = 0; step < STEPS; step++) {

@@ -14,11 +14,11 @@ static bool run(struct invocation *invocation) {
         return error_set(invocation->err, STATUS_USAGE,
                          "--with-source is for the HTML page; an SVG shows no source");
     settings->page.any_size = settings->max_frames == 0;
-    struct needs needs = is_page ? page_needs(settings->page) : (struct needs){0};
+    struct profile_files files = invocation_files(invocation, 0);
+    struct needs needs = is_page ? page_needs(settings->page, files.count) : (struct needs){0};
     SCOPED(rendering_free) struct rendering to = {0};
     SCOPED(loaded_free) struct loaded loaded = {0};
-    if (!picture_open(&to, invocation, settings) ||
-        !load_query(&loaded, invocation, invocation_files(invocation, 0), needs))
+    if (!picture_open(&to, invocation, settings) || !load_query(&loaded, invocation, files, needs))
         return false;
     if (is_page) {
         SCOPED(page_result_free) struct page_result page;

@@ -8,10 +8,12 @@ _Static_assert(FINDINGS_MAX <= 8, "each has a bit in a byte");
 // Of the other weights together. With times, each takes several bytes of a page.
 enum { OTHER_ROWS_MAX = 800000 };
 
-struct needs page_needs(struct page_question question) {
-    return (struct needs){.keep = KEEP_ALL_WEIGHTS | KEEP_TIMES | KEEP_CPU | KEEP_CAUSES |
-                                  MARKER_TOTALS_KEEP |
-                                  (question.with_source ? KEEP_LINES : KEEP_PLACES)};
+struct needs page_needs(struct page_question question, size_t file_count) {
+    bool may_thin = !question.any_size && file_count == 1;
+    return (struct needs){.keep = KEEP_ALL_WEIGHTS | KEEP_CPU | KEEP_CAUSES | MARKER_TOTALS_KEEP |
+                                  (may_thin ? KEEP_ROUGH_TIMES | KEEP_UNTHINNED : KEEP_TIMES) |
+                                  (question.with_source ? KEEP_LINES : KEEP_PLACES),
+                          .totals = true};
 }
 
 static void add_weight(struct page_result *page, struct query *query) {
@@ -189,6 +191,8 @@ void page_answer(struct page_result *page, struct query *query, struct page_ques
     size_t other_rows = 0;
     VECTOR_EACH (weight, &page->weights) {
         other_rows += weight->query == query ? 0 : weight->query->subset->row_count;
+        const struct weight *kind = weight->query->subset->weight;
+        page->lacks_times |= kind->times_thinned && !kind->has_unthinned;
         strip_cover(&page->strip, weight->query->subset);
         if (question.with_source)
             weight->sources = page_sources_find(weight->query);

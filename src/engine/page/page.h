@@ -40,8 +40,9 @@ struct page_result {
     const struct query *query;
     VECTOR(struct page_weight) weights; // the query's own is first
     enum mine_switch mine;
-    bool *own;       // by function id
-    bool is_crowded; // there are too many rows to hold the times of any weight but the first
+    bool *own;        // by function id
+    bool is_crowded;  // there are too many rows to hold the times of any weight but the first
+    bool lacks_times; // some weight but the first has only a thinned log, and cannot be sliced
     // What follows "profq COMMAND" to ask of the same files: without --weight and --time, and the
     // second also without --thread.
     const char *arguments, *arguments_for_thread;
@@ -58,7 +59,7 @@ struct page_result {
     struct arena text;
 };
 
-struct needs page_needs(struct page_question question);
+struct needs page_needs(struct page_question question, size_t file_count);
 // Another core may go on with the story while the caller works on the stacks, so `page` must not
 // move.
 void page_answer(struct page_result *page, struct query *query, struct page_question question);

@@ -77,7 +77,7 @@ static void gather_weight(struct moments *moments, size_t index) {
         struct thread_log *own =
             &moments->logs[subset->rows[sample.row].thread * moments->weights->count + index];
         own->is_unsorted |= sample.time < own->log.last.entry.time;
-        time_log_add(&own->log, &sample);
+        time_log_add(&own->log, &sample, 1);
     }
 }
 
@@ -105,7 +105,7 @@ static void sort_log(struct time_log *log) {
     vector_free(&log->bytes);
     *log = (struct time_log){0};
     VECTOR_EACH (entry, &entries) {
-        time_log_add(log, entry);
+        time_log_add(log, entry, 1);
     }
 }
 

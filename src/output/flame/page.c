@@ -8,16 +8,19 @@ enum { PAGE_BYTES_MAX = 4950000, PIECE_BYTES = 3 * 8192 };
 
 static void write_base64(struct sink *out, struct text bytes) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    OWNED char *text = NEW_ARRAY(char, (bytes.len + 2) / 3 * 4);
-    size_t len = 0;
-    for (size_t at = 0; at < bytes.len; at += 3) {
-        size_t count = MIN(bytes.len - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (i < count ? (uint8_t)bytes.data[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            text[len++] = (char)(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=');
+    size_t len = (bytes.len + 2) / 3 * 4;
+    OWNED char *text = NEW_ARRAY(char, len);
+    const uint8_t *in = (const uint8_t *)bytes.data;
+    for (size_t at = 0, to = 0; at < bytes.len; at += 3, to += 4) {
+        uint32_t bits = (uint32_t)in[at] << 16 | (at + 1 < bytes.len ? in[at + 1] : 0U) << 8 |
+                        (at + 2 < bytes.len ? in[at + 2] : 0U);
+        text[to] = digits[bits >> 18];
+        text[to + 1] = digits[bits >> 12 & 63];
+        text[to + 2] = digits[bits >> 6 & 63];
+        text[to + 3] = digits[bits & 63];
     }
+    size_t padding = len / 4 * 3 - bytes.len;
+    memset(text + len - padding, '=', padding);
     sink_write(out, (struct text){text, len});
 }
 
@@ -66,7 +69,8 @@ static void pack(struct page_stacks *stacks, bool any_size, struct buffer *data)
     const struct page_result *page = stacks->flame->page;
     bool has_strip = page && strip_exists(&page->strip);
     const struct page_detail *detail = has_strip ? details : &timeless;
-    while (has_strip && page->is_crowded && !detail->is_coarse)
+    while (has_strip &&
+           (page->is_crowded ? !detail->is_coarse : page->lacks_times && detail->slices_all))
         detail++;
     const struct page_detail *last =
         has_strip && !any_size ? &details[COUNT_OF(details) - 1] : detail;
@@ -88,7 +92,8 @@ void flame_write_page(const struct flame *flame, size_t max_frames, struct sink 
     SCOPED(page_stacks_free) struct page_stacks stacks = page_stacks_make(flame, max_frames);
     if (flame->page)
         page_await_story(flame->page);
-    memory_return_freed(); // what the tree and the story needed, before the rows make their tables
+    if (stacks_are_huge(stacks.node_count))
+        memory_return_freed(); // what the tree and the story needed, before the rows make tables
     pack(&stacks, !max_frames, &data);
     const struct {
         const char *mark;

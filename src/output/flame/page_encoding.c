@@ -14,9 +14,9 @@ static void pack(struct page_section *section, const struct buffer *bytes) {
     sink_commit(sink, &(struct error){0}); // writing to memory does not fail
 }
 
-static void add_shapes(const struct path_tree *tree, const bool *has_rows, struct buffer *out) {
-    const struct path_node *nodes = tree->nodes.items;
-    for (size_t i = 0; i < tree->nodes.len; i++) {
+static void add_shapes(const path_nodes *tree, const bool *has_rows, struct buffer *out) {
+    const struct path_node *nodes = tree->items;
+    for (size_t i = 0; i < tree->len; i++) {
         uint64_t returns = i ? nodes[i - 1].depth + 1 - nodes[i].depth : 0;
         protobuf_add_varint(out, returns << SHAPE_RETURNS_SHIFT |
                                      (has_rows[i] ? SHAPE_HAS_ROWS : 0U) |
@@ -25,13 +25,13 @@ static void add_shapes(const struct path_tree *tree, const bool *has_rows, struc
     }
 }
 
-static void add_functions(const struct path_tree *tree, size_t function_count, struct buffer *out) {
+static void add_functions(const path_nodes *tree, size_t function_count, struct buffer *out) {
     OWNED uint32_t *callee_counts = NEW_ZEROED(uint32_t, function_count);
     SCOPED(vector_free) u32_vector path = {0}; // functions, by depth
     SCOPED(id_map_free) struct id_map places = {0};
     VECTOR_PUSH(&path, 0);
-    for (size_t i = 1; i < tree->nodes.len; i++) {
-        const struct path_node *node = &tree->nodes.items[i];
+    for (size_t i = 1; i < tree->len; i++) {
+        const struct path_node *node = &tree->items[i];
         path.len = node->depth;
         uint32_t caller = VECTOR_LAST(&path);
         uint32_t *place = id_map_at(&places, id_pair(caller, node->function));
@@ -44,12 +44,11 @@ static void add_functions(const struct path_tree *tree, size_t function_count, s
     }
 }
 
-void encode_tree(struct page_section *section, const struct path_tree *tree,
-                 const struct flame *flame) {
+void encode_tree(struct page_section *section, const path_nodes *tree, const bool *has_rows,
+                 size_t function_count) {
     LOCAL_BUFFER(bytes);
-    OWNED bool *has_rows = path_tree_find_ends(tree, flame);
     add_shapes(tree, has_rows, &bytes);
-    add_functions(tree, flame->functions.len + 1, &bytes); // with the one for pruned frames
+    add_functions(tree, function_count + 1, &bytes); // with the one for pruned frames
     pack(section, &bytes);
 }
 
@@ -73,12 +72,12 @@ void encode_slots(struct page_section *section, const struct cells *cells) {
 }
 
 static bool is_whole(double number) {
-    return number >= 0 && number <= 0x1p52 && number == (double)(uint64_t)number;
+    return number >= 0 && number <= 0x1p52 && number == (double)(int64_t)number;
 }
 
 static void add_number(struct buffer *out, double number, double factor) {
     if (is_whole(number)) {
-        protobuf_add_varint(out, (uint64_t)(number / factor) << 1);
+        protobuf_add_varint(out, (uint64_t)(int64_t)(number / factor) << 1);
         return;
     }
     uint64_t bits;

@@ -24,8 +24,8 @@ typedef VECTOR(struct page_row) page_rows;
 // rows, 2 if it is of the kernel and 1 if it is inlined. Then for each other than the root: its
 // place, from 1, among the callees seen so far of its parent's function; or 0 and then its
 // function.
-void encode_tree(struct page_section *section, const struct path_tree *tree,
-                 const struct flame *flame);
+void encode_tree(struct page_section *section, const path_nodes *tree, const bool *has_rows,
+                 size_t function_count);
 // For each row: its series << 1, plus 1 if its node has another row.
 void encode_rows(struct page_section *section, const page_rows *rows);
 // For each cell: its slot less that of the row's cell before, << 1, plus 1 if the row has another.

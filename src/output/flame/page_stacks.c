@@ -2,20 +2,55 @@
 
 enum { LOOK_AHEAD = 16, FAR_AHEAD = 32 };
 
-static uint32_t find_series(struct page_stacks *stacks, struct id_map *known,
-                            const struct subset *subset, size_t row) {
+struct series_index {
+    struct id_map numbers; // counted from 1
+    struct recent_series {
+        thread_id thread;
+        uint32_t number;
+    } recent[2 * (UINT8_MAX + 1)]; // by all else of a series: rows mostly come thread by thread
+};
+
+static void series_index_free(struct series_index *index) {
+    id_map_free(&index->numbers);
+}
+
+static inline uint32_t find_series(struct page_stacks *stacks, struct series_index *index,
+                                   const struct subset *subset, size_t row) {
     const struct page_result *page = stacks->flame->page;
     struct page_series series = {
         .thread = page ? subset->rows[row].thread : 0,
         .evidence = page && page->evidence ? page->evidence[subset_origin(subset, row)] : 0,
         .is_negative = subset->weights[row] < 0};
-    uint32_t *number = id_map_at(
-        known, id_pair(series.thread, (uint32_t)series.evidence << 1 | series.is_negative));
-    if (!*number) {
-        VECTOR_PUSH(&stacks->series, series);
-        *number = (uint32_t)stacks->series.len;
+    uint32_t traits = (uint32_t)series.evidence << 1 | series.is_negative;
+    struct recent_series *recent = &index->recent[traits];
+    if (!recent->number || recent->thread != series.thread) {
+        uint32_t *number = id_map_at(&index->numbers, id_pair(series.thread, traits));
+        if (!*number) {
+            VECTOR_PUSH(&stacks->series, series);
+            *number = (uint32_t)stacks->series.len;
+        }
+        *recent = (struct recent_series){series.thread, *number};
     }
-    return *number - 1;
+    return recent->number - 1;
+}
+
+// The weights of a page mostly have the same rows, or a few more at the end. The run that has the
+// most of them stands for the others.
+static size_t find_covering_run(const struct flame *flame, size_t run) {
+    const struct subset *own = flame->runs.items[run].subset;
+    size_t best = run;
+    for (size_t other = 0; flame->page && other < flame->runs.len; other++) {
+        const struct subset *each = flame->runs.items[other].subset;
+        size_t most = flame->runs.items[best].subset->row_count;
+        if (each->rows == own->rows && each->is_plain && own->is_plain &&
+            (each->row_count > most || (each->row_count == most && other < best)))
+            best = other;
+    }
+    return best;
+}
+
+static size_t rows_to_sort(const struct flame *flame, size_t run) {
+    return find_covering_run(flame, run) == run ? flame->runs.items[run].subset->row_count : 0;
 }
 
 // The entries of the tree's `node_of_row`, by node, in a counting sort. Each entry gets its row's
@@ -24,7 +59,7 @@ static uint32_t **sort_run_rows(struct page_stacks *stacks, size_t *ends) {
     const struct flame *flame = stacks->flame;
     uint32_t *const *nodes = stacks->tree.node_of_row.items;
     for (size_t run = 0; run < flame->runs.len; run++)
-        for (size_t row = 0; row < flame->runs.items[run].subset->row_count; row++)
+        for (size_t row = 0, len = rows_to_sort(flame, run); row < len; row++)
             ends[nodes[run][row]]++;
     size_t count = 0;
     for (size_t node = 0; node < stacks->node_count; node++) {
@@ -32,11 +67,11 @@ static uint32_t **sort_run_rows(struct page_stacks *stacks, size_t *ends) {
         ends[node] = count - ends[node];
     }
     uint32_t **sorted = NEW_ARRAY(uint32_t *, count);
-    SCOPED(id_map_free) struct id_map known = {0};
+    SCOPED(series_index_free) struct series_index known = {0};
     for (size_t run = 0; run < flame->runs.len; run++) {
         const struct subset *subset = flame->runs.items[run].subset;
-        for (size_t row = 0; row < subset->row_count; row++) {
-            size_t last = subset->row_count - 1;
+        for (size_t row = 0, len = rows_to_sort(flame, run); row < len; row++) {
+            size_t last = len - 1;
             cache_prefetch(&ends[nodes[run][MIN(row + FAR_AHEAD, last)]]);
             cache_prefetch(&sorted[ends[nodes[run][MIN(row + LOOK_AHEAD, last)]]]);
             sorted[ends[nodes[run][row]]++] = &nodes[run][row];
@@ -64,6 +99,10 @@ static void merge_rows(struct page_stacks *stacks) {
             *sorted[at] = latest[series] - 1;
         }
     }
+    uint32_t **of_run = stacks->tree.node_of_row.items;
+    for (size_t run = 0; run < stacks->flame->runs.len; run++)
+        memmove(of_run[run], of_run[find_covering_run(stacks->flame, run)],
+                stacks->flame->runs.items[run].subset->row_count * sizeof **of_run);
     stacks->row_count = rows.len;
     encode_rows(&stacks->sections.items[SECTION_ROWS], &rows);
 }
@@ -78,9 +117,7 @@ struct page_stacks page_stacks_make(const struct flame *flame, size_t max_frames
     VECTOR_EXTEND(&stacks.columns, column_count);
     VECTOR_EXTEND(&stacks.slices, column_count);
     VECTOR_EXTEND(&stacks.sections, SECTION_COLUMNS + column_count);
-    encode_tree(&stacks.sections.items[SECTION_TREE], &stacks.tree, flame);
     stacks.node_count = stacks.tree.nodes.len;
-    vector_free(&stacks.tree.nodes);
     return stacks;
 }
 
@@ -114,14 +151,29 @@ static bool slices_column(const struct page_stacks *stacks, size_t column) {
            strip_suits(stacks->flame->runs.items[column].subset);
 }
 
-static void slice_or_merge(void *context, size_t part, unsigned worker) {
+// What page_stacks_add_rows does at once, the longest first.
+enum { PART_FIRST_SLICES, PART_ROWS, PART_TREE, PART_OTHER_SLICES };
+
+struct parting {
+    struct page_stacks *stacks;
+    const bool *has_rows; // by node
+};
+
+static void make_part(void *context, size_t part, unsigned worker) {
     (void)worker;
-    struct page_stacks *stacks = context;
-    if (part == 0)
+    const struct parting *parting = context;
+    struct page_stacks *stacks = parting->stacks;
+    size_t column = part < PART_OTHER_SLICES ? 0 : part - PART_OTHER_SLICES + 1;
+    if (part == PART_ROWS) {
         merge_rows(stacks);
-    else if (slices_column(stacks, part - 1))
-        stacks->slices.items[part - 1] =
-            slices_make(stacks->flame->runs.items[part - 1].subset, &stacks->all_edges);
+    } else if (part == PART_TREE) {
+        encode_tree(&stacks->sections.items[SECTION_TREE], &stacks->tree.nodes, parting->has_rows,
+                    stacks->flame->functions.len);
+        vector_free(&stacks->tree.nodes);
+    } else if (slices_column(stacks, column)) {
+        stacks->slices.items[column] =
+            slices_make(stacks->flame->runs.items[column].subset, &stacks->all_edges);
+    }
 }
 
 static void encode_whole_column(struct page_stacks *stacks, size_t index) {
@@ -160,7 +212,9 @@ void page_stacks_add_rows(struct page_stacks *stacks, const struct page_detail *
     }
     VECTOR_SORT(&stacks->all_edges, compare_doubles, NULL);
     stacks->detail = details[0];
-    workers_run(jobs_of(stacks), 1 + stacks->columns.len, slice_or_merge, stacks);
+    OWNED bool *has_rows = path_tree_find_ends(&stacks->tree, stacks->flame);
+    workers_run(jobs_of(stacks), PART_OTHER_SLICES + stacks->columns.len - 1, make_part,
+                &(struct parting){stacks, has_rows});
     workers_run(jobs_of(stacks), stacks->columns.len, prepare_column, stacks);
 }
 

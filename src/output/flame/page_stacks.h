@@ -30,7 +30,7 @@ enum { SECTION_TREE, SECTION_ROWS, SECTION_SLOTS, SECTION_COLUMNS };
 
 struct page_stacks {
     const struct flame *flame;
-    struct path_tree tree; // without its nodes, once they are encoded
+    struct path_tree tree; // without its nodes, once the rows are added
     size_t node_count;
     struct pruning pruning;
     VECTOR(struct whole_figures) whole; // by column

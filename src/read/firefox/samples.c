@@ -9,26 +9,32 @@ static const double WRAPPED_NANOSECONDS = 0x1p63;
 // The nanoseconds that a program may fairly use between its launch and its first sample.
 static const double STARTUP_CPU_MAX = 50e6;
 
-// Goes through one table's rows in order.
+// Goes through one table's rows in order, for weights that are all summed or all not.
 struct walker {
     const struct stack_context *context;
     const struct firefox_table *table;
     enum table_name name;
-    const u32_vector *stacks;
-    weight_id column;
-    thread_id thread;
-    bool has_times;
-    double milliseconds; // the running sum of timeDeltas
+    struct summed_thread thread;
+    struct firefox_weights weights;
+    struct firefox_weights timed; // those of them whose samples have times
+    double milliseconds;          // the running sum of timeDeltas
     size_t wrapped_deltas;
-    double latest;          // the highest time so far
+    struct wall_clock wall; // zeroed without that weight
+    struct stack_sums sums;
     struct thinner thinner; // logs the samples that are summed, if they have times
 };
+
+static void walker_free(struct walker *walker) {
+    stack_sums_free(&walker->sums);
+    memory_free(walker->thread.rows);
+}
 
 // Up to COLUMN_SPAN rows of the table.
 struct span {
     size_t first, len;
     size_t rows[COLUMN_SPAN];
     double stacks[COLUMN_SPAN], weights[COLUMN_SPAN], deltas[COLUMN_SPAN], times[COLUMN_SPAN];
+    double walls[COLUMN_SPAN];
     struct sample samples[COLUMN_SPAN];
 };
 
@@ -36,15 +42,12 @@ static double cell(const struct walker *walker, enum column_name column, size_t 
     return column_get(&walker->table->columns[column], row);
 }
 
-static struct mozilla_timing timing_of(const struct walker *walker, double samples, double cpu) {
-    double interval = walker->context->meta->interval * NANOSECONDS_PER_MILLISECOND;
-    return (struct mozilla_timing){interval, round(samples * interval), cpu};
-}
-
 // On macOS, samply's first delta is all that the thread has used since it began.
 static double mend_first_delta(const struct walker *walker, double delta, double samples) {
     const struct firefox_meta *meta = walker->context->meta;
-    struct mozilla_timing first = timing_of(walker, fmax(samples, 1), delta * meta->cpu_unit);
+    double interval = meta->interval * NANOSECONDS_PER_MILLISECOND;
+    struct mozilla_timing first = {interval, round(fmax(samples, 1) * interval),
+                                   delta * meta->cpu_unit};
     if (!meta->from_samply || meta->from_other_tool || !(first.interval > 0) ||
         !(first.cpu > 2 * first.nominal + STARTUP_CPU_MAX && first.cpu < WRAPPED_NANOSECONDS))
         return delta;
@@ -54,195 +57,142 @@ static double mend_first_delta(const struct walker *walker, double delta, double
     return first.nominal / meta->cpu_unit;
 }
 
-static void mend_deltas(const struct walker *walker, struct span *span, size_t len) {
+static void mend_deltas(struct walker *walker, struct span *span, size_t len) {
     double most = walker->context->meta->cpu_max;
     // A period below a microsecond is stored as 0, which does not mean that the thread slept.
     for (size_t i = 0; most > 0 && i < len; i++)
-        span->deltas[i] = span->deltas[i] > 0 ? fmin(span->deltas[i], most) : (double)NAN;
+        span->deltas[i] = span->deltas[i] > 0 ? MIN(span->deltas[i], most) : (double)NAN;
     if (!span->first)
         span->deltas[0] = mend_first_delta(walker, span->deltas[0], span->weights[0]);
+    for (size_t i = 0; i < len; i++) {
+        if (UNLIKELY(span->deltas[i] * walker->context->meta->cpu_unit >= WRAPPED_NANOSECONDS)) {
+            walker->wrapped_deltas++;
+            span->deltas[i] = NAN;
+        }
+    }
 }
 
-// In milliseconds. A row without a time has that of the one before.
+// In nanoseconds. A row without a time has that of the one before.
 static void load_times(struct walker *walker, double *times, size_t first, size_t len) {
     const struct number_column *columns = walker->table->columns;
     bool absolute = columns[COL_TIME].len;
     double now = walker->milliseconds;
     column_get_span(&columns[absolute ? COL_TIME : COL_TIME_DELTAS], first, len, times);
     for (size_t i = 0; i < len; i++) {
-        if (UNLIKELY(isnan(times[i])))
-            times[i] = now;
-        else if (!absolute)
-            times[i] += now;
-        now = times[i];
+        if (LIKELY(!isnan(times[i])))
+            now = absolute ? times[i] : now + times[i];
+        times[i] = rint(now * NANOSECONDS_PER_MILLISECOND);
     }
     walker->milliseconds = now;
 }
 
-// Rows that `sums` takes are left out of the span.
-static void load_span(struct walker *walker, struct span *span, struct stack_sums *sums) {
+// Rows that are summed are left out of the span.
+static void load_span(struct walker *walker, struct span *span) {
     const struct number_column *columns = walker->table->columns;
     size_t len = MIN(walker->table->len - span->first, COLUMN_SPAN);
     struct summed_span summed;
-    stack_sums_add(sums, walker->table, span->first, len, &summed);
-    if (walker->has_times) {
-        load_times(walker, span->times, span->first, len);
-        thinner_add(&walker->thinner, &summed, span->times);
-    }
+    stack_sums_add(&walker->sums, walker->table, span->first, len, &summed);
     span->len = summed.left;
-    if (!span->len)
-        return;
-    column_get_span(&columns[COL_STACK], span->first, len, span->stacks);
-    column_get_span(&columns[COL_WEIGHT], span->first, len, span->weights);
-    column_get_span(&columns[COL_CPU], span->first, len, span->deltas);
-    mend_deltas(walker, span, len);
+    if (walker->timed.len)
+        load_times(walker, span->times, span->first, len);
+    if (span->len || walker->wall.meta) {
+        column_get_span(&columns[COL_WEIGHT], span->first, len, span->weights);
+        column_get_span(&columns[COL_CPU], span->first, len, span->deltas);
+        mend_deltas(walker, span, len);
+    }
+    double *walls = walker->sums.walls;
+    for (size_t i = 0; walls && i < summed.taken; i++)
+        cache_prefetch(&walls[summed.stacks[i]]);
+    if (walker->wall.meta)
+        wall_clock_weigh(&walker->wall,
+                         (struct wall_rows){span->times, span->weights, span->deltas, len},
+                         span->walls);
+    for (size_t i = 0; walls && i < summed.taken; i++)
+        walls[summed.stacks[i]] += span->walls[summed.taken_places[i]];
+    if (walker->timed.len)
+        thinner_add(&walker->thinner, &summed, span->times, span->walls);
+    if (span->len)
+        column_get_span(&columns[COL_STACK], span->first, len, span->stacks);
     for (size_t i = 0; i < span->len; i++) {
         size_t place = summed.left_places[i];
-        span->times[i] = rint(span->times[place] * NANOSECONDS_PER_MILLISECOND);
         span->rows[i] = span->first + place;
+        span->times[i] = span->times[place];
         span->stacks[i] = span->stacks[place];
         span->weights[i] = span->weights[place];
         span->deltas[i] = span->deltas[place];
+        span->walls[i] = span->walls[place];
     }
 }
 
 // Fills in the thread, stack and time of the span's samples.
 static bool begin_samples(const struct walker *walker, struct span *span) {
+    const struct summed_thread *thread = &walker->thread;
+    const u32_vector *known = &thread->stacks->stacks;
     const double *cells = span->stacks;
     const stack_id *sources[COLUMN_SPAN]; // all are asked for before any is read
     for (size_t i = 0; i < span->len; i++) {
         static const stack_id none = 0;
-        if (LIKELY(is_index(cells[i], walker->stacks->len)))
-            sources[i] = &walker->stacks->items[(int64_t)cells[i]];
+        if (LIKELY(is_index(cells[i], known->len)))
+            sources[i] = &known->items[(int64_t)cells[i]];
         else if (isnan(cells[i]))
             sources[i] = &none;
         else
             return firefox_fail_index(walker->context, walker->table, walker->name, COL_STACK,
-                                      span->rows[i], walker->stacks->len);
+                                      span->rows[i], known->len);
         cache_prefetch(sources[i]);
     }
     for (size_t i = 0; i < span->len; i++)
-        span->samples[i] = (struct sample){.column = walker->column,
-                                           .thread = walker->thread,
-                                           .stack = *sources[i],
-                                           .time = span->times[i],
-                                           .has_time = walker->has_times};
+        span->samples[i] = (struct sample){
+            .thread = thread->common.thread, .stack = *sources[i], .time = span->times[i]};
     return true;
 }
 
-// The gap since the thread's previous sample, less any sleep in it, which it adds to "[waiting]".
-static double weigh_wall(struct walker *walker, const struct sample *sample, size_t row,
-                         double samples) {
-    struct mozilla_timing timing = timing_of(walker, samples, sample->cpu);
-    double previous = walker->latest;
-    walker->latest = row ? fmax(previous, sample->time) : sample->time;
-    if (!row)
-        return timing.nominal;
-    double gap = fmax(sample->time - previous, 0);
-    double asleep =
-        mozilla_time_asleep(timing, gap, firefox_samples_sleepers(walker->context->meta));
-    if (asleep > 0)
-        builder_add_waiting(walker->context->builder, (struct sample){.column = walker->column,
-                                                                      .thread = walker->thread,
-                                                                      .weight = asleep,
-                                                                      .time = previous,
-                                                                      .duration = asleep,
-                                                                      .has_time = true});
-    return gap - asleep;
+static void add_cpu_time(const struct walker *walker, struct span *span) {
+    for (size_t i = 0; i < span->len; i++) {
+        struct sample *sample = &span->samples[i];
+        double delta = span->deltas[i];
+        sample->cpu = or_else(delta, 0) * walker->context->meta->cpu_unit;
+        // A thread's first sample has no earlier one to measure from.
+        sample->state = delta > 0                     ? CPU_RUNNING
+                        : delta == 0 && span->rows[i] ? CPU_WAITING
+                                                      : CPU_UNKNOWN;
+    }
 }
 
-static void add_timed_samples(struct walker *walker, struct span *span, enum firefox_weight kind) {
-    const struct firefox_meta *meta = walker->context->meta;
-    bool counts_samples = walker->table->weight_type == WEIGHT_SAMPLES;
+static bool has_times(const struct stack_context *context, const struct firefox_table *table,
+                      enum firefox_weight kind) {
+    return (kind == FIREFOX_WALL || builder_keeps(context->builder, KEEP_TIMES)) &&
+           firefox_has_times(context->meta) &&
+           (table->columns[COL_TIME].len || table->columns[COL_TIME_DELTAS].len);
+}
+
+static void add_timed_samples(const struct walker *walker, struct span *span,
+                              struct firefox_kept kept) {
+    const enum firefox_weight kind = kept.kind;
+    const bool has_time = has_times(walker->context, walker->table, kind);
+    const bool counts_samples = walker->table->weight_type == WEIGHT_SAMPLES;
     if (!counts_samples) // such a row may be the sum of many
-        builder_set_count_kind(walker->context->builder, walker->column, COUNT_ENTRIES);
+        builder_set_count_kind(walker->context->builder, kept.column, COUNT_ENTRIES);
     for (size_t i = 0; i < span->len; i++) {
-        size_t row = span->rows[i];
         struct sample *sample = &span->samples[i];
         double weight = or_else(span->weights[i], 1);
         double samples = counts_samples ? weight : 1;
-        double delta = span->deltas[i];
-        if (UNLIKELY(delta * meta->cpu_unit >= WRAPPED_NANOSECONDS)) {
-            walker->wrapped_deltas++;
-            delta = NAN;
-        }
-        sample->cpu = or_else(delta, 0) * meta->cpu_unit;
-        // A thread's first sample has no earlier one to measure from.
-        sample->state = delta > 0 ? CPU_RUNNING : delta == 0 && row ? CPU_WAITING : CPU_UNKNOWN;
+        sample->column = kept.column;
+        sample->has_time = has_time;
         sample->count = fabs(samples);
         if (kind == FIREFOX_SAMPLES) {
             sample->weight = samples;
         } else if (kind == FIREFOX_CPU || kind == FIREFOX_CYCLES) {
-            sample->weight = kind == FIREFOX_CPU ? sample->cpu : or_else(delta, 0);
+            sample->weight = kind == FIREFOX_CPU ? sample->cpu : or_else(span->deltas[i], 0);
             sample->count = sample->weight != 0;
         } else if (kind == FIREFOX_WALL) {
-            sample->weight = weigh_wall(walker, sample, row, samples);
+            sample->weight = span->walls[i];
         } else {
             sample->weight =
                 kind == FIREFOX_TRACING ? round(weight * NANOSECONDS_PER_MILLISECOND) : weight;
         }
     }
     builder_add_all(walker->context->builder, span->samples, span->len);
-}
-
-// Its table has an entry for each stack, which pays only if there are about as many samples.
-static struct stack_sums begin_sums(const struct walker *walker, enum firefox_weight kind) {
-    struct stack_sums sums = {.stack_count = walker->stacks->len,
-                              .has_cpu = walker->table->columns[COL_CPU].len};
-    bool thins = walker->context->builder->options->times_may_be_thinned &&
-                 walker->table->len >= 2 * (size_t)THINNED_ENTRIES;
-    bool suits = walker->table->weight_type == WEIGHT_SAMPLES && (!walker->has_times || thins) &&
-                 (kind == FIREFOX_SAMPLES ||
-                  (kind == FIREFOX_CPU && sums.has_cpu && walker->context->meta->cpu_unit > 0 &&
-                   !builder_keeps(walker->context->builder, KEEP_SQUARES)));
-    double cpu_max = walker->context->meta->cpu_max;
-    sums.cpu_max = cpu_max > 0 && cpu_max < INT32_MAX ? (int32_t)cpu_max : INT32_MAX;
-    if (suits && walker->table->len >= sums.stack_count / 4)
-        sums.entries = NEW_ZEROED(struct stack_sum, sums.stack_count);
-    return sums;
-}
-
-static void begin_thinning(struct walker *walker, const struct stack_sums *sums,
-                           enum firefox_weight kind) {
-    size_t run_len = walker->table->len / THINNED_ENTRIES;
-    walker->thinner =
-        (struct thinner){.builder = walker->context->builder,
-                         .stacks = walker->stacks->items,
-                         .common = {.column = walker->column,
-                                    .thread = walker->thread,
-                                    .state = sums->has_cpu ? CPU_RUNNING : CPU_UNKNOWN},
-                         .weighs_cpu = kind == FIREFOX_CPU,
-                         .cpu_unit = walker->context->meta->cpu_unit,
-                         .run_len = run_len,
-                         .run_length = 2 * (double)run_len * walker->context->meta->interval,
-                         .chance = id_pair(walker->thread, 0)};
-    builder_weight(walker->context->builder, walker->column)->times_thinned = true;
-}
-
-static void add_sums(const struct walker *walker, const struct stack_sums *sums,
-                     const u32_vector *order, enum firefox_weight kind, struct sample *batch) {
-    enum { LOOK_AHEAD = 32 };
-    for (size_t at = 0; sums->entries && at < sums->stack_count;) {
-        size_t len = 0;
-        for (; at < sums->stack_count && len < COLUMN_SPAN; at++) {
-            size_t stack = order->len ? order->items[at] : at;
-            if (at + LOOK_AHEAD < order->len) {
-                cache_prefetch(&sums->entries[order->items[at + LOOK_AHEAD]]);
-                cache_prefetch(&walker->stacks->items[order->items[at + LOOK_AHEAD]]);
-            }
-            struct stack_sum entry = sums->entries[stack];
-            double cpu = entry.cpu * walker->context->meta->cpu_unit;
-            batch[len] = (struct sample){.column = walker->column,
-                                         .thread = walker->thread,
-                                         .stack = walker->stacks->items[stack],
-                                         .weight = kind == FIREFOX_CPU ? cpu : entry.samples,
-                                         .count = entry.samples,
-                                         .cpu = cpu,
-                                         .state = sums->has_cpu ? CPU_RUNNING : CPU_UNKNOWN};
-            len += entry.samples > 0;
-        }
-        builder_add_all(walker->context->builder, batch, len);
-    }
 }
 
 // By row: whether a later row frees this allocation.
@@ -260,12 +210,14 @@ static bool *find_freed(const struct walker *walker) {
     return freed;
 }
 
-static void add_allocations(const struct walker *walker, struct span *span,
-                            enum firefox_weight kind, const bool *freed) {
+static void add_allocations(const struct walker *walker, struct span *span, const bool *freed) {
+    struct firefox_kept kept = walker->weights.items[0];
     for (size_t i = 0; i < span->len; i++) {
         struct sample *sample = &span->samples[i];
         double bytes = or_else(span->weights[i], 0);
-        sample->weight = kind == FIREFOX_NATIVE_FREED ? -bytes : bytes;
+        sample->column = kept.column;
+        sample->has_time = walker->timed.len;
+        sample->weight = kept.kind == FIREFOX_NATIVE_FREED ? -bytes : bytes;
         sample->count = 1;
         if (sample->weight > 0 && !(freed && freed[span->rows[i]]))
             builder_add(walker->context->builder, sample);
@@ -281,40 +233,102 @@ thread_id firefox_thread_of(struct builder *builder, const struct firefox_holder
     return builder_thread(builder, thread);
 }
 
-bool firefox_add_samples(const struct stack_context *context, const struct stack_map *stacks,
-                         enum firefox_weight weight, weight_id column) {
-    enum table_name name = weight == FIREFOX_JS_ALLOCATED       ? TABLE_JS_ALLOCATIONS
-                           : weight >= FIREFOX_NATIVE_ALLOCATED ? TABLE_NATIVE_ALLOCATIONS
-                                                                : TABLE_SAMPLES;
-    const struct firefox_table *table = &context->own->tables[name];
-    struct walker walker = {
-        .context = context,
-        .table = table,
-        .name = name,
-        .stacks = &stacks->stacks,
-        .column = column,
-        .thread = firefox_thread_of(context->builder, context->own),
-        .has_times = (weight == FIREFOX_WALL || builder_keeps(context->builder, KEEP_TIMES)) &&
-                     firefox_has_times(context->meta) &&
-                     (table->columns[COL_TIME].len || table->columns[COL_TIME_DELTAS].len)};
-    OWNED bool *freed = weight == FIREFOX_NATIVE_RETAINED ? find_freed(&walker) : NULL;
-    SCOPED(stack_sums_free) struct stack_sums sums = begin_sums(&walker, weight);
-    if (sums.entries && walker.has_times)
-        begin_thinning(&walker, &sums, weight);
-    struct span span = {0};
-    for (; span.first < table->len; span.first += COLUMN_SPAN) {
-        load_span(&walker, &span, &sums);
-        if (!begin_samples(&walker, &span))
-            return false;
-        if (name == TABLE_SAMPLES)
-            add_timed_samples(&walker, &span, weight);
-        else
-            add_allocations(&walker, &span, weight, freed);
+static bool can_be_summed(const struct stack_context *context, enum firefox_weight kind) {
+    const struct builder *builder = context->builder;
+    const struct firefox_table *table = &context->own->tables[TABLE_SAMPLES];
+    bool is_timed = has_times(context, table, kind);
+    bool thins = (builder->options->times_may_be_thinned || !builder_keeps(builder, KEEP_TIMES)) &&
+                 table->len >= 2 * (size_t)THINNED_ENTRIES;
+    if (table->weight_type != WEIGHT_SAMPLES || (is_timed && !thins))
+        return false;
+    bool is_time = kind == FIREFOX_CPU ? table->columns[COL_CPU].len && context->meta->cpu_unit > 0
+                                       : kind == FIREFOX_WALL && is_timed;
+    return kind == FIREFOX_SAMPLES || (is_time && !builder_keeps(builder, KEEP_SQUARES));
+}
+
+static void begin_weights(struct walker *walker, struct late_sleeps *sleeps, bool are_summed) {
+    const struct stack_context *context = walker->context;
+    if (are_summed)
+        walker->sums = stack_sums_begin(&walker->thread);
+    for (size_t i = 0; i < walker->weights.len; i++) {
+        struct firefox_kept kept = walker->weights.items[i];
+        if (has_times(context, walker->table, kept.kind))
+            walker->timed.items[walker->timed.len++] = kept;
+        if (kept.kind != FIREFOX_WALL)
+            continue;
+        walker->wall =
+            (struct wall_clock){context->builder,
+                                context->meta,
+                                sleeps,
+                                kept.column,
+                                walker->thread.common.thread,
+                                .counts_samples = walker->table->weight_type == WEIGHT_SAMPLES};
+        if (walker->sums.entries)
+            walker->sums.walls = NEW_ZEROED(double, walker->sums.stack_count);
     }
-    add_sums(&walker, &sums, &stacks->rows_in_order, weight, span.samples);
-    if (walker.wrapped_deltas)
+    if (walker->sums.entries)
+        walker->thinner = thinner_begin(&walker->thread, &walker->timed);
+    if (thinner_needs_rows(&walker->thinner))
+        summed_thread_make_rows(&walker->thread);
+}
+
+static bool walk(struct walker *walker) {
+    const struct firefox_weights *weights = &walker->weights;
+    OWNED bool *freed =
+        weights->items[0].kind == FIREFOX_NATIVE_RETAINED ? find_freed(walker) : NULL;
+    struct span span = {0};
+    for (; span.first < walker->table->len; span.first += COLUMN_SPAN) {
+        load_span(walker, &span);
+        if (!begin_samples(walker, &span))
+            return false;
+        if (walker->name != TABLE_SAMPLES) {
+            add_allocations(walker, &span, freed);
+            continue;
+        }
+        add_cpu_time(walker, &span);
+        for (size_t i = 0; i < weights->len; i++)
+            add_timed_samples(walker, &span, weights->items[i]);
+    }
+    stack_sums_finish(&walker->sums, &walker->thread, weights);
+    for (size_t i = 0; walker->wrapped_deltas && i < weights->len; i++)
         builder_warn_of(
-            context->builder, column, "cpu-clock-wrapped",
+            walker->context->builder, weights->items[i].column, "cpu-clock-wrapped",
             "a thread's CPU clock ran backwards; the samples where it did count no CPU time");
     return true;
+}
+
+static bool add_together(const struct stack_context *context, const struct stack_map *stacks,
+                         struct firefox_weights weights, struct late_sleeps *sleeps) {
+    if (!weights.len)
+        return true;
+    enum firefox_weight kind = weights.items[0].kind;
+    enum table_name name = kind == FIREFOX_JS_ALLOCATED ? TABLE_JS_ALLOCATIONS
+                           : is_allocation(kind)        ? TABLE_NATIVE_ALLOCATIONS
+                                                        : TABLE_SAMPLES;
+    const struct firefox_table *table = &context->own->tables[name];
+    struct sample common = {.thread = firefox_thread_of(context->builder, context->own),
+                            .state = table->columns[COL_CPU].len ? CPU_RUNNING : CPU_UNKNOWN};
+    SCOPED(walker_free)
+    struct walker walker = {
+        context, table, name, {context, stacks, .common = common}, .weights = weights};
+    begin_weights(&walker, sleeps, can_be_summed(context, kind));
+    return walk(&walker);
+}
+
+bool firefox_add_samples(const struct stack_context *context, const struct stack_map *stacks,
+                         const struct firefox_weights *weights, struct late_sleeps *sleeps) {
+    struct firefox_weights summed = {0}, single = {0};
+    for (size_t i = 0; i < weights->len; i++) {
+        struct firefox_kept kept = weights->items[i];
+        struct firefox_weights *group = can_be_summed(context, kept.kind) ? &summed : &single;
+        if (!is_allocation(kept.kind))
+            group->items[group->len++] = kept;
+    }
+    bool added = add_together(context, stacks, summed, sleeps) &&
+                 add_together(context, stacks, single, sleeps);
+    for (size_t i = 0; added && i < weights->len; i++)
+        if (is_allocation(weights->items[i].kind))
+            added = add_together(context, stacks, (struct firefox_weights){{weights->items[i]}, 1},
+                                 sleeps);
+    return added;
 }

@@ -1,5 +1,17 @@
 #include "read/firefox/stack_sums.h"
 
+struct stack_sums stack_sums_begin(const struct summed_thread *thread) {
+    const struct firefox_table *table = &thread->context->own->tables[TABLE_SAMPLES];
+    double cpu_max = thread->context->meta->cpu_max;
+    struct stack_sums sums = {.stack_count = thread->stacks->stacks.len,
+                              .has_cpu = table->columns[COL_CPU].len,
+                              .cpu_max = cpu_max > 0 && cpu_max < INT32_MAX ? (int32_t)cpu_max
+                                                                            : INT32_MAX};
+    if (table->len >= sums.stack_count / 4)
+        sums.entries = NEW_ZEROED(struct stack_sum, sums.stack_count);
+    return sums;
+}
+
 void stack_sums_add(struct stack_sums *sums, const struct firefox_table *table, size_t first,
                     size_t len, struct summed_span *span) {
     const struct number_column *columns = table->columns;
@@ -30,4 +42,67 @@ void stack_sums_add(struct stack_sums *sums, const struct firefox_table *table, 
     }
     span->taken = taken;
     span->left = left;
+}
+
+// The next of the file's stacks that have samples, in the profile's order. Returns how many.
+static size_t next_sampled(const struct stack_sums *sums, const struct summed_thread *thread,
+                           size_t *next, uint32_t stacks[COLUMN_SPAN]) {
+    enum { LOOK_AHEAD = 32 };
+    const u32_vector *order = &thread->stacks->rows_in_order;
+    size_t len = 0, at = *next;
+    for (; sums->entries && at < sums->stack_count && len < COLUMN_SPAN; at++) {
+        if (at + LOOK_AHEAD < order->len)
+            cache_prefetch(&sums->entries[order->items[at + LOOK_AHEAD]]);
+        stacks[len] = order->len ? order->items[at] : (uint32_t)at;
+        len += sums->entries[stacks[len]].samples > 0;
+    }
+    for (size_t i = 0; i < len; i++) {
+        cache_prefetch(&thread->stacks->stacks.items[stacks[i]]);
+        if (sums->walls)
+            cache_prefetch(&sums->walls[stacks[i]]);
+    }
+    *next = at;
+    return len;
+}
+
+void stack_sums_finish(const struct stack_sums *sums, const struct summed_thread *thread,
+                       const struct firefox_weights *weights) {
+    uint32_t stacks[COLUMN_SPAN];
+    struct sample batch[COLUMN_SPAN];
+    for (size_t next = 0, len; (len = next_sampled(sums, thread, &next, stacks));) {
+        for (size_t i = 0; i < len; i++) {
+            batch[i] = thread->common;
+            batch[i].stack = thread->stacks->stacks.items[stacks[i]];
+            batch[i].count = sums->entries[stacks[i]].samples;
+            batch[i].cpu = sums->entries[stacks[i]].cpu * thread->context->meta->cpu_unit;
+        }
+        for (const struct firefox_kept *kept = weights->items; kept < weights->items + weights->len;
+             kept++) {
+            for (size_t i = 0; i < len; i++) {
+                batch[i].column = kept->column;
+                batch[i].weight = kept->kind == FIREFOX_SAMPLES ? batch[i].count
+                                  : kept->kind == FIREFOX_CPU   ? batch[i].cpu
+                                                                : sums->walls[stacks[i]];
+            }
+            builder_add_all(thread->context->builder, batch, len);
+        }
+    }
+}
+
+void summed_thread_make_rows(struct summed_thread *thread) {
+    const struct firefox_table *table = &thread->context->own->tables[TABLE_SAMPLES];
+    SCOPED(stack_sums_free) struct stack_sums sums = stack_sums_begin(thread);
+    struct summed_span span;
+    for (size_t first = 0; first < table->len; first += COLUMN_SPAN)
+        stack_sums_add(&sums, table, first, MIN(table->len - first, COLUMN_SPAN), &span);
+    thread->rows = NEW_ZEROED(uint32_t, sums.stack_count);
+    struct sample sample = thread->common;
+    uint32_t stacks[COLUMN_SPAN];
+    for (size_t next = 0, len; (len = next_sampled(&sums, thread, &next, stacks));) {
+        for (size_t i = 0; i < len; i++) {
+            sample.stack = thread->stacks->stacks.items[stacks[i]];
+            thread->rows[stacks[i]] =
+                sample.stack ? builder_row(thread->context->builder, &sample) + 1 : 0;
+        }
+    }
 }

@@ -8,15 +8,27 @@
 enum { THINNED_ENTRIES = 16384 }; // a thread keeps at least this many
 
 struct thinner {
-    struct builder *builder;
-    const stack_id *stacks; // by the file's own row
-    struct sample common;   // the column, thread and state
-    bool weighs_cpu;
-    double cpu_unit;   // nanoseconds
+    const struct summed_thread *thread; // must have its `rows` if some weight has `unthinned`
+    const struct firefox_weights *weights;
     size_t run_len;    // in samples
-    double run_length; // in milliseconds: a run ends after this long, so that it spans no sleep
-    uint64_t chance;   // any number to begin with
+    double run_length; // in nanoseconds: a run ends after this long, so that it spans no sleep
+    struct thinned_weight {
+        uint64_t chance;
+        struct sample_block *unthinned; // or NULL
+    } of_weight[FIREFOX_WEIGHT_COUNT];
 };
 
-// Logs the rows that were taken. `times` has the milliseconds of all the span's rows.
-void thinner_add(struct thinner *thinner, const struct summed_span *span, const double *times);
+// The weights are among samples, cpu and wall. Both arguments are borrowed.
+struct thinner thinner_begin(const struct summed_thread *thread,
+                             const struct firefox_weights *weights);
+
+static inline bool thinner_needs_rows(const struct thinner *thinner) {
+    bool needs = false;
+    for (size_t i = 0; i < COUNT_OF(thinner->of_weight); i++)
+        needs |= thinner->of_weight[i].unthinned != NULL;
+    return needs;
+}
+
+// Logs the rows that were taken. `times` and `walls` are nanoseconds, of all the span's rows.
+void thinner_add(struct thinner *thinner, const struct summed_span *span, const double *times,
+                 const double *walls);

@@ -34,12 +34,9 @@ struct thread_adder thread_adder_make(struct input *in, struct builder *builder,
 void thread_adder_free(struct thread_adder *adder) {
     task_join(&adder->task);
     mozilla_markers_free(&adder->markers);
+    vector_free(&adder->sleeps.log.bytes);
     stack_map_free(&adder->own_stacks);
     stack_map_free(&adder->shared_stacks);
-}
-
-static bool is_allocation(enum firefox_weight weight) {
-    return weight >= FIREFOX_NATIVE_ALLOCATED && weight < FIREFOX_WEIGHT_COUNT;
 }
 
 static void note_offers(struct thread_adder *adder, const struct firefox_holder *thread) {
@@ -116,6 +113,25 @@ static bool convert_stacks(const struct stack_context *context, struct firefox_h
     return converted;
 }
 
+static struct firefox_weights keep_weights(struct thread_adder *adder,
+                                           const struct firefox_holder *thread) {
+    struct firefox_weights kept = {0};
+    enum firefox_weight first = default_weight(adder);
+    for (enum firefox_weight weight = 0; weight < FIREFOX_WEIGHT_COUNT; weight++) {
+        if (!applies(adder, weight, &thread->tables[TABLE_SAMPLES]))
+            continue;
+        // A thread without times has wall time too, if a later one has them.
+        bool may_be_offered =
+            adder->offered[weight] || (weight == FIREFOX_WALL && firefox_has_times(adder->meta));
+        weight_id column = weight != first && may_be_offered
+                               ? builder_other_weight(adder->builder, weights[weight].name)
+                               : 0;
+        if (weight == first || column)
+            kept.items[kept.len++] = (struct firefox_kept){weight, column};
+    }
+    return kept;
+}
+
 static void add_thread(struct thread_adder *adder, struct firefox_holder *thread) {
     if (thread_is_per_cpu(thread)) {
         adder->per_cpu_threads++;
@@ -139,23 +155,12 @@ static void add_thread(struct thread_adder *adder, struct firefox_holder *thread
         saved_samples_add(&context, &stacks->stacks, &adder->saved_offers);
         return;
     }
-    enum firefox_weight first = default_weight(adder);
-    for (enum firefox_weight weight = 0; weight < FIREFOX_WEIGHT_COUNT; weight++) {
-        if (!applies(adder, weight, &thread->tables[TABLE_SAMPLES]))
-            continue;
-        // A thread without times has wall time too, if a later one has them.
-        bool may_be_offered =
-            adder->offered[weight] || (weight == FIREFOX_WALL && firefox_has_times(adder->meta));
-        weight_id column = weight != first && may_be_offered
-                               ? builder_other_weight(adder->builder, weights[weight].name)
-                               : 0;
-        if (weight != first && !column)
-            continue;
+    struct firefox_weights kept = keep_weights(adder, thread);
+    if (kept.len) {
         if (!converted && !convert_stacks(&context, thread, stacks))
             return;
-        converted = true;
         context.own = thread;
-        if (!firefox_add_samples(&context, stacks, weight, column))
+        if (!firefox_add_samples(&context, stacks, &kept, &adder->sleeps))
             return;
     }
     firefox_add_markers(&context, thread, &adder->markers);
@@ -236,6 +241,7 @@ static void describe_weight(const struct thread_adder *adder, enum firefox_weigh
 
 bool thread_adder_finish(struct thread_adder *adder) {
     const struct firefox_meta *meta = adder->meta;
+    late_sleeps_add(&adder->sleeps, adder->builder);
     mozilla_finish_markers(adder->builder, &adder->markers, meta->profiling_start,
                            meta->profiling_end, meta->interval);
     if (adder->samples == SAMPLES_SAVED)

@@ -19,6 +19,7 @@ struct thread_adder {
     struct firefox_holder current;
     struct error err;
     struct mozilla_markers markers;
+    struct late_sleeps sleeps;
     struct stack_map own_stacks, shared_stacks;
     enum firefox_weight own;      // that of the first thread with samples; as `asked` until then
     enum firefox_weight declared; // by the last thread, for a file that has no samples

@@ -28,7 +28,8 @@ static void log_allocations(struct replay *replay, double duration) {
     VECTOR_EACH (index, &replay->made_lately) {
         const struct block_kind *kind = &replay->kinds.items[*index];
         struct block_origin *origin = &replay->origins.items[*index];
-        struct sample sample = {.stack = origin->stack, .time = replay->time, .duration = duration};
+        struct sample sample = {
+            .stack = origin->stack, .time = replay->time, .duration = duration, .has_time = true};
         sample.count = (double)(kind->made - origin->logged);
         origin->logged = kind->made;
         VECTOR_EACH (kept, &builder->kept) {
