@@ -1,8 +1,9 @@
 set(profq_libraries "")
 
-# Adds a library to profq_libraries, or stops and names the Debian package that has it.
+# Adds a library to profq_libraries, or stops and names the Debian package that has it. Any
+# further arguments are files to prefer.
 function(require_library name header package)
-  find_library(${name}_LIBRARY ${name})
+  find_library(${name}_LIBRARY NAMES ${ARGN} ${name})
   find_path(${name}_INCLUDE ${header})
   if(NOT ${name}_LIBRARY OR NOT ${name}_INCLUDE)
     message(FATAL_ERROR "lib${name} is missing: install ${package}, or run ./dev build")
@@ -20,9 +21,12 @@ require_library(zstd zstd.h libzstd-dev)
 require_library(lzma lzma.h liblzma-dev)
 require_library(pcre2-8 pcre2.h libpcre2-dev)
 require_library(expat expat.h libexpat1-dev)
-require_library(ncursesw curses.h libncurses-dev)
-if(NOT APPLE) # where it is part of ncurses
-  require_library(tinfo term.h libncurses-dev)
+if(APPLE) # where tinfo is part of ncurses
+  require_library(ncursesw curses.h libncurses-dev)
+else()
+  # Only `view` needs these two, and loading them makes every start a tenth longer.
+  require_library(ncursesw curses.h libncurses-dev libncursesw.a)
+  require_library(tinfo term.h libncurses-dev libtinfo.a)
 endif()
 
 # Debian keeps the headers in include/libiberty/, and Fedora in include/ itself.

@@ -18,6 +18,7 @@ gzip -9n "$tree/usr/share/man/man1/profq.1"
     cat "$doc/NOTICE" && echo
     echo "The GNU licences are in /usr/share/common-licenses: GPL-2, LGPL-2, LGPL-2.1 and LGPL-3."
 } >"$doc/copyright"
+cp /usr/share/doc/libncurses-dev/copyright "$doc/copyright.ncurses"
 rm "$doc/LICENSE" "$doc/NOTICE"
 
 # dpkg-shlibdeps expects to run in a source package.
@@ -26,6 +27,10 @@ touch "$work/debian/control"
 depends=$(cd "$work" && dpkg-shlibdeps -O debian/profq/usr/bin/profq)
 version=$("$tree/usr/bin/profq" --version | cut -d ' ' -f 2)
 architecture=$(dpkg --print-architecture)
+
+source_of() {
+    dpkg-query -W -f '${source:Package} (= ${source:Version})' "$1"
+}
 
 # What profq loads only on demand is recommended or suggested by hand.
 cat >"$tree/DEBIAN/control" <<TEXT
@@ -37,7 +42,7 @@ Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
 Recommends: libcapstone5 | libcapstone4
 Suggests: libdebuginfod1t64 | libdebuginfod1, llvm
-Built-Using: $(dpkg-query -W -f '${source:Package} (= ${source:Version})' libiberty-dev)
+Built-Using: $(source_of libiberty-dev), $(source_of libncurses-dev)
 Section: devel
 Priority: optional
 Description: say where the time went, from any profiler's file
