@@ -260,6 +260,16 @@ const char *input_cut_cause(const struct input *in) {
     return in->exhausted && in->state.end == STREAM_CUT ? in->state.cause : NULL;
 }
 
+const char *input_find_damage(struct input *in) {
+    if (!in->transformed || !in->file_size)
+        return NULL;
+    struct error *err = in->err, unreported = {0};
+    in->err = &unreported;
+    input_skip(in, UINT64_MAX);
+    in->err = err;
+    return in->exhausted && in->state.end == STREAM_BROKEN ? in->state.cause : NULL;
+}
+
 bool input_fail(struct input *in, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -83,6 +83,9 @@ bool input_line(struct input *in, struct text *line);
 
 // Once the input has ended: why its packed data stopped early, or NULL if it did not.
 const char *input_cut_cause(const struct input *in);
+// After a reader has failed: what is wrong with the file's packing, or NULL. Damage mostly shows
+// only in the checksum, so this reads a packed file, but not a pipe, to its end.
+const char *input_find_damage(struct input *in);
 
 // Sets the error "PATH: byte N: ...". Both always return false.
 bool input_fail(struct input *in, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -14,8 +14,11 @@ static bool read_file(struct input *in, struct builder *builder) {
     if (read)
         input_skip(in, UINT64_MAX); // a checksum comes last
     const char *cut = input_cut_cause(in);
-    if (!read && cut && in->err->status == STATUS_BAD_INPUT && !strstr(in->err->message, cut))
-        error_append(in->err, " (%s)", cut);
+    if (!read && in->err->status == STATUS_BAD_INPUT) {
+        const char *cause = cut ? cut : input_find_damage(in);
+        if (cause && !strstr(in->err->message, cause))
+            error_append(in->err, " (%s)", cause);
+    }
     if (!read || error_is_set(in->err))
         return false;
     if (cut)

@@ -214,6 +214,19 @@ def test_a_cut_off_or_damaged_file_is_refused():
     assert "checksum" in refusal(bytes(packed))
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_damaged_packing_is_named_beside_the_error_that_it_causes(tmp_path, jobs):
+    text = json.dumps(rich(49)).encode() + b" " * 3_000_000
+    path = tmp_path / "in.gz"
+    for content, is_damaged in [
+        (gzip.compress(text, 0).replace(b'"tid": "11"', b'"tid"; "11"'), True),
+        (gzip.compress(text.replace(b'"tid": "11"', b'"tid"; "11"'), 0), False),
+    ]:
+        path.write_bytes(content)
+        message = refusal(path, "--jobs", jobs)
+        assert "expected ':'" in message and ("wrong checksum" in message) == is_damaged
+
+
 def test_jslb_references_cannot_loop_or_dangle():
     assert "twice" in refusal(container([(10, b'{"threads":{"$s":0}}')], 0))
     assert "out of range" in refusal(container([(10, b'{"threads":{"$s":7}}')], 0))
