@@ -4,6 +4,7 @@
 #include "analysis/timeline/markers.h"
 #include "analysis/totals.h"
 #include "names/labels.h"
+#include "select/timed_samples.h"
 #include "targets.h"
 
 #include <math.h>
@@ -161,8 +162,8 @@ void fuzz_check_profile(const struct profile *profile, uint64_t choices) {
     labels_free(&labels);
 }
 
-// A sum over rows that any change to a row's stack, thread, weight, count or CPU time would alter.
-static double fingerprint(const struct subset *subset) {
+// By row, and the same in any load: a hash of its stack and thread. The caller frees them.
+static uint64_t *hash_rows(const struct subset *subset) {
     const struct profile *profile = subset->profile;
     OWNED uint64_t *of_stack = NEW_ZEROED(uint64_t, subset->node_count);
     for (size_t id = 1; id < subset->node_count; id++) {
@@ -171,13 +172,39 @@ static double fingerprint(const struct subset *subset) {
         of_stack[id] =
             hash_pair(of_stack[subset->nodes[id].parent], hash_bytes(name.data, name.len));
     }
-    double sum = 0;
+    uint64_t *of_row = NEW_ARRAY(uint64_t, subset->row_count);
     for (size_t i = 0; i < subset->row_count; i++) {
         struct text tid = profile_text(profile, profile->threads.items[subset->rows[i].thread].tid);
-        uint64_t key = hash_pair(of_stack[subset->rows[i].stack], hash_bytes(tid.data, tid.len));
+        of_row[i] = hash_pair(of_stack[subset->rows[i].stack], hash_bytes(tid.data, tid.len));
+    }
+    return of_row;
+}
+
+static double factor_of(uint64_t hash) {
+    return 1 + (double)(hash % 1024) / 1024;
+}
+
+// A sum over rows that any change to a row's stack, thread, weight, count or CPU time would alter.
+static double fingerprint(const struct subset *subset) {
+    OWNED uint64_t *of_row = hash_rows(subset);
+    double sum = 0;
+    for (size_t i = 0; i < subset->row_count; i++) {
         double cpu = subset->cpu ? subset->cpu[i] : 0;
-        sum += (1 + (double)(key % 1024) / 1024) *
-               (subset->weights[i] + subset->counts[i] / 3 + cpu / 7);
+        sum += factor_of(of_row[i]) * (subset->weights[i] + subset->counts[i] / 3 + cpu / 7);
+    }
+    return sum;
+}
+
+// The same for single samples and their times. Adds their absolute weights to `size`.
+static double fingerprint_of_times(const struct subset *subset, double *size) {
+    OWNED uint64_t *of_row = hash_rows(subset);
+    SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin_unthinned(subset);
+    double sum = 0;
+    for (struct time_entry sample; timed_samples_next(&samples, &sample);) {
+        double time = sample.time + 0.0; // without a sign on zero
+        sum += factor_of(hash_pair(of_row[sample.row], hash_bytes(&time, sizeof time))) *
+               sample.weight;
+        *size += fabs(sample.weight);
     }
     return sum;
 }
@@ -202,4 +229,19 @@ void fuzz_check_same_answers(const struct profile *spare, const struct profile *
     REQUIRE(a->weight->has_cpu == b->weight->has_cpu);
     REQUIRE(a->nothing_recorded == b->nothing_recorded && a->base == b->base);
     REQUIRE(fabs(fingerprint(a) - fingerprint(b)) <= 1e-9 * size_of(a));
+}
+
+void fuzz_check_same_times(const struct profile *thinned, const struct profile *full,
+                           const char *weight) {
+    const struct selection selection = {.weight = weight};
+    const struct limits *limits = &fuzz_input_options.limits;
+    SCOPED(subset_drop)
+    struct subset *a = subset_new(thinned, &selection, limits, &(struct error){0});
+    SCOPED(subset_drop) struct subset *b = subset_new(full, &selection, limits, &(struct error){0});
+    REQUIRE(!a == !b);
+    if (!a || !b || !a->weight->has_unthinned)
+        return;
+    double size = 0, difference = fingerprint_of_times(a, &size);
+    difference -= fingerprint_of_times(b, &size);
+    REQUIRE(fabs(difference) <= 1e-9 * size);
 }

@@ -51,6 +51,20 @@ static void compare_with_spare_load(struct text bytes, struct read_options optio
         fuzz_check_same_answers(spare, full, &selection);
 }
 
+static void compare_with_thinned_load(struct text bytes, struct read_options options,
+                                      const struct profile *full) {
+    options.keep |= KEEP_UNTHINNED;
+    options.times_may_be_thinned = true;
+    SCOPED(profile_drop) struct profile *thinned = load(bytes, &options);
+    if (!thinned)
+        return;
+    VECTOR_EACH (offer, &full->offered) {
+        const char *weight = profile_string(full, offer->name);
+        fuzz_check_same_answers(thinned, full, &(struct selection){.weight = weight});
+        fuzz_check_same_times(thinned, full, weight);
+    }
+}
+
 static void compare_loads(struct text bytes, struct read_options options, uint64_t choices) {
     enum { WEIGHTS_COMPARED = 4 };
     options.keep = KEEP_EVERYTHING;
@@ -58,6 +72,8 @@ static void compare_loads(struct text bytes, struct read_options options, uint64
     if (!full)
         return;
     fuzz_check_profile(full, choices);
+    if (strcmp(full->sources.items[0].format, "firefox") == 0)
+        compare_with_thinned_load(bytes, options, full);
     size_t first = fuzz_choose(&choices, full->offered.len);
     for (size_t i = 0; i < MIN(full->offered.len, WEIGHTS_COMPARED); i++) {
         string_id name = full->offered.items[(first + i) % full->offered.len].name;

@@ -37,6 +37,9 @@ _Noreturn void fuzz_fail(const char *what, const char *file, int line);
 struct selection;
 void fuzz_check_same_answers(const struct profile *spare, const struct profile *full,
                              const struct selection *selection);
+// Nor must thinning change the samples that are kept beside the thinned ones.
+void fuzz_check_same_times(const struct profile *thinned, const struct profile *full,
+                           const char *weight);
 void fuzz_check_profile(const struct profile *profile, uint64_t choices);
 // Reads a profile with these symbols and checks it, unless the symbols are refused.
 void fuzz_name_frames(struct text bytes, const struct symbol_options *symbols);

@@ -5,7 +5,12 @@
 
 #include "read/firefox/stack_sums.h"
 
-enum { THINNED_ENTRIES = 16384 }; // a thread keeps at least this many
+// A thread keeps at least this many.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { THINNED_ENTRIES = 2 };
+#else
+enum { THINNED_ENTRIES = 16384 };
+#endif
 
 struct thinner {
     const struct summed_thread *thread; // must have its `rows` if some weight has `unthinned`
