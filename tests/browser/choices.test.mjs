@@ -41,6 +41,21 @@ await test("a dragged range is --time, with any weight, thread and --mine", () =
     assert.doesNotMatch(await assertTableIsItsCommand(page), /--time/);
   }));
 
+await test("a weight that is chosen before it is unpacked shows its own figures", () =>
+  withPage(["flame", STAGED], async (page) => {
+    await page.addInitScript(() => {
+      const mark = performance.mark.bind(performance);
+      performance.mark = (name) => {
+        const weight = document.getElementById("weight");
+        weight.selectedIndex = 1;
+        weight.dispatchEvent(new Event("change"));
+        return mark(name);
+      };
+    });
+    await openAt(page, "#tab=table");
+    assert.match(await assertTableIsItsCommand(page), / --weight /);
+  }));
+
 await test("samples that last across an edge are cut as --time cuts them", async () => {
   const frames = [{ name: "a" }, { name: "b" }, { name: "c" }];
   const samples = Array.from({ length: 40 }, (_, at) => [at % 3, at % 2]);

@@ -23,6 +23,8 @@ export class Page {
   #earlierZooms = [];
   /** What the last step of the history is still doing, such as "search" while one is typed. */
   #underWay = "";
+  /** @type {Promise<void> | null} Until it is done, only the first view's weight can be shown. */
+  #unpacking = null;
   /** @type {Latest<Frame>} */
   #zoom = new Latest();
   /** @type {Latest<Matches | null>} */
@@ -54,8 +56,14 @@ export class Page {
     this.#followAddress();
   }
 
+  /** @param {Promise<void>} unpacked */
+  awaitWeights(unpacked) {
+    return (this.#unpacking = unpacked.then(() => void (this.#unpacking = null)));
+  }
+
   /** A link to one function shows it, unless it says where to look. Back and a reload leave the zoom alone. */
   #followAddress() {
+    if (this.#unpacking) return void this.#unpacking.then(() => this.#followAddress());
     const { data } = this.model;
     const view = (this.view = parseView(data, location.hash));
     this.#underWay = "";
@@ -71,6 +79,7 @@ export class Page {
 
   /** Changes that are `underWay` in the same thing make one step for Back. @param {Partial<View>} change */
   go(change, underWay = "") {
+    if (this.#unpacking && "weight" in change) return void this.#unpacking.then(() => this.go(change, underWay));
     const { data } = this.model;
     const before = { ...this.view, match: [] };
     const view = settleView(data, { ...before, ...change });

@@ -63,12 +63,11 @@ class ByteReader {
   }
 }
 
-/** Returns the number of leaves. @param {ByteReader} reader @param {Tree} tree */
-function readShapes(reader, { parent, end, flags, leafNode }) {
-  const count = parent.length;
-  let leaves = 0;
-  end.fill(count);
-  for (let node = 0; node < count; node++) {
+/** @param {number} first @param {number} last @param {ByteReader} reader @param {Tree} tree
+ * @param {{leaves: number}} found */
+function readShapes(first, last, reader, { parent, end, flags, leafNode }, found) {
+  let { leaves } = found;
+  for (let node = first; node < last; node++) {
     const shape = reader.varint();
     let above = node - 1;
     for (let returns = shape >>> RETURNS_SHIFT; returns > 0; returns--) {
@@ -79,13 +78,13 @@ function readShapes(reader, { parent, end, flags, leafNode }) {
     flags[node] = shape & (INLINED | KERNEL);
     if (shape & HAS_ROWS) leafNode[leaves++] = node;
   }
-  return leaves;
+  found.leaves = leaves;
 }
 
-/** @param {ByteReader} reader @param {Tree} tree @param {number} functionCount */
-function readFunctions(reader, { func, parent }, functionCount) {
-  const callees = Array.from({ length: functionCount }, () => [0]);
-  for (let node = 1; node < func.length; node++) {
+/** @param {number} first @param {number} last @param {ByteReader} reader @param {Tree} tree
+ * @param {number[][]} callees By function: those seen so far, from place 1. */
+function readFunctions(first, last, reader, { func, parent }, callees) {
+  for (let node = Math.max(first, 1); node < last; node++) {
     const known = callees[func[parent[node]]];
     const place = reader.varint() || known.push(reader.varint()) - 1;
     func[node] = known[place];
@@ -183,8 +182,11 @@ export class Stacks {
     this.rowSeries = makeIndexes(rowCount, series.length);
     this.cellCount = cellCount;
     const reader = new ByteReader(buffer);
-    this.tree.leafNode = this.tree.leafNode.subarray(0, readShapes(reader, this.tree));
-    readFunctions(reader, this.tree, functions.length);
+    const found = { leaves: 0 };
+    inRuns(readShapes, nodeCount, reader, this.tree, found);
+    for (let open = nodeCount - 1; open >= 0; open = this.tree.parent[open]) this.tree.end[open] = nodeCount;
+    this.tree.leafNode = this.tree.leafNode.subarray(0, found.leaves);
+    inRuns(readFunctions, nodeCount, reader, this.tree, functions.map(() => [0]));
     markNested(this.tree, functions.length);
     readRows(reader, this.tree.rowLeaf, this.rowSeries);
     this.cellsOffset = reader.at;
