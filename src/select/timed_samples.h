@@ -30,8 +30,8 @@ struct cut_samples {
 size_t cut_samples_read(struct cut_samples *samples, struct time_entry *pieces,
                         struct uncut_sample *wholes);
 
-// Goes through the samples that the selection left, in the order they were read, but those of a
-// thinned log last. There are none unless the profile has KEEP_TIMES.
+// Goes through the samples that the selection left, in the order they were read; or in no order, if
+// the weight's times are thinned. There are none unless the profile has KEEP_TIMES.
 struct timed_samples {
     struct cut_samples cut;
     uint32_t *row_numbers; // by the profile's row: the subset's, counted from 1

@@ -51,7 +51,7 @@ static bool check_files(struct filter *filter) {
     const struct weight *weight = filter->subset->weight;
     struct warnings *warnings = &filter->subset->doubts;
     if (selection_needs(selection) & ~filter->profile->kept & (KEEP_TIMES | KEEP_TAGS) ||
-        (selection->time.spelled && weight->times_thinned))
+        (selection_is_timed(selection) && weight->times_thinned))
         return error_set(filter->err, STATUS_USAGE,
                          "times or tags were not kept; start over with --time or --tag");
     if (selection_needs(selection) & ~filter->profile->kept & KEEP_MARKERS)

@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from fixtures import jfr
+from fixtures import firefox, jfr
 from fixtures.schedules import SERVING, program, staged, stalling
 from harness import USAGE, as_bytes, on, refusal, run, run_json, top, weights
 
@@ -142,6 +142,13 @@ def test_or_else_to_whoever_it_interrupts():
     times = {"startTime": 0, "endTime": 500000, "timeDeltas": [0] + [1000] * 499}
     profile = {"nodes": nodes, "samples": [4, 4, 4, 3, 2] * 100, **times}
     assert findings(profile) == [("gc", "build", 0.2)]
+
+
+@pytest.mark.parametrize("rounds, named", [(100, "build"), (20000, None)])
+def test_thinned_samples_do_not_tell_whom_it_interrupts(rounds, named):
+    one_round = [["sum"]] * 7 + [["build"]] + [["(garbage collector)"]] * 2
+    profile = as_bytes(firefox.profile([firefox.Thread(one_round * rounds)]))
+    assert findings(profile) == [("gc", named, 0.2)]
 
 
 def test_a_spike_and_a_serial_stretch():

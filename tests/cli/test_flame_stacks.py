@@ -190,7 +190,7 @@ def long_threads(tmp_path_factory):
     "args", ["", "--weight cpu", "--weight wall", "--thread 3", "--hide g3", "--on-cpu"]
 )
 def test_ranges_of_thinned_threads_are_exact(long_threads, args):
-    assert json.loads(run("timeline", long_threads, *args.split(), "--json").stdout)["thinned"]
+    assert json.loads(run("timeline", long_threads, "--json").stdout)["thinned"]
     page = assert_page_has_the_stacks(long_threads, *args.split())
     assert [weight["sliced"] for weight in page.data["weights"]] == [True] * 3
 

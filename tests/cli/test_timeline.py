@@ -209,7 +209,7 @@ def test_a_long_thread_is_thinned_and_keeps_its_sums():
 
 
 @pytest.mark.parametrize("weight", ["cpu", "wall"])
-def test_a_thinned_thread_is_drawn_from_by_its_weight(weight):
+def test_a_long_thread_keeps_each_weight_over_time(weight):
     # Of every eight samples, one takes as long as the other seven.
     heavy = [at % 8 == 0 for at in range(140_000)]
     columns = {
@@ -220,7 +220,7 @@ def test_a_thinned_thread_is_drawn_from_by_its_weight(weight):
     profile = as_bytes(firefox.profile([Thread(samples, columns=columns)]))
     thinned = timeline(profile, "--weight", weight, "--slices", 4)
     exact = timeline(profile, "--weight", weight, "--slices", 4, "--time=0s..")
-    assert thinned["thinned"] and not exact["thinned"]
+    assert thinned["thinned"] == (weight != "wall") and not exact["thinned"]
     assert sums(thinned) == pytest.approx(sums(exact), rel=1e-9)
     for name, line in lines(exact).items():
         assert lines(thinned)[name] == pytest.approx(line, rel=0.05)

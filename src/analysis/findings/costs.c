@@ -106,7 +106,8 @@ static inline void tally_row(struct tallies *tallies, enum cost kind, const stru
     tallies->count += subset->counts[row];
 }
 
-// A collector that stops a thread mostly does so when that thread has allocated.
+// A collector that stops a thread mostly does so when that thread has allocated. It takes every
+// sample, in order, to tell which came last.
 static void name_interrupted(struct finding *finding, const struct ledger *ledger) {
     const struct subset *subset = ledger->subset;
     OWNED frame_id *last_of_thread = NEW_ZEROED(frame_id, subset->profile->threads.len);
@@ -134,7 +135,7 @@ static void name_cause_of_collecting(struct finding *finding, const struct inqui
                       CLUE_ALLOCATIONS);
     } else if (allocating->count >= SAMPLES_MIN) {
         name_heaviest(finding, &shown->payers, allocating->of_frame, CLUE_ALLOCATIONS);
-    } else if (shown->subset->profile->kept & KEEP_TIMES) {
+    } else if (shown->subset->profile->kept & KEEP_TIMES && !shown->subset->weight->times_thinned) {
         name_interrupted(finding, shown);
     }
 }

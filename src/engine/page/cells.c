@@ -90,9 +90,11 @@ struct cells cells_make(const struct slices *slices, size_t count, size_t row_co
     for (size_t column = 0; column < count; column++)
         if (slices[column].edges)
             add_reader(&gathering, &slices[column], &cells.columns.items[column]);
-    size_t most = row_count + slices->parts.len; // of the first column alone
+    size_t most = row_count + slices->parts.len; // if the other columns add none
     VECTOR_RESERVE(&cells.list, most);
-    VECTOR_RESERVE(&cells.columns.items->weights, most);
+    VECTOR_EACH (reader, &gathering.readers) {
+        VECTOR_RESERVE(&reader->column->weights, most);
+    }
     for (size_t row = 0; row < row_count; row++) {
         VECTOR_EACH (reader, &gathering.readers) {
             read_row(&gathering, reader, row);

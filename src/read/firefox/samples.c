@@ -233,17 +233,26 @@ thread_id firefox_thread_of(struct builder *builder, const struct firefox_holder
     return builder_thread(builder, thread);
 }
 
-static bool can_be_summed(const struct stack_context *context, enum firefox_weight kind) {
+// Thinning wall time changes which phases and spikes are found. So it is done only for a page's
+// other weights, in which none are looked for.
+static bool may_thin(const struct builder *builder, struct firefox_kept kept) {
+    if (!builder_keeps(builder, KEEP_TIMES))
+        return true;
+    return builder->options->times_may_be_thinned &&
+           (kept.kind != FIREFOX_WALL || (kept.column && builder_keeps(builder, KEEP_UNTHINNED)));
+}
+
+static bool can_be_summed(const struct stack_context *context, struct firefox_kept kept) {
     const struct builder *builder = context->builder;
     const struct firefox_table *table = &context->own->tables[TABLE_SAMPLES];
-    bool is_timed = has_times(context, table, kind);
-    bool thins = (builder->options->times_may_be_thinned || !builder_keeps(builder, KEEP_TIMES)) &&
-                 table->len >= 2 * (size_t)THINNED_ENTRIES;
+    bool is_timed = has_times(context, table, kept.kind);
+    bool thins = may_thin(builder, kept) && table->len >= 2 * (size_t)THINNED_ENTRIES;
     if (table->weight_type != WEIGHT_SAMPLES || (is_timed && !thins))
         return false;
-    bool is_time = kind == FIREFOX_CPU ? table->columns[COL_CPU].len && context->meta->cpu_unit > 0
-                                       : kind == FIREFOX_WALL && is_timed;
-    return kind == FIREFOX_SAMPLES || (is_time && !builder_keeps(builder, KEEP_SQUARES));
+    bool is_time = kept.kind == FIREFOX_CPU
+                       ? table->columns[COL_CPU].len && context->meta->cpu_unit > 0
+                       : kept.kind == FIREFOX_WALL && is_timed;
+    return kept.kind == FIREFOX_SAMPLES || (is_time && !builder_keeps(builder, KEEP_SQUARES));
 }
 
 static void begin_weights(struct walker *walker, struct late_sleeps *sleeps, bool are_summed) {
@@ -311,7 +320,7 @@ static bool add_together(const struct stack_context *context, const struct stack
     SCOPED(walker_free)
     struct walker walker = {
         context, table, name, {context, stacks, .common = common}, .weights = weights};
-    begin_weights(&walker, sleeps, can_be_summed(context, kind));
+    begin_weights(&walker, sleeps, can_be_summed(context, weights.items[0]));
     return walk(&walker);
 }
 
@@ -320,7 +329,7 @@ bool firefox_add_samples(const struct stack_context *context, const struct stack
     struct firefox_weights summed = {0}, single = {0};
     for (size_t i = 0; i < weights->len; i++) {
         struct firefox_kept kept = weights->items[i];
-        struct firefox_weights *group = can_be_summed(context, kept.kind) ? &summed : &single;
+        struct firefox_weights *group = can_be_summed(context, kept) ? &summed : &single;
         if (!is_allocation(kept.kind))
             group->items[group->len++] = kept;
     }

@@ -2,18 +2,6 @@
 
 #include "base/time_units.h"
 
-// The taken rows of a span, by their number among those.
-struct runs {
-    const struct summed_span *span;
-    double times[COLUMN_SPAN], weights[COLUMN_SPAN];
-    double earliest, latest;
-    size_t count;
-    struct run {
-        size_t from, to;
-        uint64_t cpu;
-    } items[COLUMN_SPAN];
-};
-
 struct thinner thinner_begin(const struct summed_thread *thread,
                              const struct firefox_weights *weights) {
     const struct stack_context *context = thread->context;
@@ -113,17 +101,17 @@ void thinner_add(struct thinner *thinner, const struct summed_span *span, const 
     const struct summed_thread *thread = thinner->thread;
     for (size_t i = 0; thread->rows && i < span->taken; i++)
         cache_prefetch(&thread->rows[span->stacks[i]]);
-    struct runs runs;
-    runs.span = span;
-    find_runs(thinner, times, &runs);
+    struct runs *runs = &thinner->runs;
+    runs->span = span;
+    find_runs(thinner, times, runs);
     for (size_t at = 0; at < thinner->weights->len; at++) {
         struct firefox_kept kept = thinner->weights->items[at];
         for (size_t i = 0; kept.kind == FIREFOX_CPU && i < span->taken; i++)
-            runs.weights[i] = span->cpus[i] * thread->context->meta->cpu_unit;
+            runs->weights[i] = span->cpus[i] * thread->context->meta->cpu_unit;
         for (size_t i = 0; kept.kind == FIREFOX_WALL && i < span->taken; i++)
-            runs.weights[i] = walls[span->taken_places[i]];
-        log_drawn(thread, &runs, kept, &thinner->of_weight[at].chance);
-        if (thinner->of_weight[at].unthinned)
-            keep_each(thread, &runs, thinner->of_weight[at].unthinned);
+            runs->weights[i] = walls[span->taken_places[i]];
+        log_drawn(thread, runs, kept, &thinner->of_weight[at].chance);
+        if (thread->rows && thinner->of_weight[at].unthinned)
+            keep_each(thread, runs, thinner->of_weight[at].unthinned);
     }
 }

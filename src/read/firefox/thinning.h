@@ -12,6 +12,18 @@ enum { THINNED_ENTRIES = 2 };
 enum { THINNED_ENTRIES = 16384 };
 #endif
 
+// The taken rows of a span, by their number among those.
+struct runs {
+    const struct summed_span *span;
+    double times[COLUMN_SPAN], weights[COLUMN_SPAN];
+    double earliest, latest;
+    size_t count;
+    struct run {
+        size_t from, to;
+        uint64_t cpu;
+    } items[COLUMN_SPAN];
+};
+
 struct thinner {
     const struct summed_thread *thread; // must have its `rows` if some weight has `unthinned`
     const struct firefox_weights *weights;
@@ -21,6 +33,7 @@ struct thinner {
         uint64_t chance;
         struct sample_block *unthinned; // or NULL
     } of_weight[FIREFOX_WEIGHT_COUNT];
+    struct runs runs; // of the present span
 };
 
 // The weights are among samples, cpu and wall. Both arguments are borrowed.
