@@ -50,14 +50,16 @@ bool text_to_hex(struct text text, uint64_t *value) {
     if (!text_strip_prefix(&text, "0x"))
         text_strip_prefix(&text, "0X");
     uint64_t sum = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        int digit = char_hex_value(text.data[i]);
-        if (digit < 0 || sum >> 60)
-            return false;
-        sum = sum << 4 | (uint64_t)digit;
+    bool is_valid = text.len > 0;
+    for (size_t i = 0; i < text.len;
+         i++) { // without branches, as digits and letters come at random
+        unsigned c = (unsigned char)text.data[i];
+        is_valid &= ((c - '0' < 10) | ((c | 0x20) - 'a' < 6)) & !(sum >> 60);
+        sum = sum << 4 | ((c & 0xF) + 9 * (c >> 6));
     }
-    *value = sum;
-    return text.len > 0;
+    if (is_valid)
+        *value = sum;
+    return is_valid;
 }
 
 // A shortcut past strtod. A number of up to 15 digits and its power of ten are both exact as

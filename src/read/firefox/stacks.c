@@ -15,10 +15,14 @@ enum function_bits { HAS_RESOURCE = 4, HAS_SOURCE = 8, HAS_START_LINE = 16, HAS_
 enum { FIRST_WITH_ADJUSTED_CALLERS = 38 };
 static const size_t NONE = SIZE_MAX;
 
+// A column as far as its cells are whole and small, with -1 for none.
+typedef VECTOR(int32_t) plain_column;
+
 struct converter {
     const struct stack_context *context;
     struct builder *builder;
     const struct firefox_table *tables[TABLE_COUNT];
+    plain_column plain[TABLE_RESOURCES + 1][COL_COUNT]; // faster to read, for every frame
     const struct firefox_strings *strings;
     const struct firefox_holder *with_libraries;
     library_id *libraries;   // by the file's index; added when first used
@@ -28,6 +32,9 @@ struct converter {
 };
 
 static void converter_free(struct converter *converter) {
+    for (size_t name = 0; name < COUNT_OF(converter->plain); name++)
+        for (size_t column = 0; column < COL_COUNT; column++)
+            memory_free(converter->plain[name][column].items);
     memory_free(converter->libraries);
     memory_free(converter->frames);
     memory_free(converter->inherits_category);
@@ -48,14 +55,38 @@ bool firefox_fail_index(const struct stack_context *context, const struct firefo
 }
 
 static unsigned bits_of(const struct firefox_table *table, size_t row) {
+    if (!table->columns[COL_FLAGS].present)
+        return 0;
     double flags = column_get(&table->columns[COL_FLAGS], row);
     return is_index(flags, UINT32_MAX) ? (unsigned)flags : 0;
+}
+
+static void unpack_columns(const struct firefox_table *table, plain_column columns[COL_COUNT]) {
+    for (size_t name = 0; name < COL_COUNT && !table->columns[COL_FLAGS].present; name++) {
+        const struct number_column *column = &table->columns[name];
+        plain_column *plain = &columns[name];
+        VECTOR_RESERVE(plain, column->len);
+        for (size_t len; (len = MIN(column->len - plain->len, COLUMN_SPAN)); plain->len += len)
+            if (!column_get_integers(column, plain->len, len, -1, plain->items + plain->len))
+                break;
+    }
+}
+
+static ALWAYS_INLINE const int32_t *plain_cell(const struct converter *converter,
+                                               enum table_name name, enum column_name column,
+                                               size_t row) {
+    if (name > TABLE_RESOURCES || row >= converter->plain[name][column].len)
+        return NULL;
+    return &converter->plain[name][column].items[row];
 }
 
 // NAN for none, however the version spells that.
 static ALWAYS_INLINE double cell(const struct converter *converter, enum table_name name,
                                  enum column_name column, size_t row, unsigned bit) {
     const struct firefox_table *table = converter->tables[name];
+    const int32_t *plain = plain_cell(converter, name, column, row);
+    if (LIKELY(plain))
+        return *plain == -1 ? (double)NAN : *plain;
     if (bit && table->columns[COL_FLAGS].present && !(bits_of(table, row) & bit))
         return NAN;
     double value = column_get(&table->columns[column], row);
@@ -66,6 +97,9 @@ static ALWAYS_INLINE double cell(const struct converter *converter, enum table_n
 static ALWAYS_INLINE size_t reference(struct converter *converter, enum table_name name,
                                       enum column_name column, size_t row, unsigned bit,
                                       size_t limit) {
+    const int32_t *plain = plain_cell(converter, name, column, row);
+    if (LIKELY(plain && (size_t)*plain < limit))
+        return (size_t)*plain;
     double value = cell(converter, name, column, row, bit);
     bool required = column == COL_FUNC || column == COL_NAME || column == COL_FRAME ||
                     column == COL_PREFIX_OFFSET;
@@ -366,6 +400,8 @@ static struct converter converter_make(const struct stack_context *context) {
                                   .with_libraries = own->has_libraries ? own : shared};
     for (size_t name = 0; name < TABLE_COUNT; name++)
         converter.tables[name] = &(own->tables[name].present ? own : shared)->tables[name];
+    for (size_t name = TABLE_FRAMES; name <= TABLE_RESOURCES; name++)
+        unpack_columns(converter.tables[name], converter.plain[name]);
     size_t frame_count = converter.tables[TABLE_FRAMES]->len;
     converter.libraries = NEW_ZEROED(library_id, converter.with_libraries->libraries.len);
     converter.frames = NEW_ZEROED(frame_id, frame_count);
