@@ -64,6 +64,13 @@ static char *place_for(const struct input *in, uint64_t offset) {
     return in->window + (offset - (uintptr_t)in->window) % CACHE_LINE;
 }
 
+void input_expect(struct input *in, size_t len) {
+    memory_free(in->window);
+    in->capacity = len + READ_BYTES;
+    in->window = memory_alloc(in->capacity + INPUT_PADDING, 1);
+    in->pos = in->end = memset(place_for(in, 0), 0, INPUT_PADDING);
+}
+
 static struct input *new_input(const char *path, const struct input_options *options,
                                struct error *err) {
     struct input *in = NEW(struct input);
@@ -71,9 +78,7 @@ static struct input *new_input(const char *path, const struct input_options *opt
     in->options = options;
     in->err = err;
     in->fd = -1;
-    in->capacity = READ_BYTES;
-    in->window = memory_alloc(in->capacity + INPUT_PADDING, 1);
-    in->pos = in->end = memset(place_for(in, 0), 0, INPUT_PADDING);
+    input_expect(in, 0);
     return in;
 }
 
@@ -135,6 +140,8 @@ struct input *input_from_memory(const char *path, struct text bytes,
 void input_drop(struct input **in) {
     if (!*in)
         return;
+    if ((*in)->prepared.data)
+        (*in)->prepared.release((*in)->prepared.data);
     stream_close((*in)->stream);
     if ((*in)->fd >= 0)
         close((*in)->fd);

@@ -25,6 +25,11 @@ struct input {
     // A reader adds those that take no memory and that real files repeat without end. They do not
     // count toward the limit on how far a file may unpack.
     uint64_t repetitive_bytes;
+    // What its reader has worked out ahead of the file's turn. It is released with the input.
+    struct input_prepared {
+        void *data;
+        void (*release)(void *data);
+    } prepared;
 
     // The rest is private.
     char *window;
@@ -68,6 +73,9 @@ static inline bool input_need(struct input *in, size_t len) {
             return false;
     return true;
 }
+
+// Before the first read: makes room for a window of `len` bytes, which then need not be moved.
+void input_expect(struct input *in, size_t len);
 
 // The offset of `pos` from the start of the input, in unpacked bytes.
 static inline uint64_t input_offset(const struct input *in) {

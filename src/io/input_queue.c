@@ -3,14 +3,16 @@
 #include "base/memory.h"
 #include "base/workers.h"
 
-// One thread parses, and cannot keep up with more than a few that unpack.
+// One thread adds the files to the profile, and cannot keep up with more than a few that unpack.
 enum { UNPACKERS_MAX = 3, AHEAD = 8, PACKED_BYTES_MAX = 1 << 20, UNPACKED_BYTES_MAX = 2 << 20 };
+enum { USUAL_EXPANSION = 5 };
 
 struct input_queue {
     const char *const *paths;
     size_t count;
     const struct input_options *options;
     struct input_options unpacking; // with no threads or progress of its own
+    struct input_preparer preparer;
     struct task unpackers[UNPACKERS_MAX];
 
     pthread_mutex_t lock; // guards the rest
@@ -22,18 +24,27 @@ struct input_queue {
     } slots[AHEAD];
 };
 
+// Of plain files only JSON is worth it, since some others are read out of order.
 // A damaged file is left to its turn, when the reader may find an earlier fault in it.
 static struct input *unpack(const struct input_queue *queue, const char *path) {
     struct error err = {0};
     struct input *in =
         strcmp(path, "-") == 0 ? NULL : input_open_regular(path, &queue->unpacking, &err);
-    bool suits = in && in->transformed && in->file_size <= PACKED_BYTES_MAX;
+    bool suits = in && in->file_size <= (in->transformed ? PACKED_BYTES_MAX : UNPACKED_BYTES_MAX) &&
+                 (in->transformed || text_starts_with(stream_peek(in->stream), "{"));
     if (suits)
-        input_need(in, UNPACKED_BYTES_MAX);
-    if (!suits || error_is_set(&err) || input_cut_cause(in))
+        input_expect(
+            in, MIN(in->file_size * (in->transformed ? USUAL_EXPANSION : 1), UNPACKED_BYTES_MAX));
+    bool is_whole = suits && !input_need(in, UNPACKED_BYTES_MAX + 1);
+    if (!suits || error_is_set(&err) || input_cut_cause(in)) {
         input_drop(&in);
-    else
-        in->err = NULL;
+        return NULL;
+    }
+    const char *start = in->pos;
+    if (is_whole)
+        queue->preparer.prepare(in, queue->preparer.context);
+    in->pos = start;
+    in->err = NULL;
     return in;
 }
 
@@ -60,11 +71,13 @@ static void keep_unpacking(void *context) {
 }
 
 struct input_queue *input_queue_new(const char *const *paths, size_t count,
-                                    const struct input_options *options) {
+                                    const struct input_options *options,
+                                    struct input_preparer preparer) {
     struct input_queue *queue = NEW(struct input_queue);
     *queue = (struct input_queue){.paths = paths,
                                   .count = count,
                                   .options = options,
+                                  .preparer = preparer,
                                   .unpacking = {.limits = options->limits, .jobs = 1}};
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);

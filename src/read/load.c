@@ -28,6 +28,13 @@ static bool read_file(struct input *in, struct builder *builder) {
     return builder_end_file(builder);
 }
 
+static void prepare_file(struct input *in, const void *context) {
+    const struct read_options *options = context;
+    const struct reader *reader = reader_choose(in, options->format);
+    if (reader && reader->prepare)
+        reader->prepare(in, options);
+}
+
 static bool check_depth(const struct builder *builder) {
     const struct stack_tree *stacks = &builder->profile->stacks;
     uint64_t limit = builder->options->input.limits.stack_depth;
@@ -86,7 +93,8 @@ struct profile *profile_load(const char *const *paths, size_t count,
     struct builder builder = profile_load_begin(options, naming, err);
     builder.several_files = count > 1;
     bool read = true;
-    struct input_queue *queue = input_queue_new(paths, count, &options->input);
+    struct input_queue *queue = input_queue_new(paths, count, &options->input,
+                                                (struct input_preparer){prepare_file, options});
     for (size_t i = 0; i < count && read; i++) {
         SCOPED(input_drop) struct input *in = input_queue_next(queue, err);
         read = in && read_file(in, &builder);

@@ -19,6 +19,8 @@ struct reader {
     // Starts at the first byte. On failure the builder's error, which is also the input's, is set.
     // If the input turns out to be cut off and this succeeds, load.c adds the warning.
     bool (*read)(struct input *in, struct builder *builder);
+    // May be NULL. Does a part of that work on another thread, as struct input_preparer describes.
+    void (*prepare)(struct input *in, const struct read_options *options);
 };
 
 // In the order they are tried.

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from fixtures import native
+from fixtures import firefox, native
 from fixtures import perf_data as perf
 from generator import generate, sampling
 from harness import (
@@ -85,7 +85,10 @@ def peak_kib(tmp_path, *arguments):
 def test_memory_does_not_follow_the_number_of_files(tmp_path, kind):
     program = sampling(native.build(tmp_path), tmp_path)
     paths = recordings(tmp_path / "runs", kind, 100, samples=3000, stacks=2000, **program)
-    assert peak_kib(tmp_path, "top", *paths) < 1.5 * peak_kib(tmp_path, "top", *paths[:10])
+    alone = peak_kib(tmp_path, "top", "--jobs=1", *paths)
+    assert alone < 1.5 * peak_kib(tmp_path, "top", "--jobs=1", *paths[:10])
+    # Another job holds a few files that are yet to come.
+    assert peak_kib(tmp_path, "top", "--jobs=2", *paths) < 2 * alone
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -149,6 +152,40 @@ def test_the_first_fault_is_told_whatever_the_jobs_have_met_ahead(tmp_path, jobs
     paths[6].unlink()
     errors = run("top", "--jobs", jobs, *paths, status=BAD_INPUT).stderr
     assert "4.gz" in errors and "checksum" in errors and "6.gz" not in errors
+
+
+def samply_runs(folder):
+    """Every layout, packed and plain, in an order that lets other jobs parse each kind ahead."""
+    documents = [firefox.rich(version) for version in (30, 49, 58, 75)]
+    documents.append(dict(reversed(firefox.rich(58).items())))
+    documents.append(firefox.from_samply([firefox.bursts(2, delta=3000)]))
+    texts = [json.dumps(each, indent=at % 2 or None).encode() for at, each in enumerate(documents)]
+    paths = []
+    for content in [*texts, *map(gzip.compress, texts)] * 5:
+        paths.append(folder / f"{len(paths)}.json")
+        paths[-1].write_bytes(content)
+    return paths
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["stacks", "stacks --weight wall", "top --time 1ms..", "summary", "convert --to firefox"],
+)
+def test_threads_that_other_jobs_parse_give_the_same(tmp_path, words):
+    paths = samply_runs(tmp_path)
+    alone, shared = (run(*words.split(), *paths, "--jobs", each) for each in (1, 4))
+    assert "main" in alone.stdout
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+
+
+@pytest.mark.parametrize(
+    "old, new", [('"tid": "11"', '"tid"; "11"'), ('"stack": [', '"stack": [9'), ("}]}", "}]]")]
+)
+def test_a_fault_in_threads_that_other_jobs_parse_is_told_alike(tmp_path, old, new):
+    paths = samply_runs(tmp_path)
+    paths[40].write_text(new.join(json.dumps(firefox.rich(49)).rsplit(old, 1)))
+    alone, shared = (run("top", *paths, "--jobs", each, status=BAD_INPUT) for each in (1, 4))
+    assert "40.json: byte" in alone.stderr and shared.stderr == alone.stderr
 
 
 def test_large_threads_that_keep_stacks_of_their_own_count_as_merged_ones_do(tmp_path):

@@ -65,6 +65,26 @@ static void compare_with_thinned_load(struct text bytes, struct read_options opt
     }
 }
 
+// Another thread then mostly parses the second ahead.
+static struct profile *load_twice(struct text bytes, struct read_options options, unsigned jobs) {
+    struct error err = {0};
+    options.input.jobs = jobs;
+    SCOPED(naming_drop)
+    struct naming *naming =
+        naming_new(&(struct symbol_options){.no_symbols = true}, &options.input, &err);
+    SCOPED(fuzz_file_close) struct fuzz_file file = fuzz_file_of(bytes);
+    const char *paths[] = {file.path, file.path};
+    return naming ? profile_load(paths, COUNT_OF(paths), &options, naming, &err) : NULL;
+}
+
+static void compare_jobs(struct text bytes, struct read_options options) {
+    SCOPED(profile_drop) struct profile *alone = load_twice(bytes, options, 1);
+    SCOPED(profile_drop) struct profile *shared = load_twice(bytes, options, 2);
+    REQUIRE(!alone == !shared);
+    if (alone && shared)
+        fuzz_check_same_answers(shared, alone, &(struct selection){0});
+}
+
 static void compare_loads(struct text bytes, struct read_options options, uint64_t choices) {
     enum { WEIGHTS_COMPARED = 4 };
     options.keep = KEEP_EVERYTHING;
@@ -84,10 +104,12 @@ static void compare_loads(struct text bytes, struct read_options options, uint64
 
 bool fuzz_reader(const char *name, struct text bytes) {
     struct read_options options = {.input = fuzz_input_options, .format = name};
+    uint64_t choices = hash_bytes(bytes.data, bytes.len);
+    if (strcmp(name, "firefox") == 0 && choices % 4 == 0)
+        compare_jobs(bytes, options);
     SCOPED(profile_drop) struct profile *profile = load(bytes, &options);
     if (!profile)
         return false;
-    uint64_t choices = hash_bytes(bytes.data, bytes.len);
     fuzz_check_profile(profile, hash_number(choices));
     compare_loads(bytes, options, choices);
     return profile->samples.keys.rows.len > 0;

@@ -202,6 +202,10 @@ static struct firefox_library parse_library(struct firefox_parser *parser) {
 }
 
 void firefox_parse_libraries(struct firefox_parser *parser, struct firefox_holder *holder) {
+    if (!parser->builder->profile) {
+        json_fail(parser->json, "libraries must wait for their file's turn");
+        return;
+    }
     FOLLOW_SLAB(scope, parser);
     task_join(parser->builder_user);
     holder->has_libraries = true;
@@ -235,6 +239,12 @@ void firefox_parse_holder(struct firefox_parser *parser, struct firefox_holder *
         else
             json_skip(parser->json);
     }
+}
+
+void firefox_parse_thread(struct firefox_parser *parser, struct firefox_holder *thread) {
+    firefox_parse_holder(parser, thread);
+    if (!thread->tables[TABLE_SAMPLES].present)
+        json_fail(parser->json, "a thread has no samples table");
 }
 
 void firefox_table_free(struct firefox_table *table) {

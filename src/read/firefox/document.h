@@ -118,7 +118,7 @@ static inline bool firefox_samples_sleepers(const struct firefox_meta *meta) {
 struct firefox_parser {
     struct json *json; // changes while a slab is open
     struct slabs *slabs;
-    struct builder *builder;
+    struct builder *builder;   // without a profile, libraries cannot be parsed
     struct task *builder_user; // may be running while a thread is parsed
     bool need_first_times;     // of the samples, even without `need_times`
     bool need_times, need_native_allocations, need_js_allocations;
@@ -128,6 +128,8 @@ void firefox_parse_meta(struct firefox_parser *parser, struct firefox_meta *meta
 void firefox_parse_libraries(struct firefox_parser *parser, struct firefox_holder *holder);
 // Reads a thread, or `shared`.
 void firefox_parse_holder(struct firefox_parser *parser, struct firefox_holder *holder);
+// The same, and fails without a table of samples.
+void firefox_parse_thread(struct firefox_parser *parser, struct firefox_holder *thread);
 
 // Declares a scope in which `parser->json` stands at the value itself, even if it is in a slab.
 #define FOLLOW_SLAB(scope, parser)                                                                 \

@@ -3,6 +3,7 @@
 #include "base/time_units.h"
 #include "read/clock.h"
 #include "read/firefox/cpu_deltas.h"
+#include "read/firefox/parsed_ahead.h"
 #include "read/firefox/threads.h"
 #include "read/reader.h"
 
@@ -73,18 +74,26 @@ static bool add_waiting(struct reading *reading, bool at_end) {
     return true;
 }
 
+// Takes what `thread` holds.
+static void take_thread(struct reading *reading, struct firefox_holder *thread) {
+    VECTOR_PUSH(&reading->waiting, *thread);
+    *thread = (struct firefox_holder){0};
+    if (json_ok(reading->parser.json) && !add_waiting(reading, false))
+        reading->parser.json->failed = true;
+}
+
 static void read_threads(struct reading *reading) {
     struct firefox_parser *parser = &reading->parser;
+    struct parsed_threads *parsed = threads_parsed_here(parser);
     FOLLOW_SLAB(scope, parser);
     reading->has_threads = true;
-    for (json_enter_array(parser->json); json_next_item(parser->json);) {
+    for (size_t i = 0; parsed && i < parsed->list.len; i++)
+        take_thread(reading, &parsed->list.items[i]);
+    for (bool any = !parsed && json_enter_array(parser->json);
+         any && json_next_item(parser->json);) {
         struct firefox_holder thread = {0};
-        firefox_parse_holder(parser, &thread);
-        if (!thread.tables[TABLE_SAMPLES].present)
-            json_fail(parser->json, "a thread has no samples table");
-        VECTOR_PUSH(&reading->waiting, thread);
-        if (json_ok(parser->json) && !add_waiting(reading, false))
-            parser->json->failed = true;
+        firefox_parse_thread(parser, &thread);
+        take_thread(reading, &thread);
     }
     if (!thread_adder_wait(&reading->adder))
         parser->json->failed = true;
@@ -142,21 +151,32 @@ static void describe_source(const struct reading *reading) {
                                                     : "save it again from the Firefox Profiler");
 }
 
+static struct firefox_parser parser_for(const struct thread_adder *adder) {
+    return (struct firefox_parser){
+        .builder = adder->builder,
+        .need_first_times = true,
+        .need_times = builder_keeps(adder->builder, KEEP_TIMES) ||
+                      thread_adder_keeps(adder, FIREFOX_WALL, FIREFOX_WALL),
+        .need_native_allocations =
+            thread_adder_keeps(adder, FIREFOX_NATIVE_ALLOCATED, FIREFOX_NATIVE_RETAINED),
+        .need_js_allocations =
+            thread_adder_keeps(adder, FIREFOX_JS_ALLOCATED, FIREFOX_JS_ALLOCATED)};
+}
+
+static void prepare_json(struct input *in, const struct read_options *options) {
+    struct builder builder = {.options = options};
+    struct thread_adder adder = thread_adder_make(in, &builder, NULL, NULL);
+    threads_parse_ahead(in, parser_for(&adder));
+}
+
 static bool read_profile(struct input *in, struct builder *builder, struct slabs *slabs) {
     SCOPED(json_free) struct json json = {.in = in};
-    SCOPED(reading_free)
-    struct reading reading = {
-        .parser = {.json = &json, .slabs = slabs, .builder = builder, .need_first_times = true},
-        .meta = {.version = -1, .cpu_unit = 1e3}};
+    SCOPED(reading_free) struct reading reading = {.meta = {.version = -1, .cpu_unit = 1e3}};
     reading.adder = thread_adder_make(in, builder, &reading.meta, &reading.shared);
-    const struct thread_adder *adder = &reading.adder;
+    reading.parser = parser_for(&reading.adder);
+    reading.parser.json = &json;
+    reading.parser.slabs = slabs;
     reading.parser.builder_user = &reading.adder.task;
-    reading.parser.need_times =
-        builder_keeps(builder, KEEP_TIMES) || thread_adder_keeps(adder, FIREFOX_WALL, FIREFOX_WALL);
-    reading.parser.need_js_allocations =
-        thread_adder_keeps(adder, FIREFOX_JS_ALLOCATED, FIREFOX_JS_ALLOCATED);
-    reading.parser.need_native_allocations =
-        thread_adder_keeps(adder, FIREFOX_NATIVE_ALLOCATED, FIREFOX_NATIVE_RETAINED);
     struct slab_scope root = {0};
     if (slabs)
         slab_scope_open_root(&root, slabs, &reading.parser.json);
@@ -205,6 +225,7 @@ const struct reader firefox_reader = {
     .description = "samply, and the Firefox Profiler's processed JSON",
     .json_keys = json_keys,
     .read = read_json,
+    .prepare = prepare_json,
 };
 
 const struct reader jslb_reader = {
