@@ -51,8 +51,8 @@ bool text_to_hex(struct text text, uint64_t *value) {
         text_strip_prefix(&text, "0X");
     uint64_t sum = 0;
     bool is_valid = text.len > 0;
-    for (size_t i = 0; i < text.len;
-         i++) { // without branches, as digits and letters come at random
+    // Without branches, since digits and letters come at random.
+    for (size_t i = 0; i < text.len; i++) {
         unsigned c = (unsigned char)text.data[i];
         is_valid &= ((c - '0' < 10) | ((c | 0x20) - 'a' < 6)) & !(sum >> 60);
         sum = sum << 4 | ((c & 0xF) + 9 * (c >> 6));

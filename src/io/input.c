@@ -137,14 +137,19 @@ struct input *input_from_memory(const char *path, struct text bytes,
     return attach(in, stream_from_memory(bytes, &in->state), bytes.len);
 }
 
+void input_close_file(struct input *in) {
+    if (in->fd >= 0)
+        close(in->fd);
+    in->fd = -1;
+}
+
 void input_drop(struct input **in) {
     if (!*in)
         return;
     if ((*in)->prepared.data)
         (*in)->prepared.release((*in)->prepared.data);
     stream_close((*in)->stream);
-    if ((*in)->fd >= 0)
-        close((*in)->fd);
+    input_close_file(*in);
     memory_free((*in)->window);
     memory_free(*in);
     *in = NULL;

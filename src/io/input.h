@@ -77,6 +77,9 @@ static inline bool input_need(struct input *in, size_t len) {
 // Before the first read: makes room for a window of `len` bytes, which then need not be moved.
 void input_expect(struct input *in, size_t len);
 
+// Once the window holds all that is left. The input can then no longer be read out of order.
+void input_close_file(struct input *in);
+
 // The offset of `pos` from the start of the input, in unpacked bytes.
 static inline uint64_t input_offset(const struct input *in) {
     return in->delivered - input_available(in);

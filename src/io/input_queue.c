@@ -5,7 +5,7 @@
 
 // One thread adds the files to the profile, and cannot keep up with more than a few that unpack.
 enum { UNPACKERS_MAX = 3, AHEAD = 8, PACKED_BYTES_MAX = 1 << 20, UNPACKED_BYTES_MAX = 2 << 20 };
-enum { USUAL_EXPANSION = 5 };
+enum { USUAL_EXPANSION = 5, MEMORY_LIMIT_MIN = 256 << 20 };
 
 struct input_queue {
     const char *const *paths;
@@ -24,28 +24,33 @@ struct input_queue {
     } slots[AHEAD];
 };
 
-// Of plain files only JSON is worth it, since some others are read out of order.
-// A damaged file is left to its turn, when the reader may find an earlier fault in it.
+// Of plain files only JSON is tried, and kept only if something was prepared. A damaged file is
+// left to its turn, when the reader may find an earlier fault in it.
 static struct input *unpack(const struct input_queue *queue, const char *path) {
     struct error err = {0};
+    SCOPED(input_drop)
     struct input *in =
         strcmp(path, "-") == 0 ? NULL : input_open_regular(path, &queue->unpacking, &err);
-    bool suits = in && in->file_size <= (in->transformed ? PACKED_BYTES_MAX : UNPACKED_BYTES_MAX) &&
-                 (in->transformed || text_starts_with(stream_peek(in->stream), "{"));
-    if (suits)
-        input_expect(
-            in, MIN(in->file_size * (in->transformed ? USUAL_EXPANSION : 1), UNPACKED_BYTES_MAX));
-    bool is_whole = suits && !input_need(in, UNPACKED_BYTES_MAX + 1);
-    if (!suits || error_is_set(&err) || input_cut_cause(in)) {
-        input_drop(&in);
+    if (!in || in->file_size > (in->transformed ? PACKED_BYTES_MAX : UNPACKED_BYTES_MAX) ||
+        !(in->transformed || text_starts_with(stream_peek(in->stream), "{")))
         return NULL;
-    }
-    const char *start = in->pos;
-    if (is_whole)
+    input_expect(in,
+                 MIN(in->file_size * (in->transformed ? USUAL_EXPANSION : 1), UNPACKED_BYTES_MAX));
+    bool is_whole = !input_need(in, UNPACKED_BYTES_MAX + 1);
+    if (error_is_set(&err) || input_cut_cause(in))
+        return NULL;
+    if (is_whole) {
+        const char *start = in->pos;
+        input_close_file(in);
         queue->preparer.prepare(in, queue->preparer.context);
-    in->pos = start;
-    in->err = NULL;
-    return in;
+        in->pos = start;
+    }
+    if (!in->transformed && !in->prepared.data)
+        return NULL;
+    struct input *kept = in;
+    kept->err = NULL;
+    in = NULL;
+    return kept;
 }
 
 // With the lock held. False if no file is left, or no slot.
@@ -81,7 +86,11 @@ struct input_queue *input_queue_new(const char *const *paths, size_t count,
                                   .unpacking = {.limits = options->limits, .jobs = 1}};
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
-    for (size_t i = 0; i < UNPACKERS_MAX && i + 1 < MIN(options->jobs, count); i++)
+    // Tight limits must be met or missed alike for any number of jobs. That on a line is checked
+    // only where a window ends.
+    bool has_room =
+        memory_limit() >= MEMORY_LIMIT_MIN && options->limits.line_length > UNPACKED_BYTES_MAX;
+    for (size_t i = 0; has_room && i < UNPACKERS_MAX && i + 1 < MIN(options->jobs, count); i++)
         task_start(&queue->unpackers[i], keep_unpacking, queue);
     return queue;
 }

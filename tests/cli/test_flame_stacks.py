@@ -195,6 +195,15 @@ def test_ranges_of_thinned_threads_are_exact(long_threads, args):
     assert [weight["sliced"] for weight in page.data["weights"]] == [True] * 3
 
 
+def test_the_activity_of_thinned_threads_is_close_to_that_of_all_samples(long_threads):
+    thinned, exact = (Page(long_threads, *args).data for args in ([], ["--max-frames=0"]))
+    for column in (0, 2):  # samples and wall
+        lanes = [each["weights"][column]["activity"]["lanes"] for each in (thinned, exact)]
+        assert len(lanes[0]) == 4
+        for ours, theirs in zip(*lanes):
+            assert ours["levels"] == pytest.approx(theirs["levels"], abs=20)
+
+
 def test_a_very_long_recording_has_ranges_of_the_first_weight_alone(tmp_path):
     thread = long_thread(random.Random(1), 401_000, 1)
     (tmp_path / "in").write_text(json.dumps(firefox.profile([thread])))

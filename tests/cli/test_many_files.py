@@ -188,6 +188,22 @@ def test_a_fault_in_threads_that_other_jobs_parse_is_told_alike(tmp_path, old, n
     assert "40.json: byte" in alone.stderr and shared.stderr == alone.stderr
 
 
+@pytest.mark.parametrize("limit, threads", [("--max-memory=4M", 1), ("--max-memory=260M", 20_000)])
+def test_files_that_fit_in_turn_fit_with_any_jobs(tmp_path, limit, threads):
+    document = firefox.rich(58)
+    document["threads"] += [{"samples": {"stack": [], "length": 0}}] * threads
+    (tmp_path / "in").write_text(json.dumps(document).ljust(1_000_000))
+    assert top(*[tmp_path / "in"] * 20, limit, "--jobs=4")["total"] == 20 * 11
+
+
+def test_a_long_line_is_refused_with_any_jobs(tmp_path):
+    paths = samply_runs(tmp_path)
+    paths[40].write_text(json.dumps(firefox.rich(49) | {"note": "x" * 900_000}))
+    for jobs in (1, 4):
+        done = run("top", *paths, "--limit=line-length=100000", "--jobs", jobs, status=BAD_INPUT)
+        assert "40.json" in done.stderr
+
+
 def test_large_threads_that_keep_stacks_of_their_own_count_as_merged_ones_do(tmp_path):
     path = tmp_path / "threads.json"
     generate(path, "samply", samples=60_000, stacks=30_000, threads=3)

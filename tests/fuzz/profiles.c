@@ -69,6 +69,7 @@ static void compare_with_thinned_load(struct text bytes, struct read_options opt
 static struct profile *load_twice(struct text bytes, struct read_options options, unsigned jobs) {
     struct error err = {0};
     options.input.jobs = jobs;
+    options.input.limits.line_length = UINT32_MAX;
     SCOPED(naming_drop)
     struct naming *naming =
         naming_new(&(struct symbol_options){.no_symbols = true}, &options.input, &err);

@@ -66,6 +66,20 @@ TEST(decimals_parse_as_the_c_library_parses_them) {
         assert_false(text_to_double(text_of(wrong[i]), &(double){0}));
 }
 
+TEST(hex_has_the_c_librarys_digits_and_fits_64_bits) {
+    for (int c = 1; c <= UINT8_MAX; c++) {
+        const char spelled[] = {'7', (char)c, '1', '\0'};
+        char *end;
+        uint64_t value = 0, expected = strtoull(spelled, &end, 16);
+        assert_int_equal(text_to_hex(text_of(spelled), &value), !*end);
+        assert_int_equal(value, *end ? 0 : expected);
+    }
+    uint64_t value = 0;
+    assert_true(text_to_hex(text_of("0x0ffffffffffffffff"), &value) && value == UINT64_MAX);
+    assert_false(text_to_hex(text_of("0x10000000000000000"), &value));
+    assert_false(text_to_hex(text_of("0x"), &value));
+}
+
 TEST(every_character_survives_encoding) {
     for (uint32_t code = 0; code < UTF8_INVALID; code += 7) {
         char bytes[4];
@@ -121,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_shortlist_is_the_start_of_a_stable_sort),
         cmocka_unit_test(equal_strings_have_equal_ids),
         cmocka_unit_test(decimals_parse_as_the_c_library_parses_them),
+        cmocka_unit_test(hex_has_the_c_librarys_digits_and_fits_64_bits),
         cmocka_unit_test(every_character_survives_encoding),
         cmocka_unit_test(clipping_counts_columns),
         cmocka_unit_test(the_nearest_spelling_comes_first),

@@ -155,7 +155,7 @@ static struct firefox_parser parser_for(const struct thread_adder *adder) {
     return (struct firefox_parser){
         .builder = adder->builder,
         .need_first_times = true,
-        .need_times = builder_keeps(adder->builder, KEEP_TIMES) ||
+        .need_times = builder_keeps(adder->builder, KEEP_TIMES | KEEP_MARKERS) ||
                       thread_adder_keeps(adder, FIREFOX_WALL, FIREFOX_WALL),
         .need_native_allocations =
             thread_adder_keeps(adder, FIREFOX_NATIVE_ALLOCATED, FIREFOX_NATIVE_RETAINED),

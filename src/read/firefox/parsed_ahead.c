@@ -1,5 +1,7 @@
 #include "read/firefox/parsed_ahead.h"
 
+enum { THREADS_MAX = 128 }; // even an empty one takes kilobytes
+
 static void release(void *prepared) {
     struct parsed_threads *threads = prepared;
     VECTOR_EACH (thread, &threads->list) {
@@ -17,6 +19,8 @@ static bool parse_threads(struct firefox_parser *parser, struct parsed_threads *
             continue;
         threads->from = input_offset(json->in);
         for (json_enter_array(json); json_next_item(json);) {
+            if (threads->list.len == THREADS_MAX)
+                return false;
             VECTOR_EXTEND(&threads->list, threads->list.len + 1);
             firefox_parse_thread(parser, &VECTOR_LAST(&threads->list));
         }

@@ -8,8 +8,8 @@ struct parsed_threads {
     VECTOR(struct firefox_holder) list;
 };
 
-// Sets the input's `prepared` to parsed_threads, unless the file has a fault or they need the
-// builder. The parser's builder has only options.
+// Sets the input's `prepared` to parsed_threads, unless the file has a fault, or they are many
+// or need the builder. The parser's builder has only options.
 void threads_parse_ahead(struct input *in, struct firefox_parser parser);
 // Skips the value that comes next and returns its threads, if it is the one that was parsed. They
 // stay the input's.
