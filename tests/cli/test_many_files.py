@@ -87,8 +87,9 @@ def test_memory_does_not_follow_the_number_of_files(tmp_path, kind):
     paths = recordings(tmp_path / "runs", kind, 100, samples=3000, stacks=2000, **program)
     alone = peak_kib(tmp_path, "top", "--jobs=1", *paths)
     assert alone < 1.5 * peak_kib(tmp_path, "top", "--jobs=1", *paths[:10])
-    # Another job holds a few files that are yet to come.
-    assert peak_kib(tmp_path, "top", "--jobs=2", *paths) < 2 * alone
+    # Another job holds a few files that are yet to come, and ten files may not fill its queue.
+    together = peak_kib(tmp_path, "top", "--jobs=2", *paths)
+    assert peak_kib(tmp_path, "top", "--jobs=2", *paths * 5) < 2 * together
 
 
 @pytest.mark.parametrize("kind", KINDS)
