@@ -16,6 +16,13 @@ struct string_pool {
 
 // Copies the text if it is new. A NUL inside it becomes U+2400, so every entry is a C string.
 string_id string_pool_intern(struct string_pool *pool, struct text text);
+// The same in two steps, with other work between to hide the wait for memory. Not for empty text.
+static inline uint64_t string_pool_prefetch(const struct string_pool *pool, struct text text) {
+    uint64_t hash = hash_bytes(text.data, text.len);
+    hash_index_prefetch(&pool->index, hash);
+    return hash;
+}
+string_id string_pool_intern_hashed(struct string_pool *pool, struct text text, uint64_t hash);
 void string_pool_free(struct string_pool *pool);
 
 // NUL-terminated, and valid as long as the pool.

@@ -6,6 +6,7 @@
 
 // A close that is not on top gives every call above it a new stack, so n events can make n²/2.
 enum { RESTACKS_ALLOWED = 1 << 22, RESTACKS_PER_EVENT = 8 };
+enum { BATCH_LEN = 128 };
 
 struct unpaired_open {
     uint32_t call, key;
@@ -105,6 +106,7 @@ struct player {
     uint64_t stacks_made;
     double now;
     struct nested_tags nested_tags;
+    VECTOR(struct sample) batch;
 };
 
 static stack_id settle_stack(struct player *player) {
@@ -127,18 +129,25 @@ static stack_id settle_stack(struct player *player) {
     return calls[player->top].stack;
 }
 
+static void add_batch(struct player *player) {
+    builder_add_all(player->builder, player->batch.items, player->batch.len);
+    player->batch.len = 0;
+}
+
 static void add_sample(struct player *player, double weight, double count) {
     bool timed = player->replay->timed;
     stack_id stack = settle_stack(player);
-    builder_add(player->builder, &(struct sample){.column = player->replay->column,
-                                                  .thread = player->replay->thread,
-                                                  .stack = stack,
-                                                  .tags = player->calls.items[player->top].tags,
-                                                  .weight = weight,
-                                                  .count = count,
-                                                  .time = player->replay->offset + player->now,
-                                                  .duration = timed ? weight : 0,
-                                                  .has_time = timed});
+    VECTOR_PUSH(&player->batch, (struct sample){.column = player->replay->column,
+                                                .thread = player->replay->thread,
+                                                .stack = stack,
+                                                .tags = player->calls.items[player->top].tags,
+                                                .weight = weight,
+                                                .count = count,
+                                                .time = player->replay->offset + player->now,
+                                                .duration = timed ? weight : 0,
+                                                .has_time = timed});
+    if (player->batch.len == BATCH_LEN)
+        add_batch(player);
 }
 
 static void advance(struct player *player, double time) {
@@ -197,9 +206,11 @@ bool call_events_replay(const struct call_replay *replay, struct builder *builde
             close_call(&player, places[event->call]);
     }
     advance(&player, fmax(player.now, replay->end));
+    add_batch(&player);
     for (uint32_t place = player.top; place; place = player.calls.items[place].below)
         faults->unclosed++;
     vector_free(&player.calls);
+    vector_free(&player.batch);
     nested_tags_free(&player.nested_tags);
     faults->restacked = player.stacks_made - MIN(player.stacks_made, allowed - RESTACKS_ALLOWED);
     return player.stacks_made <= allowed ||

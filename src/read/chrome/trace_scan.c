@@ -8,6 +8,8 @@ struct scan {
     const char *at, *end;
     struct trace_scanner *scanner;
     struct scanned_event *out;
+    struct text name; // interned last, since names are too many to stay in the cache
+    uint64_t name_hash;
 };
 
 static ALWAYS_INLINE char peek(struct scan *scan) {
@@ -177,6 +179,17 @@ static ALWAYS_INLINE bool take_text(struct scan *scan, string_id *field) {
     return true;
 }
 
+static ALWAYS_INLINE bool take_name(struct scan *scan) {
+    struct scanned_event *out = scan->out;
+    if (scan->name.len || !take_scalar(scan, &scan->name))
+        return false;
+    if (scan->name.len) {
+        scan->name_hash = string_pool_prefetch(&scan->scanner->texts, scan->name);
+        out->text_order[out->text_count++] = (uint8_t)(&out->event.name - out->event.texts);
+    }
+    return true;
+}
+
 static ALWAYS_INLINE bool take_letter(struct scan *scan, char *letter) {
     if (peek(scan) != '"' || scan->at[1] == '\\' || scan->at[1] == '"' || scan->at[2] != '"')
         return false;
@@ -288,7 +301,7 @@ static ALWAYS_INLINE bool take_member(struct scan *scan) {
     if (take_literal(scan, "\"tid\""))
         return take(scan, ':') && take_text(scan, &event->tid);
     if (take_literal(scan, "\"name\""))
-        return take(scan, ':') && take_text(scan, &event->name);
+        return take(scan, ':') && take_name(scan);
     if (take_literal(scan, "\"cat\""))
         return take(scan, ':') && take_text(scan, &event->category);
     if (take_literal(scan, "\"args\""))
@@ -311,12 +324,14 @@ static ALWAYS_INLINE bool take_member(struct scan *scan) {
 __attribute__((flatten)) bool trace_scan_event(struct trace_scanner *scanner, const char **at,
                                                const char *end, struct scanned_event *scanned) {
     *scanned = (struct scanned_event){.event = EMPTY_TRACE_EVENT};
-    struct scan scan = {*at, end, scanner, scanned};
+    struct scan scan = {.at = *at, .end = end, .scanner = scanner, .out = scanned};
     bool plain = take(&scan, '{');
     do
         plain = plain && take_member(&scan);
     while (plain && take(&scan, ','));
     plain = plain && take(&scan, '}') && take(&scan, ',') && peek(&scan) == '{';
+    if (plain && scan.name.len)
+        scanned->event.name = string_pool_intern_hashed(&scanner->texts, scan.name, scan.name_hash);
     *at = scan.at;
     return plain;
 }
