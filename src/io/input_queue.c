@@ -3,9 +3,11 @@
 #include "base/memory.h"
 #include "base/workers.h"
 
+#include <unistd.h>
+
 // One thread adds the files to the profile, and cannot keep up with more than a few that unpack.
 enum { UNPACKERS_MAX = 3, AHEAD = 8, PACKED_BYTES_MAX = 1 << 20, UNPACKED_BYTES_MAX = 2 << 20 };
-enum { USUAL_EXPANSION = 5, MEMORY_LIMIT_MIN = 256 << 20 };
+enum { USUAL_EXPANSION = 5, MEMORY_LIMIT_MIN = 256 << 20, OPEN_FILES_MIN = 64 };
 
 struct input_queue {
     const char *const *paths;
@@ -86,10 +88,10 @@ struct input_queue *input_queue_new(const char *const *paths, size_t count,
                                   .unpacking = {.limits = options->limits, .jobs = 1}};
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
-    // Tight limits must be met or missed alike for any number of jobs. That on a line is checked
-    // only where a window ends.
-    bool has_room =
-        memory_limit() >= MEMORY_LIMIT_MIN && options->limits.line_length > UNPACKED_BYTES_MAX;
+    // Files that wait hold memory and descriptors, which a tight limit leaves to the one being
+    // read. The limit on a line is checked only where a window ends.
+    bool has_room = memory_limit() >= MEMORY_LIMIT_MIN && sysconf(_SC_OPEN_MAX) >= OPEN_FILES_MIN &&
+                    options->limits.line_length > UNPACKED_BYTES_MAX;
     for (size_t i = 0; has_room && i < UNPACKERS_MAX && i + 1 < MIN(options->jobs, count); i++)
         task_start(&queue->unpackers[i], keep_unpacking, queue);
     return queue;

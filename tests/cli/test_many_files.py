@@ -89,6 +89,7 @@ def test_memory_does_not_follow_the_number_of_files(tmp_path, kind):
     assert alone < 1.5 * peak_kib(tmp_path, "top", "--jobs=1", *paths[:10])
     # Another job holds a few files that are yet to come, and ten files may not fill its queue.
     together = peak_kib(tmp_path, "top", "--jobs=2", *paths)
+    assert together < alone + 16 * 1024
     assert peak_kib(tmp_path, "top", "--jobs=2", *paths * 5) < 2 * together
 
 
@@ -195,6 +196,16 @@ def test_files_that_fit_in_turn_fit_with_any_jobs(tmp_path, limit, threads):
     document["threads"] += [{"samples": {"stack": [], "length": 0}}] * threads
     (tmp_path / "in").write_text(json.dumps(document).ljust(1_000_000))
     assert top(*[tmp_path / "in"] * 20, limit, "--jobs=4")["total"] == 20 * 11
+
+
+def test_files_that_wait_for_their_turn_leave_enough_descriptors(tmp_path):
+    (tmp_path / "in").write_bytes(
+        gzip.compress(json.dumps(firefox.rich(58)).ljust(4 << 20).encode())
+    )
+    command = [PROFQ, "top", *[tmp_path / "in"] * 40, "--jobs=4", "--json"]
+    limited = ["sh", "-c", 'ulimit -n 6 && exec "$@"', "sh", *command]
+    done = subprocess.run(limited, env=environment(), capture_output=True, check=True)
+    assert json.loads(done.stdout)["total"] == 40 * 11
 
 
 def test_a_long_line_is_refused_with_any_jobs(tmp_path):

@@ -123,7 +123,7 @@ static void accept(struct search *search, const struct object *object) {
 static void try_file(struct search *search, enum lead lead, const char *path) {
     const struct object *file = object_store_open(&search->locator->store, path);
     bool reported = lead == LEAD_NAME && !first_found(&search->found.files);
-    if (!file && reported && (errno == ENOEXEC || errno == EACCES))
+    if (!file && reported && (errno == ENOEXEC || errno == EACCES || errno == EMFILE))
         note_problem(search, PROBLEM_UNREADABLE, "%s: %s", path,
                      errno == ENOEXEC ? "not an ELF, Mach-O or PE file" : strerror(errno));
     if (file && file->elf && file->elf->cut_short) {
