@@ -21,17 +21,6 @@ struct stack_batch {
     VECTOR(struct stack_lesson) lessons;
 };
 
-static inline bool stack_batch_is_full(const struct stack_batch *batch) {
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    enum { BATCH_SAMPLES = 2, BATCH_FRAMES = 64 }; // so that short inputs have several
-#else
-    enum { BATCH_SAMPLES = 4096, BATCH_FRAMES = 1 << 18 };
-#endif
-    enum { SMALL_BATCH_SAMPLES = 256, SMALL_LIMIT = 64 << 20 };
-    return batch->samples.len == BATCH_SAMPLES || batch->frames.len >= BATCH_FRAMES ||
-           (batch->samples.len == SMALL_BATCH_SAMPLES && memory_limit() < SMALL_LIMIT);
-}
-
 // Enough to ride out a while in which the second thread has no core.
 enum { STACK_QUEUE_BATCHES = 6 };
 
@@ -56,6 +45,20 @@ struct stack_queue {
     struct stack_batch ring[STACK_QUEUE_BATCHES];
 };
 
+// The first batches are small, so that a short file has the help of the second thread too.
+static inline bool stack_queue_is_full(const struct stack_queue *queue,
+                                       const struct stack_batch *batch) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    enum { BATCH_SAMPLES = 2, BATCH_FRAMES = 64 }; // so that short inputs have several
+#else
+    enum { BATCH_SAMPLES = 4096, BATCH_FRAMES = 1 << 18 };
+#endif
+    enum { SMALL_BATCH_SAMPLES = 256, SMALL_BATCHES = 16, SMALL_LIMIT = 64 << 20 };
+    return batch->samples.len == BATCH_SAMPLES || batch->frames.len >= BATCH_FRAMES ||
+           (batch->samples.len == SMALL_BATCH_SAMPLES &&
+            (queue->sent < SMALL_BATCHES || memory_limit() < SMALL_LIMIT));
+}
+
 // Where to append a sample's frames, root first, before adding it.
 static inline u32_vector *stack_queue_frames(struct stack_queue *queue) {
     return &queue->filling.frames;
@@ -76,7 +79,7 @@ static ALWAYS_INLINE void stack_queue_add(struct stack_queue *queue, struct samp
     struct stack_batch *batch = &queue->filling;
     VECTOR_PUSH(&batch->samples, sample);
     VECTOR_PUSH(&batch->ends, batch->frames.len);
-    if (stack_batch_is_full(batch))
+    if (stack_queue_is_full(queue, batch))
         stack_queue_advance(queue);
 }
 
