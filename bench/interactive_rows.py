@@ -39,7 +39,7 @@ def slowest(kinds: Report, key: str) -> tuple[float, str]:
 def flame(inputs: Inputs, scratch: Path) -> list[Result]:
     path, page = inputs.packed_samply(), scratch / "flame.html"
     job = f"`flame {path.name} -o {page.name}`"
-    written = time_builds(job, Runs([PROFQ, "flame", path, "-o", page]), rounds=3)
+    written = time_builds(job, Runs([PROFQ, "flame", path, "-o", page]), rounds=9)
     pages = [scratch / f"{number}.html" for number in range(len(builds()))]
     for build, page in zip(builds(), pages):
         execute([build, "flame", path, "-o", page])
