@@ -151,8 +151,7 @@ const struct self_sums *subset_self_sums(const struct subset *subset) {
     if (!own->self_sums) {
         struct self_sums *sums = own->self_sums = NEW_ZEROED(struct self_sums, subset->frame_count);
         for (size_t i = 0; i < subset->row_count; i++) {
-            if (i + ROWS_AHEAD < subset->row_count)
-                cache_prefetch(&subset->nodes[subset->rows[i + ROWS_AHEAD].stack]);
+            subset_prefetch_ahead(subset, i, subset->nodes, sizeof *subset->nodes);
             subset_add_row(subset, i, &sums[subset->nodes[subset->rows[i].stack].frame]);
         }
     }

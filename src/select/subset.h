@@ -117,6 +117,13 @@ static inline double subset_percent(const struct subset *subset, double weight) 
     return whole > 0 ? 100 * weight / whole : 0;
 }
 
+// For a pass over the rows that reads `table`, which has an item of `size` bytes for each stack.
+static inline void subset_prefetch_ahead(const struct subset *subset, size_t row, const void *table,
+                                         size_t size) {
+    if (row + ROWS_AHEAD < subset->row_count)
+        cache_prefetch((const char *)table + size * subset->rows[row + ROWS_AHEAD].stack);
+}
+
 static inline void subset_add_row(const struct subset *subset, size_t row, struct self_sums *sums) {
     sums->weight += subset->weights[row];
     sums->count += subset->counts[row];

@@ -99,6 +99,7 @@ static inline void tally_row(struct tallies *tallies, enum cost kind, const stru
     struct tally_of_cost *tally = &tallies->kinds[kind];
     if (!tally->of_frame)
         tally->of_frame = NEW_ZEROED(double, subset->frame_count);
+    subset_prefetch_ahead(subset, row, ledger->payers.of_stack, sizeof(frame_id));
     tally->of_frame[ledger->payers.of_stack[subset->rows[row].stack]] += subset->weights[row];
     tally->weight += subset->weights[row];
     tally->count += subset->counts[row];

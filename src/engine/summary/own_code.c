@@ -25,8 +25,10 @@ struct own_code own_code_find(const struct query *query) {
     SCOPED(payers_free) struct payers payers = payers_find(query->subset, own.functions);
     const struct subset *subset = query->subset;
     OWNED double *of_frame = NEW_ZEROED(double, subset->frame_count + 1);
-    for (size_t row = 0; row < subset->row_count; row++)
+    for (size_t row = 0; row < subset->row_count; row++) {
+        subset_prefetch_ahead(subset, row, payers.of_stack, sizeof(frame_id));
         of_frame[payers.of_stack[subset->rows[row].stack]] += subset->weights[row];
+    }
     own.charged = charges_of_frames(&payers, of_frame);
     if (own.charged.uncharged != 0)
         own.leads_the_rest = find_leader_of_the_rest(&payers);

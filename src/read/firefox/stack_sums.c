@@ -1,5 +1,7 @@
 #include "read/firefox/stack_sums.h"
 
+enum { LOOK_AHEAD = 32 };
+
 struct stack_sums stack_sums_begin(const struct summed_thread *thread) {
     const struct firefox_table *table = &thread->context->own->tables[TABLE_SAMPLES];
     double cpu_max = thread->context->meta->cpu_max;
@@ -24,9 +26,13 @@ void stack_sums_add(struct stack_sums *sums, const struct firefox_table *table, 
     const int32_t cpu_min = sums->has_cpu, cpu_max = sums->cpu_max;
     struct stack_sum *entries = sums->entries;
     size_t taken = 0, left = 0;
-    for (size_t i = 0; are_whole && i < len; i++)
-        cache_prefetch(&entries[(uint32_t)stacks[i] < stack_count ? stacks[i] : 0]);
-    for (size_t i = 0; i < len; i++) {
+    // A processor drops prefetches that come faster than memory answers, so they go in step.
+    for (size_t ahead = 0; ahead < len + LOOK_AHEAD; ahead++) {
+        if (are_whole && ahead < len)
+            cache_prefetch(&entries[(uint32_t)stacks[ahead] < stack_count ? stacks[ahead] : 0]);
+        if (ahead < LOOK_AHEAD)
+            continue;
+        size_t i = ahead - LOOK_AHEAD;
         if (UNLIKELY(!are_whole || (uint32_t)stacks[i] >= stack_count || weights[i] != 1 ||
                      cpus[i] < cpu_min || first + i == 0 ||
                      (entries[stacks[i]].samples | entries[stacks[i]].cpu) > INT32_MAX)) {
@@ -47,7 +53,6 @@ void stack_sums_add(struct stack_sums *sums, const struct firefox_table *table, 
 // The next of the file's stacks that have samples, in the profile's order. Returns how many.
 static size_t next_sampled(const struct stack_sums *sums, const struct summed_thread *thread,
                            size_t *next, uint32_t stacks[COLUMN_SPAN]) {
-    enum { LOOK_AHEAD = 32 };
     const u32_vector *order = &thread->stacks->rows_in_order;
     size_t len = 0, at = *next;
     for (; sums->entries && at < sums->stack_count && len < COLUMN_SPAN; at++) {

@@ -1,8 +1,5 @@
 #include "read/firefox/threads.h"
 
-// Below the first a thread is not worth starting; above the second, holding two costs too much.
-enum { BACKGROUND_ROWS_MIN = 10000, BACKGROUND_STACKS_MAX = 2000000 };
-
 static const struct weight_offer weights[FIREFOX_WEIGHT_COUNT] = {
     {"samples", UNIT_SAMPLES},
     {"tracing", UNIT_NANOSECONDS},
@@ -212,15 +209,21 @@ static bool check_extension(struct thread_adder *adder, const struct firefox_hol
     return !is_saved || saved_samples_begin(adder->builder, extension, &adder->saved_offers);
 }
 
+// The next thread is parsed meanwhile, so two are held. That must be a small part of the limit.
+static bool suits_background(const struct firefox_holder *thread) {
+    enum { ROWS_MIN = 10000, LIMIT_BYTES_PER_STACK = 512 };
+    size_t stack_count = thread->tables[TABLE_STACKS].len;
+    return stack_count + thread->tables[TABLE_SAMPLES].len >= ROWS_MIN &&
+           stack_count <= memory_limit() / LIMIT_BYTES_PER_STACK;
+}
+
 bool thread_adder_add(struct thread_adder *adder, struct firefox_holder *thread) {
     if (!thread_adder_wait(adder) || !check_extension(adder, thread))
         return false;
     adder->current = *thread;
     *thread = (struct firefox_holder){0};
-    const struct firefox_table *tables = adder->current.tables;
-    bool suits = tables[TABLE_STACKS].len + tables[TABLE_SAMPLES].len >= BACKGROUND_ROWS_MIN &&
-                 tables[TABLE_STACKS].len <= BACKGROUND_STACKS_MAX;
-    if (!suits || adder->in->options->jobs < 2 || !task_start(&adder->task, add_current, adder))
+    if (!suits_background(&adder->current) || adder->in->options->jobs < 2 ||
+        !task_start(&adder->task, add_current, adder))
         add_current(adder);
     return true;
 }
