@@ -44,7 +44,8 @@ def huge(inputs: Inputs, scratch: Path) -> list[Result]:
         raise Failure(f"{path} is smaller than {size(least_bytes)}")
     # It holds more than `top` does: CPU time by stack, and a call tree.
     runs = Runs([PROFQ, "summary", "--json", path], scratch / "summary.json")
-    result = race.time_builds(f"`summary` of {size(path.stat().st_size)} from samply", runs, 1)
+    job = f"`summary` of {size(path.stat().st_size)} from samply"
+    result = race.time_builds(job, runs, rounds=5 if race.other_build else 1)
     require_total(runs, samples)
     if race.other_build:
         return [result]
