@@ -104,7 +104,8 @@ static void await_walker(struct stack_queue *queue, size_t unwalked_max) {
 }
 
 static void send_batch(struct stack_queue *queue, const struct stack_batch *batch) {
-    if (!queue->sent && queue->builder->options->input.jobs > 1 && stack_queue_is_full(queue, batch)) {
+    if (!queue->sent && queue->builder->options->input.jobs > 1 &&
+        stack_queue_is_full(queue, batch)) {
         queue->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         queue->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
         task_start(&queue->walker, walk_until_closed, queue);

@@ -9,7 +9,7 @@ from fixtures import all_samples
 from generator import FORMATS, generate, sampling
 from harness import PROFQ, run
 
-# Text is cut every 256 KiB, and stacks are handed on in batches of 4,096.
+# Text is cut every 256 KiB, and stacks are handed on in batches of 256, later 4,096.
 SPLIT_BYTES = 4 * 256 * 1024
 SIZES = {
     "samply": {"samples": 30000, "stacks": 10000},

@@ -59,10 +59,14 @@ def test_stacks_that_are_huge_beside_the_limit_give_the_same_answers(tmp_path, c
     path = tmp_path / "profile.json"
     generate(path, "samply", samples=300_000, stacks=300_000, functions=100, threads=1)
     limit = 32 << 20
-    tables = [thread["stackTable"] for thread in json.loads(path.read_bytes())["threads"]]
-    assert min(table["length"] for table in tables) * 4 > limit // 32
+    profile = json.loads(path.read_bytes())
+    assert profile["threads"][0]["stackTable"]["length"] * 4 > limit // 32
+    # A small thread follows, and is parsed while the huge one is added.
+    generate(path, "samply", samples=500, stacks=100, functions=100, threads=1)
+    profile["threads"].append(json.loads(path.read_bytes())["threads"][0] | {"tid": "7"})
+    path.write_text(json.dumps(profile))
     for question in (["summary"], ["tree", "--weight", "cpu"], ["top", "--by", "thread"]):
-        words = [*question, *[path] * copies, "--json"]
+        words = [*question, *[path] * copies, "--json", "--jobs=2"]
         assert run(*words, "--max-memory", str(limit)).stdout == run(*words).stdout
 
 

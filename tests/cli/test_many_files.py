@@ -198,14 +198,25 @@ def test_files_that_fit_in_turn_fit_with_any_jobs(tmp_path, limit, threads):
     assert top(*[tmp_path / "in"] * 20, limit, "--jobs=4")["total"] == 20 * 11
 
 
+def with_descriptors(count, command):
+    limited = ["sh", "-c", f'ulimit -n {count} && exec "$@"', "sh", *command]
+    return subprocess.run(limited, env=environment(), capture_output=True, check=True)
+
+
 def test_files_that_wait_for_their_turn_leave_enough_descriptors(tmp_path):
     (tmp_path / "in").write_bytes(
         gzip.compress(json.dumps(firefox.rich(58)).ljust(4 << 20).encode())
     )
     command = [PROFQ, "top", *[tmp_path / "in"] * 40, "--jobs=4", "--json"]
-    limited = ["sh", "-c", 'ulimit -n 6 && exec "$@"', "sh", *command]
-    done = subprocess.run(limited, env=environment(), capture_output=True, check=True)
-    assert json.loads(done.stdout)["total"] == 40 * 11
+    assert json.loads(with_descriptors(6, command).stdout)["total"] == 40 * 11
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs descriptors of its own")
+def test_a_binary_that_gets_no_descriptor_is_named_with_that_cause(tmp_path):
+    program = sampling(native.build(tmp_path), tmp_path)
+    generate(tmp_path / "in", "perf-data", samples=5000, stacks=20, **program)
+    done = with_descriptors(4, [PROFQ, "top", tmp_path / "in", "--jobs=1"])
+    assert b"app: Too many open files" in done.stderr
 
 
 def test_a_long_line_is_refused_with_any_jobs(tmp_path):

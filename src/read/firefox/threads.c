@@ -209,12 +209,12 @@ static bool check_extension(struct thread_adder *adder, const struct firefox_hol
     return !is_saved || saved_samples_begin(adder->builder, extension, &adder->saved_offers);
 }
 
-// The next thread is parsed meanwhile, so two are held. That must be a small part of the limit.
+// The next thread is parsed meanwhile, so two are held. A large one needs a limit far above that.
 static bool suits_background(const struct firefox_holder *thread) {
-    enum { ROWS_MIN = 10000, LIMIT_BYTES_PER_STACK = 512 };
+    enum { ROWS_MIN = 10000, LARGE_STACKS = 2000000, LIMIT_BYTES_PER_STACK = 512 };
     size_t stack_count = thread->tables[TABLE_STACKS].len;
     return stack_count + thread->tables[TABLE_SAMPLES].len >= ROWS_MIN &&
-           stack_count <= memory_limit() / LIMIT_BYTES_PER_STACK;
+           stack_count <= MAX(LARGE_STACKS, memory_limit() / LIMIT_BYTES_PER_STACK);
 }
 
 bool thread_adder_add(struct thread_adder *adder, struct firefox_holder *thread) {
