@@ -58,7 +58,7 @@ def test_a_bad_index_on_disk_is_named(samply):
 def test_stacks_that_are_huge_beside_the_limit_give_the_same_answers(tmp_path, copies):
     path = tmp_path / "profile.json"
     generate(path, "samply", samples=300_000, stacks=300_000, functions=100, threads=1)
-    limit = 32 << 20
+    limit = 42 << 20
     profile = json.loads(path.read_bytes())
     assert profile["threads"][0]["stackTable"]["length"] * 4 > limit // 32
     # A small thread follows, and is parsed while the huge one is added.
