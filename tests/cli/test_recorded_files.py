@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 from fixtures import firefox
 from fixtures.firefox import Thread
 from harness import USAGE, as_bytes, codes, on, run, top, warning, weights
@@ -67,6 +68,14 @@ def test_a_converted_span_starts_at_zero():
     words = "convert", "-", "--to", "firefox", "--time", "650ms.."
     copy = run(*words, stdin=as_bytes(sleeper())).stdout
     assert weights(top(copy, "--time", "40ms..60ms")) == {"b": 1}
+
+
+@pytest.mark.parametrize("weight", ["samples", "cpu", "wait", "wall"])
+def test_each_weight_converts_to_json_lines_with_its_times(weight):
+    copy = run("convert", "-", "--to", "jsonl", "--weight", weight, stdin=as_bytes(sleeper()))
+    for span in "0s..", "300ms..650ms":
+        expected = weights(top(sleeper(), "--weight", weight, "--time", span))
+        assert expected and weights(top(copy.stdout, "--time", span)) == expected
 
 
 def test_unsampled_kernel_time_counts_as_cpu():

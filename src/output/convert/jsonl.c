@@ -179,9 +179,7 @@ static void warn_of_names(const struct conversion *conversion, const struct flat
 }
 
 size_t write_jsonl(const struct conversion *conversion, bool must_write) {
-    SCOPED(timed_weights_free)
-    struct timed_weights weights =
-        timed_weights_find(conversion->subset, &conversion->selection, &conversion->limits);
+    struct timed_weights weights = timed_weight_alone(conversion->subset);
     struct jsonl_writer writer = {
         .json = {.out = conversion->out},
         .flat = conversion_flatten(conversion, DETAILS | (weights.has_times ? BY_SAMPLE : 0U))};

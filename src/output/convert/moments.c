@@ -6,8 +6,9 @@ static const char *const other_weights[EXTENSION_WEIGHTS_MAX - 1] = {"samples", 
                                                                      "wall"};
 
 static bool is_all_timed(const struct subset *subset) {
-    const struct weight_part *part = &subset->weight->parts.items[0];
-    if (part->times_estimated)
+    const struct profile *profile = subset->profile;
+    if (profile->sources.len > 1 || !(profile->kept & KEEP_TIMES) ||
+        subset->weight->parts.items[0].times_estimated)
         return false;
     SCOPED(timed_samples_free) struct timed_samples samples = timed_samples_begin(subset);
     double total = 0;
@@ -26,12 +27,17 @@ static bool is_other_weight(const struct subset *chosen, const char *name) {
     return false;
 }
 
+struct timed_weights timed_weight_alone(const struct subset *chosen) {
+    bool has_times = is_all_timed(chosen) && chosen->weight->parts.items[0].has_times;
+    return (struct timed_weights){.subsets = {chosen}, .count = 1, .has_times = has_times};
+}
+
 struct timed_weights timed_weights_find(const struct subset *chosen,
                                         const struct selection *selection,
                                         const struct limits *limits) {
     const struct profile *profile = chosen->profile;
     struct timed_weights weights = {.subsets = {chosen}, .count = 1};
-    if (profile->sources.len > 1 || !(profile->kept & KEEP_TIMES) || !is_all_timed(chosen))
+    if (!is_all_timed(chosen))
         return weights;
     weights.has_times = chosen->weight->parts.items[0].has_times;
     enum unit unit = chosen->weight->unit;

@@ -19,6 +19,8 @@ struct timed_weights {
 struct timed_weights timed_weights_find(const struct subset *chosen,
                                         const struct selection *selection,
                                         const struct limits *limits);
+// For a format that holds one weight. It owns nothing.
+struct timed_weights timed_weight_alone(const struct subset *chosen);
 void timed_weights_free(struct timed_weights *weights);
 
 struct moment {
