@@ -110,7 +110,7 @@ def merge(binary: Path, kind: str, scratch: Path) -> Result:
     loads = round(count_opens(binary, lambda: execute(many.command)) / for_one)
     result = growth(f"`top` on {MANY:,} {kind} files", many, f"{FEW} files", few, rounds=3)
     require_total(many, MANY * SAMPLES_PER_FILE)
-    result.note = f"binary read {loads}×"
+    result.note = f"binary opened {loads}× as often as for one file"
     return result
 
 

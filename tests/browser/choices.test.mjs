@@ -41,6 +41,26 @@ await test("a dragged range is --time, with any weight, thread and --mine", () =
     assert.doesNotMatch(await assertTableIsItsCommand(page), /--time/);
   }));
 
+await test("the first picture does not wait for the other weights", () =>
+  withPage(["flame", STAGED], async (page) => {
+    await page.addInitScript(() => {
+      globalThis.events = [];
+      globalThis.DecompressionStream = class extends DecompressionStream {
+        constructor(format) {
+          super(format);
+          globalThis.events.push("inflate");
+        }
+      };
+      const mark = performance.mark.bind(performance);
+      performance.mark = (name) => (globalThis.events.push(name), mark(name));
+    });
+    await openAt(page, "#tab=flame");
+    const events = await page.evaluate(() => globalThis.events);
+    const others = (await page.locator("#weight option").count()) - 1;
+    assert.ok(others > 0);
+    assert.deepEqual(events.slice(events.indexOf("drawn") + 1), Array(others).fill("inflate"));
+  }));
+
 await test("a weight that is chosen before it is unpacked shows its own figures", () =>
   withPage(["flame", STAGED], async (page) => {
     await page.addInitScript(() => {

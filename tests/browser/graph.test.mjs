@@ -141,6 +141,7 @@ await test("negative and huge weights keep their values", () => {
   return withPage(["flame", profile], async (page) => {
     assert.deepEqual(await frameAt(page, 2, 0.76), ["freed", -3000000000000]);
     await press(page, "3");
+    assert.match(await page.textContent("#table"), /9,000,000,000,001.*-3,000,000,000,000/);
     assert.deepEqual((await rows(page, "#table")).sort(), topRows(profile).sort());
   });
 });

@@ -241,6 +241,13 @@ def test_a_stack_of_100000_frames(invert):
     assert page(profile, *invert)[1]["nodeCount"] == 100001
 
 
+def test_a_page_is_ascii_whatever_its_functions_are_called():
+    # One other character makes a browser widen all the text around it.
+    text = run("flame", "--to=html", "-", stdin="main;größe 1\n".encode()).stdout
+    assert text.isascii()
+    assert "größe" in unpack(text, "data").decode()
+
+
 def test_what_a_filter_removes_is_not_in_the_page():
     threads = [speedscope.sampled([[0, 1]], name="open"), speedscope.sampled([[2]], name="secret")]
     profile = speedscope.document(["main", "secret_callee", "secret_root"], *threads)

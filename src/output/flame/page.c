@@ -24,7 +24,7 @@ static void write_base64(struct sink *out, struct text bytes) {
     sink_write(out, (struct text){text, len});
 }
 
-// A browser parses many short texts in half the time of one long one.
+// The script decodes piece by piece, and so never copies a long text.
 static void write_pieces(struct sink *out, struct text bytes) {
     for (size_t at = 0; at < bytes.len; at += PIECE_BYTES) {
         sink_write(out, text_of("<p>"));

@@ -168,24 +168,26 @@ static ALWAYS_INLINE string_id intern(struct trace_scanner *scanner, struct text
     return *id;
 }
 
+static ALWAYS_INLINE void note_order(struct scanned_event *out, const string_id *field) {
+    out->text_order[out->text_count++] = (uint8_t)(field - out->event.texts);
+}
+
 static ALWAYS_INLINE bool take_text(struct scan *scan, string_id *field) {
-    struct scanned_event *out = scan->out;
     struct text text;
     if (*field || !take_scalar(scan, &text))
         return false;
     *field = intern(scan->scanner, text);
     if (*field)
-        out->text_order[out->text_count++] = (uint8_t)(field - out->event.texts);
+        note_order(scan->out, field);
     return true;
 }
 
 static ALWAYS_INLINE bool take_name(struct scan *scan) {
-    struct scanned_event *out = scan->out;
     if (scan->name.len || !take_scalar(scan, &scan->name))
         return false;
     if (scan->name.len) {
         scan->name_hash = string_pool_prefetch(&scan->scanner->texts, scan->name);
-        out->text_order[out->text_count++] = (uint8_t)(&out->event.name - out->event.texts);
+        note_order(scan->out, &scan->out->event.name);
     }
     return true;
 }

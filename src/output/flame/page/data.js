@@ -132,35 +132,14 @@ export function inflate(holder) {
   return packed.pipeThrough(new DecompressionStream("gzip"));
 }
 
-/** Saves the copy that a Response makes. @param {Element} holder @param {Uint8Array} bytes @param {number} at */
-async function inflateInto(holder, bytes, at) {
-  const reader = inflate(holder).getReader();
-  for (let chunk; (chunk = (await reader.read()).value); at += chunk.length) bytes.set(chunk, at);
+/** Joins them in `bytes`, which saves the copy that a Response makes.
+ * @param {Element[]} sections @param {Uint8Array} bytes @param {number} at */
+export async function inflateSections(sections, bytes, at) {
+  for (const section of sections) {
+    const reader = inflate(section).getReader();
+    for (let chunk; (chunk = (await reader.read()).value); at += chunk.length) bytes.set(chunk, at);
+  }
   return at;
-}
-
-/** The sections of the stacks, joined. The last are the weights, of which the first picture needs few. */
-export class Bulk {
-  /** @param {Element[]} sections @param {Data} data */
-  constructor(sections, data) {
-    this.bytes = new Uint8Array(data.stackBytes);
-    this.shared = sections.slice(0, -data.weights.length);
-    this.packedWeights = new Map(data.weights.map((weight, at) => [weight, sections[this.shared.length + at]]));
-  }
-
-  async inflateShared() {
-    let at = 0;
-    for (const section of this.shared) at = await inflateInto(section, this.bytes, at);
-  }
-
-  /** @param {Weight[]} weights */
-  async inflateWeights(weights) {
-    for (const weight of weights) {
-      const section = this.packedWeights.get(weight);
-      if (section) await inflateInto(section, this.bytes, weight.offset);
-      this.packedWeights.delete(weight);
-    }
-  }
 }
 
 /** @param {Func} func */

@@ -3,9 +3,9 @@ import { difference } from "./data.js";
 
 /** @import { Pair, Scale } from "./selection.js" */
 
-const GROUPED = [0, 1, 2].map(
-  (places) => new Intl.NumberFormat("en-US", { minimumFractionDigits: places, maximumFractionDigits: places }),
-);
+/** With commas. The first Intl.NumberFormat would delay the picture by 10 ms.
+ * @param {number} value @param {number} places */
+const grouped = (value, places) => value.toFixed(places).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
 
 /** @param {number} value @param {number} step @param {string[]} units */
 function scaled(value, step, units) {
@@ -13,7 +13,7 @@ function scaled(value, step, units) {
   for (; at + 1 < units.length && Math.abs(value) >= 999.5; at++) value /= step;
   const size = Math.abs(value);
   const places = (at === 0 && Number.isInteger(value)) || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
-  return `${GROUPED[places].format(value)} ${units[at]}`;
+  return `${grouped(value, places)} ${units[at]}`;
 }
 
 /** @param {number} value @param {Scale} scale */
@@ -23,9 +23,9 @@ export function formatWeight(value, { unit, metric }) {
   if (unit === "nanoseconds") return scaled(value, 1000, ["ns", "µs", "ms", "s"]);
   if (unit === "bytes") return scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
   // The fractions of a mean count tell nothing.
-  if (metric && Math.abs(value) >= 10) return GROUPED[0].format(value);
+  if (metric && Math.abs(value) >= 10) return grouped(value, 0);
   if (Math.abs(value) < 0.01) return value.toPrecision(2);
-  return GROUPED[Number.isInteger(value) ? 0 : Math.abs(value) < 1000 ? 2 : 1].format(value);
+  return grouped(value, Number.isInteger(value) ? 0 : Math.abs(value) < 1000 ? 2 : 1);
 }
 
 /** @param {number} value @param {Scale} scale */
@@ -42,7 +42,7 @@ export const formatPercent = (percent) => (percent > 0 && percent < 0.05 ? "<0.1
 export function formatRelative({ before, after }) {
   if (!before) return "";
   const percent = (100 * difference(before, after)) / Math.abs(before);
-  return `${percent > 0 ? "+" : ""}${GROUPED[Number(Math.abs(percent) < 100)].format(percent)}%`;
+  return `${percent > 0 ? "+" : ""}${grouped(percent, Number(Math.abs(percent) < 100))}%`;
 }
 
 /** @param {number} nanoseconds */
@@ -55,7 +55,7 @@ export const spellTime = (nanoseconds) => `${(nanoseconds / 1e9).toFixed(9).repl
 export const quoteWord = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** @param {number} count */
-export const formatWhole = (count) => GROUPED[0].format(count);
+export const formatWhole = (count) => grouped(count, 0);
 
 /** @param {number} count @param {string} thing */
 export const formatCount = (count, thing) => `${formatWhole(count)} ${thing}${count === 1 ? "" : "s"}`;

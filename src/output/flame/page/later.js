@@ -33,10 +33,12 @@ export class Later {
   }
 }
 
+export const nextTurn = () => new Promise((resume) => setTimeout(resume));
+
 /** Resolves when all is done. @param {Generator<void, void>} steps */
 export async function workAhead(steps) {
   for (let done = false; !done; ) {
-    await new Promise((resume) => setTimeout(resume));
+    await nextTurn();
     for (const until = performance.now() + TURN_MS; !done && performance.now() < until; ) done = !!steps.next().done;
   }
 }

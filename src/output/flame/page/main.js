@@ -1,8 +1,8 @@
 // Unpacks what profq put into the page, and starts it.
-import { Bulk, inflate } from "./data.js";
+import { inflate, inflateSections } from "./data.js";
 import { byId } from "./dom.js";
 import { connectKeys } from "./keys.js";
-import { workAhead } from "./later.js";
+import { nextTurn, workAhead } from "./later.js";
 import { Model } from "./model.js";
 import { Page } from "./page.js";
 import { Stacks } from "./stacks.js";
@@ -17,17 +17,20 @@ async function start() {
 
   /** @type {Data} */
   const data = await new Response(inflate(byId("data"))).json();
-  const bulk = new Bulk([...byId("stacks").children], data);
-  await bulk.inflateShared();
-  const stacks = new Stacks(bulk.bytes.buffer, data);
-  // The address may change meanwhile.
-  const shown = () => (data.metric ? data.weights : [data.weights[parseView(data, location.hash).weight]]);
-  while (shown().some((weight) => bulk.packedWeights.has(weight))) await bulk.inflateWeights(shown());
+  const bytes = new Uint8Array(data.stackBytes);
+  const sections = [...byId("stacks").children];
+  // The last sections are the weights, of which the first picture mostly needs only the first.
+  const otherWeights = sections.splice(sections.length - data.weights.length + 1);
+  const othersOffset = await inflateSections(sections, bytes, 0);
+  if (data.metric || parseView(data, location.hash).weight)
+    await inflateSections(otherWeights.splice(0), bytes, othersOffset);
+  const stacks = new Stacks(bytes.buffer, data);
   const model = new Model(data, stacks);
   const page = new Page(model);
   connectKeys(page);
   prefersDark.addEventListener("change", () => (followSystem(), page.redraw()));
-  const unpacked = page.awaitWeights(bulk.inflateWeights(data.weights));
+  // Inflating does not let the browser paint, so the picture gets a turn first.
+  const unpacked = page.awaitWeights(nextTurn().then(() => inflateSections(otherWeights, bytes, othersOffset)));
   performance.mark("drawn");
   await unpacked;
   document.body.dataset.drawn = "";

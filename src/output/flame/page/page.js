@@ -56,7 +56,7 @@ export class Page {
     this.#followAddress();
   }
 
-  /** @param {Promise<void>} unpacked */
+  /** @param {Promise<unknown>} unpacked */
   awaitWeights(unpacked) {
     return (this.#unpacking = unpacked.then(() => void (this.#unpacking = null)));
   }
