@@ -116,9 +116,3 @@ void memory_free(void *block) {
 void memory_return_freed(void) {
     heap_trim();
 }
-
-void memory_drop(void *pointer_address) {
-    void *block;
-    memcpy(&block, pointer_address, sizeof block);
-    memory_free(block);
-}

@@ -4,6 +4,8 @@
 
 #include "base/common.h"
 
+#include <string.h>
+
 // `over_limit` tells the limit from a refusal by the system. Must not return or allocate.
 typedef void memory_handler(bool over_limit);
 
@@ -38,8 +40,13 @@ void memory_free(void *block);
 // Returns freed small blocks to the system, since large blocks cannot reuse them. It is slow.
 void memory_return_freed(void);
 
-// For SCOPED: takes the address of any pointer that came from this allocator.
-void memory_drop(void *pointer_address);
+// For SCOPED: takes the address of any pointer that came from this allocator. Inline, or the
+// address escapes, and a loop must load the pointer again after each byte that it stores.
+static inline void memory_drop(void *pointer_address) {
+    void *block;
+    memcpy(&block, pointer_address, sizeof block);
+    memory_free(block);
+}
 
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_alloc(count, sizeof(type)))
