@@ -36,9 +36,10 @@ struct timed_weights timed_weights_find(const struct subset *chosen,
                                         const struct selection *selection,
                                         const struct limits *limits) {
     const struct profile *profile = chosen->profile;
-    struct timed_weights weights = timed_weight_alone(chosen);
+    struct timed_weights weights = {.subsets = {chosen}, .count = 1};
     if (!is_all_timed(chosen))
         return weights;
+    weights.has_times = chosen->weight->parts.items[0].has_times;
     enum unit unit = chosen->weight->unit;
     for (size_t i = 0; unit != UNIT_BYTES && i < COUNT_OF(other_weights); i++) {
         struct selection same = *selection;
