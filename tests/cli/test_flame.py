@@ -1,5 +1,6 @@
 """flame: the SVG, and what can be said of the page without a browser (see tests/browser)."""
 
+import html
 import json
 import random
 from collections import Counter
@@ -241,10 +242,12 @@ def test_a_stack_of_100000_frames(invert):
     assert page(profile, *invert)[1]["nodeCount"] == 100001
 
 
-def test_a_page_is_ascii_whatever_its_functions_are_called():
+def test_a_page_is_ascii_whatever_its_names_and_title():
     # One other character makes a browser widen all the text around it.
-    text = run("flame", "--to=html", "-", stdin="main;größe 1\n".encode()).stdout
+    title, profile = "größe <関数> 🔥", "main;größe 1\n".encode()
+    text = run("flame", "--to=html", "--title", title, "-", stdin=profile).stdout
     assert text.isascii()
+    assert f"<title>{title}</title>" in html.unescape(text)
     assert "größe" in unpack(text, "data").decode()
 
 

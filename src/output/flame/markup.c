@@ -21,6 +21,18 @@ void markup_add_text(struct buffer *out, struct text text) {
     }
 }
 
+void markup_add_ascii(struct buffer *out, struct text text) {
+    LOCAL_BUFFER(markup);
+    markup_add_text(&markup, text);
+    for (struct text rest = buffer_text(&markup); rest.len;) {
+        uint32_t code = utf8_take(&rest);
+        if (code <= INT8_MAX)
+            buffer_add_char(out, (char)code);
+        else
+            buffer_printf(out, "&#x%x;", (unsigned)code);
+    }
+}
+
 static bool fits(struct text text, size_t columns) {
     return utf8_head(text, columns).len == text.len;
 }

@@ -6,6 +6,8 @@
 // Fit for element content and quoted attributes. Control characters and bad bytes, which XML
 // cannot hold at all, are spelled out.
 void markup_add_text(struct buffer *out, struct text text);
+// The same in ASCII alone, which Chromium parses faster.
+void markup_add_ascii(struct buffer *out, struct text text);
 
 // Appends a label of at most `columns`, not yet escaped as markup. The end of a name tells the
 // most, so its qualifiers go first.

@@ -88,7 +88,7 @@ static void pack(struct page_stacks *stacks, bool any_size, struct buffer *data)
 void flame_write_page(const struct flame *flame, size_t max_frames, struct sink *out) {
     LOCAL_BUFFER(title);
     LOCAL_BUFFER(data);
-    markup_add_text(&title, text_of(flame->title));
+    markup_add_ascii(&title, text_of(flame->title));
     SCOPED(page_stacks_free) struct page_stacks stacks = page_stacks_make(flame, max_frames);
     if (flame->page)
         page_await_story(flame->page);
