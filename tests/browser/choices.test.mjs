@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import {
-  ask, askAsPrinted, assertTableIsItsCommand, chooseThread, current, drag, figures, frameAt, navigate, openAt, press,
-  rows, topRows, withPage, writeProfile,
+  ask, askAsPrinted, assertTableIsItsCommand, chooseThread, current, drag, figures, fragmentOf, frameAt, navigate,
+  openAt, press, rows, topRows, withPage, writeProfile,
 } from "./harness.mjs";
 import { MARKER, SMALL, STAGED, STAGED_TEXT, TANGLED, TRACED } from "./profiles.mjs";
 
@@ -53,12 +53,16 @@ await test("the first picture does not wait for the other weights", () =>
       };
       const mark = performance.mark.bind(performance);
       performance.mark = (name) => (globalThis.events.push(name), mark(name));
+      const wait = setTimeout;
+      globalThis.setTimeout = (resume, delay) => wait(() => (globalThis.events.push("turn"), resume()), delay);
     });
     await openAt(page, "#tab=flame");
     const events = await page.evaluate(() => globalThis.events);
     const others = (await page.locator("#weight option").count()) - 1;
     assert.ok(others > 0);
-    assert.deepEqual(events.slice(events.indexOf("drawn") + 1), Array(others).fill("inflate"));
+    const later = events.slice(events.indexOf("drawn") + 1);
+    assert.equal(later[0], "turn");
+    assert.equal(later.filter((event) => event === "inflate").length, others);
   }));
 
 await test("a weight that is chosen before it is unpacked shows its own figures", () =>
@@ -74,6 +78,21 @@ await test("a weight that is chosen before it is unpacked shows its own figures"
     });
     await openAt(page, "#tab=table");
     assert.match(await assertTableIsItsCommand(page), / --weight /);
+  }));
+
+await test("a link and a click that both come before the weights are unpacked both count", () =>
+  withPage(["flame", STAGED], async (page) => {
+    await page.addInitScript(() => {
+      const mark = performance.mark.bind(performance);
+      performance.mark = (name) => {
+        location.hash = "weight=cpu";
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "3", bubbles: true }));
+        return mark(name);
+      };
+    });
+    await openAt(page, "#tab=flame");
+    assert.equal(await fragmentOf(page), "#tab=table&weight=cpu");
+    assert.match(await assertTableIsItsCommand(page), / --weight cpu/);
   }));
 
 await test("samples that last across an edge are cut as --time cuts them", async () => {

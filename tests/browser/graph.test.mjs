@@ -1,6 +1,7 @@
 // The graph and the table, whose figures must be those of profq's commands.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fitLabel } from "../../src/output/flame/page/format.js";
 import {
   ask, assertCalls, assertTableIsItsCommand, chooseThread, clickAt, colorAt, current, figures, frameAt, press, rows,
   search, topRows, withPage, writeProfile,
@@ -144,6 +145,17 @@ await test("negative and huge weights keep their values", () => {
     assert.match(await page.textContent("#table"), /9,000,000,000,001.*-3,000,000,000,000/);
     assert.deepEqual((await rows(page, "#table")).sort(), topRows(profile).sort());
   });
+});
+
+await test("ties are rounded as the commands round them", () =>
+  withPage(["flame", writeProfile("a 0.125\nb 0.375\nc 1.5\n")], async (page) => {
+    await press(page, "3");
+    assert.match(await page.textContent("#table"), /0\.38.*18\.8%.*0\.12.*6\.2%/);
+  }));
+
+await test("a clipped label keeps its characters whole", () => {
+  assert.equal(fitLabel("🔥".repeat(9), 6), "🔥🔥…");
+  assert.equal(fitLabel("🔥".repeat(9), 7), "🔥🔥🔥…");
 });
 
 await test("everything can be done by keyboard", () =>

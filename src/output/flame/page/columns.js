@@ -24,7 +24,7 @@ export const deltaCell = ({ scale }, delta) => element("td", "", figure(delta, f
 
 /** @param {Pair} pair */
 export const relativeCell = (pair) =>
-  element("td", "", !pair.before !== !pair.after ? (pair.after ? "new" : "gone") : formatRelative(pair));
+  element("td", "", !pair.before !== !pair.after ? (pair.after ? "new" : "vanished") : formatRelative(pair));
 
 /** @param {number} percent @param {string} mark */
 export function shareCell(percent, mark) {

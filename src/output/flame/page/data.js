@@ -132,7 +132,7 @@ export function inflate(holder) {
   return packed.pipeThrough(new DecompressionStream("gzip"));
 }
 
-/** Joins them in `bytes`, which saves the copy that a Response makes.
+/** Fills `bytes` from `at` and returns the end, which saves the copy that a Response makes.
  * @param {Element[]} sections @param {Uint8Array} bytes @param {number} at */
 export async function inflateSections(sections, bytes, at) {
   for (const section of sections) {

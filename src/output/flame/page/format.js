@@ -3,9 +3,17 @@ import { difference } from "./data.js";
 
 /** @import { Pair, Scale } from "./selection.js" */
 
+const HALF_A_CHARACTER = /\p{Surrogate}$/u;
+
+/** A tie goes to the even digit, as in printf. @param {number} value @param {number} places */
+export function fixed(value, places) {
+  const isTie = Math.abs(value * 2 ** (places + 1)) % 2 === 1;
+  return (isTie ? (2 * Math.round((value * 10 ** places) / 2)) / 10 ** places : value).toFixed(places);
+}
+
 /** With commas. The first Intl.NumberFormat would delay the picture by 10 ms.
  * @param {number} value @param {number} places */
-const grouped = (value, places) => value.toFixed(places).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
+const grouped = (value, places) => fixed(value, places).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
 
 /** @param {number} value @param {number} step @param {string[]} units */
 function scaled(value, step, units) {
@@ -18,7 +26,7 @@ function scaled(value, step, units) {
 
 /** @param {number} value @param {Scale} scale */
 export function formatWeight(value, { unit, metric }) {
-  if (unit === "percent") return `${value.toFixed(2)}%`;
+  if (unit === "percent") return `${fixed(value, 2)}%`;
   if (value === 0) return "0";
   if (unit === "nanoseconds") return scaled(value, 1000, ["ns", "µs", "ms", "s"]);
   if (unit === "bytes") return scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
@@ -36,7 +44,7 @@ export const formatWithUnit = (value, scale) =>
 export const formatDelta = (value, scale) => (value > 0 ? "+" : "") + formatWeight(value, scale);
 
 /** @param {number} percent */
-export const formatPercent = (percent) => (percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`);
+export const formatPercent = (percent) => (percent > 0 && percent < 0.05 ? "<0.1%" : `${fixed(percent, 1)}%`);
 
 /** As diff's Change% column; empty if there is nothing to compare with. @param {Pair} pair */
 export function formatRelative({ before, after }) {
@@ -78,5 +86,5 @@ export function unqualified(label) {
 export function fitLabel(label, columns) {
   let rest = label;
   for (let next; rest.length > columns && (next = unqualified(rest)); ) rest = next;
-  return rest.length <= columns ? rest : `${rest.slice(0, columns - 1)}…`;
+  return rest.length <= columns ? rest : `${rest.slice(0, columns - 1).replace(HALF_A_CHARACTER, "")}…`;
 }

@@ -1,6 +1,6 @@
 // What the time strip draws: a lane for each of the busiest threads, and for episodes and markers.
 import { colorOf, labelOf } from "./data.js";
-import { fitLabel, formatCount, formatWhole } from "./format.js";
+import { fitLabel, fixed, formatCount, formatWhole } from "./format.js";
 import { INK } from "./painter.js";
 import { ALL } from "./selection.js";
 
@@ -52,7 +52,7 @@ function threadLanes(data, { lanes }, chosen) {
 function episodeStretch(data, { start, end, func, remark, busy }, kind) {
   const name = func ? labelOf(data.functions[func]) : "";
   const title = [name, remark && (name ? `[${remark}]` : remark)].filter(Boolean).join(" ");
-  const words = busy === null ? kind : `${kind}, ${busy.toFixed(1)} cores in use`;
+  const words = busy === null ? kind : `${kind}, ${fixed(busy, 1)} cores in use`;
   const color = kind === "Spike" ? SPIKE_COLOR : func ? colorOf(data, data.functions[func]) : IDLE_COLOR;
   return { start, end, title, words, color };
 }

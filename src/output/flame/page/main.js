@@ -19,18 +19,18 @@ async function start() {
   const data = await new Response(inflate(byId("data"))).json();
   const bytes = new Uint8Array(data.stackBytes);
   const sections = [...byId("stacks").children];
-  // The last sections are the weights, of which the first picture mostly needs only the first.
+  // The last sections are the weights. Only a diff, or a link to another weight, starts with more than the first.
   const otherWeights = sections.splice(sections.length - data.weights.length + 1);
   const othersOffset = await inflateSections(sections, bytes, 0);
-  if (data.metric || parseView(data, location.hash).weight)
-    await inflateSections(otherWeights.splice(0), bytes, othersOffset);
+  const inflateOthersOnce = () => inflateSections(otherWeights.splice(0), bytes, othersOffset);
+  if (data.metric || parseView(data, location.hash).weight) await inflateOthersOnce();
   const stacks = new Stacks(bytes.buffer, data);
   const model = new Model(data, stacks);
   const page = new Page(model);
   connectKeys(page);
   prefersDark.addEventListener("change", () => (followSystem(), page.redraw()));
-  // Inflating does not let the browser paint, so the picture gets a turn first.
-  const unpacked = page.awaitWeights(nextTurn().then(() => inflateSections(otherWeights, bytes, othersOffset)));
+  // The browser does not paint while it inflates, so it gets a chance before.
+  const unpacked = page.awaitWeights(nextTurn().then(inflateOthersOnce));
   performance.mark("drawn");
   await unpacked;
   document.body.dataset.drawn = "";

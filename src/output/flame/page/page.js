@@ -23,8 +23,8 @@ export class Page {
   #earlierZooms = [];
   /** What the last step of the history is still doing, such as "search" while one is typed. */
   #underWay = "";
-  /** @type {Promise<void> | null} Until it is done, only the first view's weight can be shown. */
-  #unpacking = null;
+  /** @type {(() => void)[] | null} Steps that wait, in order, while only the first view's weight is unpacked. */
+  #waiting = null;
   /** @type {Latest<Frame>} */
   #zoom = new Latest();
   /** @type {Latest<Matches | null>} */
@@ -57,13 +57,18 @@ export class Page {
   }
 
   /** @param {Promise<unknown>} unpacked */
-  awaitWeights(unpacked) {
-    return (this.#unpacking = unpacked.then(() => void (this.#unpacking = null)));
+  async awaitWeights(unpacked) {
+    this.#waiting = [];
+    await unpacked;
+    const steps = this.#waiting;
+    this.#waiting = null;
+    for (const step of steps) step();
   }
 
   /** A link to one function shows it, unless it says where to look. Back and a reload leave the zoom alone. */
   #followAddress() {
-    if (this.#unpacking) return void this.#unpacking.then(() => this.#followAddress());
+    // An address replaces the whole view, and earlier steps would overwrite it.
+    if (this.#waiting) return void (this.#waiting = [() => this.#followAddress()]);
     const { data } = this.model;
     const view = (this.view = parseView(data, location.hash));
     this.#underWay = "";
@@ -79,7 +84,8 @@ export class Page {
 
   /** Changes that are `underWay` in the same thing make one step for Back. @param {Partial<View>} change */
   go(change, underWay = "") {
-    if (this.#unpacking && "weight" in change) return void this.#unpacking.then(() => this.go(change, underWay));
+    if (this.#waiting && (this.#waiting.length || "weight" in change))
+      return void this.#waiting.push(() => this.go(change, underWay));
     const { data } = this.model;
     const before = { ...this.view, match: [] };
     const view = settleView(data, { ...before, ...change });
