@@ -122,6 +122,8 @@ struct page_stacks page_stacks_make(const struct flame *flame, size_t max_frames
 }
 
 void page_stacks_free(struct page_stacks *stacks) {
+    task_join(&stacks->tree_packing);
+    memory_free(stacks->has_rows);
     path_tree_free(&stacks->tree);
     VECTOR_EACH (figures, &stacks->whole) {
         whole_figures_free(figures);
@@ -151,29 +153,25 @@ static bool slices_column(const struct page_stacks *stacks, size_t column) {
            strip_suits(stacks->flame->runs.items[column].subset);
 }
 
-// What page_stacks_add_rows does at once, the longest first.
-enum { PART_FIRST_SLICES, PART_ROWS, PART_TREE, PART_OTHER_SLICES };
+static void pack_tree(void *context) {
+    struct page_stacks *stacks = context;
+    encode_tree(&stacks->sections.items[SECTION_TREE], &stacks->tree.nodes, stacks->has_rows,
+                stacks->flame->functions.len);
+    vector_free(&stacks->tree.nodes);
+}
 
-struct parting {
-    struct page_stacks *stacks;
-    const bool *has_rows; // by node
-};
+// What page_stacks_add_rows does at once, the longest first.
+enum { PART_FIRST_SLICES, PART_ROWS, PART_OTHER_SLICES };
 
 static void make_part(void *context, size_t part, unsigned worker) {
     (void)worker;
-    const struct parting *parting = context;
-    struct page_stacks *stacks = parting->stacks;
+    struct page_stacks *stacks = context;
     size_t column = part < PART_OTHER_SLICES ? 0 : part - PART_OTHER_SLICES + 1;
-    if (part == PART_ROWS) {
+    if (part == PART_ROWS)
         merge_rows(stacks);
-    } else if (part == PART_TREE) {
-        encode_tree(&stacks->sections.items[SECTION_TREE], &stacks->tree.nodes, parting->has_rows,
-                    stacks->flame->functions.len);
-        vector_free(&stacks->tree.nodes);
-    } else if (slices_column(stacks, column)) {
+    else if (slices_column(stacks, column))
         stacks->slices.items[column] =
             slices_make(stacks->flame->runs.items[column].subset, &stacks->all_edges);
-    }
 }
 
 static void encode_whole_column(struct page_stacks *stacks, size_t index) {
@@ -212,9 +210,10 @@ void page_stacks_add_rows(struct page_stacks *stacks, const struct page_detail *
     }
     VECTOR_SORT(&stacks->all_edges, compare_doubles, NULL);
     stacks->detail = details[0];
-    OWNED bool *has_rows = path_tree_find_ends(&stacks->tree, stacks->flame);
-    workers_run(jobs_of(stacks), PART_OTHER_SLICES + stacks->columns.len - 1, make_part,
-                &(struct parting){stacks, has_rows});
+    stacks->has_rows = path_tree_find_ends(&stacks->tree, stacks->flame);
+    if (jobs_of(stacks) < 2 || !task_start(&stacks->tree_packing, pack_tree, stacks))
+        pack_tree(stacks);
+    workers_run(jobs_of(stacks), PART_OTHER_SLICES + stacks->columns.len - 1, make_part, stacks);
     workers_run(jobs_of(stacks), stacks->columns.len, prepare_column, stacks);
 }
 
@@ -251,6 +250,7 @@ void page_stacks_encode(struct page_stacks *stacks, struct page_detail detail) {
     stacks->cell_count = cells.list.len;
     workers_run(jobs_of(stacks), 1 + stacks->columns.len, encode_section,
                 &(struct encoding){stacks, &cells});
+    task_join(&stacks->tree_packing);
 }
 
 size_t page_stacks_offset(const struct page_stacks *stacks, size_t section) {

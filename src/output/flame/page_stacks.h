@@ -1,6 +1,7 @@
 // The bulk of a page: its tree, the rows that end in each node, and their weights by slice of time.
 #pragma once
 
+#include "base/workers.h"
 #include "output/flame/page_encoding.h"
 #include "output/flame/pruning.h"
 #include "output/flame/whole_figures.h"
@@ -30,7 +31,7 @@ enum { SECTION_TREE, SECTION_ROWS, SECTION_SLOTS, SECTION_COLUMNS };
 
 struct page_stacks {
     const struct flame *flame;
-    struct path_tree tree; // without its nodes, once the rows are added
+    struct path_tree tree; // without its nodes, once it is packed
     size_t node_count;
     struct pruning pruning;
     VECTOR(struct whole_figures) whole; // by column
@@ -41,6 +42,8 @@ struct page_stacks {
     size_t row_count;
     double_vector all_edges;      // of every detail
     VECTOR(struct slices) slices; // by column
+    bool *has_rows;               // by node
+    struct task tree_packing;     // goes on until page_stacks_encode ends
 
     // Set by page_stacks_encode.
     struct page_detail detail;
