@@ -26,12 +26,14 @@ double json_number_run(struct json *json, uint64_t *count) {
     struct text token = json_number_token(json);
     double value = json_double(json);
     *count = 1;
-    if (!json_ok(json) || token.len > BLOCK_WIDTH)
+    if (!json_ok(json) || *in->pos != ',')
         return value;
-    // Each repeat is compared together with the comma after it, which proves that it ends there.
+    // A run equals itself one item later. Each repeat needs its comma, which proves that it ends.
     size_t step = token.len + 1;
-    for (; *in->pos == ',' && memcmp(in->pos + 1, token.data, step) == 0; in->pos += step)
-        ++*count;
+    struct text later = text_between(token.data + step, in->end);
+    size_t repeats = input_shared_length(later, token.data) / step;
+    *count += repeats;
+    in->pos += repeats * step;
     return value;
 }
 
