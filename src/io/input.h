@@ -65,8 +65,8 @@ static inline struct text input_window(const struct input *in) {
     return text_between(in->pos, in->end);
 }
 
-// How much of `text` recurs at `other`. Both are in one window, whose padding ends the comparison
-// if `other` comes later and `text` has no zero byte.
+// The length of the start that `text` shares with `other`. Both are in one window. Either `other`
+// comes first, or `text` has no zero byte, so that the padding ends the comparison.
 static inline size_t input_shared_length(struct text text, const char *other) {
     for (size_t at = 0; at < text.len; at += sizeof(uint64_t)) {
         uint64_t a, b;

@@ -28,7 +28,7 @@ double json_number_run(struct json *json, uint64_t *count) {
     *count = 1;
     if (!json_ok(json) || *in->pos != ',')
         return value;
-    // A run equals itself one item later. Each repeat needs its comma, which proves that it ends.
+    // A run's text equals itself shifted by one item. A repeat needs its comma, or it may go on.
     size_t step = token.len + 1;
     struct text later = text_between(token.data + step, in->end);
     size_t repeats = input_shared_length(later, token.data) / step;

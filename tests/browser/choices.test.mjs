@@ -80,13 +80,13 @@ await test("a weight that is chosen before it is unpacked shows its own figures"
     assert.match(await assertTableIsItsCommand(page), / --weight /);
   }));
 
-await test("a link and a click that both come before the weights are unpacked both count", () =>
+await test("a link and keys that come before the weights are unpacked all count, in order", () =>
   withPage(["flame", STAGED], async (page) => {
     await page.addInitScript(() => {
       const mark = performance.mark.bind(performance);
       performance.mark = (name) => {
         location.hash = "weight=cpu";
-        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "3", bubbles: true }));
+        for (const key of "mm3") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
         return mark(name);
       };
     });

@@ -43,7 +43,7 @@ struct page_stacks {
     double_vector all_edges;      // of every detail
     VECTOR(struct slices) slices; // by column
     bool *has_rows;               // by node
-    struct task tree_packing;     // goes on until page_stacks_encode ends
+    struct task tree_packing;     // owns the nodes and their section until page_stacks_encode ends
 
     // Set by page_stacks_encode.
     struct page_detail detail;

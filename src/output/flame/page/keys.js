@@ -71,10 +71,9 @@ export function connectKeys(page) {
   document.addEventListener("pointerdown", () => (usesPointer = true));
   document.addEventListener("keydown", (event) => {
     usesPointer = false;
-    const action = help.open || event.defaultPrevented ? undefined : actionFor(page, event);
-    if (!action) return;
+    if (help.open || event.defaultPrevented || !actionFor(page, event)) return;
     event.preventDefault();
-    action();
+    page.inTurn(() => actionFor(page, event)?.()); // earlier steps may change what the key means
   });
   // A control that was clicked hands the keys back, or Enter and the arrows would stay with it.
   document.addEventListener("change", ({ target }) => usesPointer && target !== page.controls.search && page.focus());

@@ -1,4 +1,4 @@
-// Holds the view, keeps it in the address, and shows it. Every change goes through `go`.
+// Holds the view, keeps it in the address, and shows it.
 import { Controls } from "./controls.js";
 import { isFunction } from "./data.js";
 import { byId, showTooltip, typedById } from "./dom.js";
@@ -46,11 +46,14 @@ export class Page {
     const { search } = this.controls;
     search.addEventListener("input", () => this.go({ search: search.value, func: 0 }, "search"));
     search.addEventListener("blur", () => (this.#underWay = ""));
-    byId("next").addEventListener("click", () => this.stepToMatch(1));
-    byId("previous").addEventListener("click", () => this.stepToMatch(-1));
-    byId("reset").addEventListener("click", () => this.resetZoom());
-    byId("show-calls").addEventListener("click", () => this.showCalls());
-    byId("find").addEventListener("click", () => this.#find());
+    const buttons = {
+      next: () => this.stepToMatch(1),
+      previous: () => this.stepToMatch(-1),
+      reset: () => this.resetZoom(),
+      "show-calls": () => this.showCalls(),
+      find: () => this.#find(),
+    };
+    for (const [id, step] of Object.entries(buttons)) byId(id).addEventListener("click", () => this.inTurn(step));
     addEventListener("popstate", () => this.#followAddress());
     fillFindings(model.selection(this.view));
     this.#followAddress();
@@ -65,9 +68,15 @@ export class Page {
     for (const step of steps) step();
   }
 
+  /** At once, unless earlier steps wait. @param {() => void} step */
+  inTurn(step) {
+    if (this.#waiting?.length) this.#waiting.push(step);
+    else step();
+  }
+
   /** A link to one function shows it, unless it says where to look. Back and a reload leave the zoom alone. */
   #followAddress() {
-    // An address replaces the whole view, and earlier steps would overwrite it.
+    // An address replaces the whole view, so earlier steps, which would overwrite it, are dropped.
     if (this.#waiting) return void (this.#waiting = [() => this.#followAddress()]);
     const { data } = this.model;
     const view = (this.view = parseView(data, location.hash));
