@@ -65,19 +65,6 @@ static inline struct text input_window(const struct input *in) {
     return text_between(in->pos, in->end);
 }
 
-// The length of the start that `text` shares with `other`. Both are in one window. Either `other`
-// comes first, or `text` has no zero byte, so that the padding ends the comparison.
-static inline size_t input_shared_length(struct text text, const char *other) {
-    for (size_t at = 0; at < text.len; at += sizeof(uint64_t)) {
-        uint64_t a, b;
-        memcpy(&a, text.data + at, sizeof a);
-        memcpy(&b, other + at, sizeof b);
-        if (a != b)
-            return MIN(at + (size_t)__builtin_ctzll(a ^ b) / 8, text.len);
-    }
-    return text.len;
-}
-
 // Widens the window to `len` bytes, and returns whether there were that many. Memory grows only
 // as bytes arrive, so `len` may come from the file. SIZE_MAX reads everything.
 static inline bool input_need(struct input *in, size_t len) {

@@ -1,6 +1,7 @@
 // Reading and skipping long arrays, which is most of the work in a large profile.
 #include "io/json_internal.h"
 
+#include "base/words.h"
 #include "io/plain_runs.h"
 
 #include <math.h>
@@ -30,8 +31,8 @@ double json_number_run(struct json *json, uint64_t *count) {
         return value;
     // A run's text equals itself shifted by one item. A repeat needs its comma, or it may go on.
     size_t step = token.len + 1;
-    struct text later = text_between(token.data + step, in->end);
-    size_t repeats = input_shared_length(later, token.data) / step;
+    struct text run = text_between(token.data, in->end);
+    size_t repeats = text_common_prefix(run, text_after(run, step)) / step;
     *count += repeats;
     in->pos += repeats * step;
     return value;

@@ -31,10 +31,23 @@ static inline void add_sample(struct speedscope_thread *thread, stack_id stack) 
     thread->sample_count++;
 }
 
+// The zeros after the window differ from any sample, so this stops there at the latest.
+// On texts this short, text_common_prefix makes the whole read about 4% slower.
+static inline size_t shared_length(struct text previous, const char *next) {
+    for (size_t at = 0; at < previous.len; at += sizeof(uint64_t)) {
+        uint64_t a, b;
+        memcpy(&a, previous.data + at, sizeof a);
+        memcpy(&b, next + at, sizeof b);
+        if (a != b)
+            return MIN(at + (size_t)__builtin_ctzll(a ^ b) / 8, previous.len);
+    }
+    return previous.len;
+}
+
 // Makes the sample at `start` the previous one. False if it is empty, unusual or incomplete.
 static inline bool take_plain_sample(struct previous *previous, const char *start,
                                      struct stack_tree *tree) {
-    size_t shared = input_shared_length(previous->text, start);
+    size_t shared = shared_length(previous->text, start);
     if (shared && shared == previous->text.len)
         return true;
     while (previous->levels.len && VECTOR_LAST(&previous->levels).end >= shared)
